@@ -1,0 +1,30 @@
+"""A league, as its file describes it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from grabuge_arena.referee.spec import BotSpec, Terms
+
+# The names of a side's bots, one for each of its seats, sorted.
+Side = tuple[str, ...]
+Partners = Literal["mixed", "same"] | tuple[Side, ...]
+
+
+@dataclass(frozen=True)
+class League:
+    """Every setting, checked, with defaults filled in."""
+
+    path: Path  # the file, as the user named it
+    name: str
+    bots: tuple[BotSpec, ...]
+    terms: Terms = field(default_factory=Terms)
+    partners: Partners = "mixed"
+    deals: int = 50
+    matches_per_bot: int = 30
+    seed: int | None = None  # None for a secret one, kept with the results
+    concurrency: int | None = None
+    sandbox: bool = False
+    broken: Literal["stop", "skip"] = "stop"
+    unreadable: Mapping[str, str] = field(default_factory=dict)  # `bots_from` entry: its problem

@@ -1,0 +1,1 @@
+"""One game among processes: launching, pipes, clocks and the sandbox."""

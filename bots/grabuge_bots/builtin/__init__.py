@@ -1,0 +1,49 @@
+"""The built-in bots, and the `grabuge-bot` command that runs one.
+
+The command reads its one argument itself: importing click would double a bot's start-up time.
+"""
+
+import sys
+from importlib import import_module
+from typing import NamedTuple
+
+from grabuge_bots import Bot, serve
+
+
+class Builtin(NamedTuple):
+    """Where a built-in bot is, and what identifies its play."""
+
+    location: str  # "module:Class" within this package, imported only when it is to play
+    revision: int  # raise it when the bot's play changes: leagues then replay its games
+    summary: str
+
+
+BUILTINS = {
+    "random": Builtin("simple:RandomBot", 1, "any legal move"),
+    "greedy": Builtin("simple:GreedyBot", 1, "plays all it can, then discards its whole hand"),
+}
+
+
+def load_builtin(name: str) -> Bot:
+    """A new bot of the built-in called `name`."""
+    module, _, cls = BUILTINS[name].location.partition(":")
+    bot: Bot = getattr(import_module(f"{__name__}.{module}"), cls)()
+    return bot
+
+
+def main() -> int:
+    """Run `grabuge-bot NAME`."""
+    arguments = sys.argv[1:]
+    if len(arguments) == 1 and arguments[0] in BUILTINS:
+        serve(load_builtin(arguments[0]))
+        return 0
+    usage = (
+        "Usage: grabuge-bot NAME\n\n"
+        "  Run a built-in bot, speaking the protocol on standard input and output.\n\nBots:\n"
+    ) + "\n".join(f"  {name:<8} {builtin.summary}" for name, builtin in BUILTINS.items())
+    if arguments in (["--help"], ["-h"]):
+        print(usage)
+        return 0
+    problem = f'no built-in bot is called "{" ".join(arguments)}"' if arguments else "name a bot"
+    print(f"{usage}\n\nError: {problem}", file=sys.stderr)
+    return 2

@@ -1,0 +1,27 @@
+"""Moves. A move is its token on the wire; these tables make reading and listing them look-ups."""
+
+from functools import cache
+
+from grabuge_protocol.game.cards import BELOW, PILES, RANKS
+
+# token: (kind, rank, seat, pile). The parts that a kind doesn't name are "" or 0.
+MOVES: dict[str, tuple[str, str, int, int]] = {
+    **{word: (word, "", 0, 0) for word in ("m", "end", "decline")},
+    **{kind + rank: (kind, rank, 0, 0) for kind in "hp" for rank in RANKS},
+    **{f"t{seat}{PILES[pile]}": ("t", "", seat, pile) for seat in range(8) for pile in range(4)},
+    **{f"d{rank}{PILES[pile]}": ("d", rank, 0, pile) for rank in RANKS for pile in range(4)},
+}
+
+# For each seat, the moves that take from its piles a to d.
+TABLE_MOVES = tuple(tuple(f"t{seat}{pile}" for pile in PILES) for seat in range(8))
+
+_HAND_PLAY = {rank: (BELOW[rank], "h" + rank) for rank in RANKS}
+_DISCARDS = {rank: tuple(f"d{rank}{pile}" for pile in PILES) for rank in RANKS}
+
+
+@cache  # There are 8,568 hands, so the cache is bounded.
+def hand_moves(hand: str) -> tuple[tuple[tuple[str, str], ...], tuple[str, ...]]:
+    """A hand's plays, each after the centre top that it needs, and all its discards."""
+    ranks = dict.fromkeys(hand)
+    plays = tuple([_HAND_PLAY[rank] for rank in ranks])
+    return plays, tuple([move for rank in ranks for move in _DISCARDS[rank]])

@@ -1,0 +1,1 @@
+"""One game as data, as versioned text, and played back."""

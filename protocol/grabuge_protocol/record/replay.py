@@ -1,0 +1,56 @@
+"""Playing a record back: as positions to draw, or as the lines that a seat was sent."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from grabuge_protocol.game.state import Game
+from grabuge_protocol.record.model import Record, Reply
+from grabuge_protocol.wire.messages import HELLO, format_setoption
+from grabuge_protocol.wire.session import Session
+
+
+class Step(NamedTuple):
+    """One move of a recorded game."""
+
+    reply: Reply
+    first: bool  # whether it opens its reply, so that the reply's `info` and `say` go with it
+    move: str  # "" for the request in which the mover forfeited without moving
+    events: tuple[str, ...]  # what the public log gained
+    game: Game  # the state afterwards
+
+
+def steps(record: Record) -> Iterator[Step]:
+    """Each move in turn. The state before the first is `Game(record.rules, record.seed)`."""
+    game = Game(record.rules, record.seed)
+    for reply in record.replies:
+        for index, move in enumerate(reply.moves or ("",)):
+            game = game.copy()
+            if index == 0 and reply.say is not None:
+                game.say()
+            if move:
+                game.apply(move)
+            yield Step(reply, index == 0, move, tuple(game.log), game)
+
+
+def wire_lines(record: Record, seat: int) -> Iterator[bytes]:
+    """All that `seat` was sent, as if this had been its process's only game."""
+    session = Session(Game(record.rules, record.seed), record.clock.inc)
+    player, result = record.seats[seat], record.result
+    for line in (HELLO, *(format_setoption(*option) for option in player.options)):
+        yield f"{line}\n".encode()
+    yield session.opening(seat, player.seed)
+    for reply in record.replies:
+        request = session.request(reply.time)
+        if reply.seat == seat:
+            yield request
+        if reply.say is not None:
+            session.say(reply.say)
+        if reply.moves:
+            session.play(reply.moves)
+    if not session.game.result:
+        session.game.forfeit(result.reason)
+    fault = result.reason if result.offender == seat else None
+    if fault != "crash":
+        yield session.closing(seat)
+    if fault in (None, "talk"):
+        yield b"quit\n"

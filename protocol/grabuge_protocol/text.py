@@ -1,0 +1,39 @@
+"""Text that came from a bot or a file, made safe to store and to show."""
+
+import codecs
+
+from grabuge_protocol.errors import GrabugeError
+
+
+def printable(text: str) -> str:
+    """Spell out control characters, terminal escapes and line separators, as in `\\x1b`."""
+    if text.isprintable():
+        return text
+    return "".join(
+        char if char.isprintable() else " " if char == "\t" else ascii(char)[1:-1] for char in text
+    )
+
+
+def quoted(text: str, most: int = 80) -> str:
+    """Quote `text` for a message, cut to about `most` characters."""
+    return f'"{printable(text[:most])}{"..." if len(text) > most else ""}"'
+
+
+def decode_file(data: bytes) -> str:
+    """Decode a text file as editors save it: UTF-8, UTF-16 or UTF-32, with any line ending."""
+    if data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
+        encoding = "utf-32"
+    elif data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        encoding = "utf-16"
+    elif b"\0" in data[:2]:
+        encoding = "utf-16-le" if data[0] else "utf-16-be"
+    else:
+        encoding = "utf-8"
+    try:
+        text = data.decode(encoding)
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise GrabugeError(
+            f"line {line} is not {encoding.upper()} text: save the file as UTF-8"
+        ) from None
+    return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")

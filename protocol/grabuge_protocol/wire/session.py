@@ -1,0 +1,192 @@
+"""The referee's side of one game: requests out, replies in. The caller moves the bytes."""
+
+from collections.abc import Sequence
+
+from grabuge_protocol.errors import FaultError, IllegalMoveError, NotAMoveError
+from grabuge_protocol.game.state import Game
+from grabuge_protocol.record.model import Reply
+from grabuge_protocol.text import printable, quoted
+from grabuge_protocol.wire.messages import (
+    NewGame,
+    format_gameover,
+    format_newgame,
+    game_over_for,
+    speakable,
+)
+from grabuge_protocol.wire.position import PositionWriter
+from grabuge_protocol.wire.reader import LineReader, tokens
+
+# How much `info` a record keeps. A trace shows all of it.
+MAX_INFO_LINE = 1000
+MAX_INFO_PER_SEAT = 65_536
+
+_new_tuple = tuple.__new__  # Builds a Reply in half the time of calling Reply.
+
+
+class Session:
+    """Until `game.result` is set, call `request`, then `receive` until it returns true.
+
+    A seat's lines are written from its view and the public log alone.
+    """
+
+    __slots__ = (
+        "_heard",
+        "_id",
+        "_inc",
+        "_info",
+        "_info_left",
+        "_positions",
+        "_reader",
+        "_readers",
+        "_requests",
+        "_said",
+        "_seen",
+        "_time",
+        "cause",
+        "game",
+        "replies",
+    )
+
+    def __init__(self, game: Game, inc: int, readers: Sequence[LineReader] | None = None) -> None:
+        """`readers` belong to the seats' processes, which outlive a game."""
+        players = game.rules.players
+        self.game = game
+        self.replies: list[Reply] = []
+        self.cause = ""  # what went wrong, once a seat has forfeited
+        self._inc = str(inc)
+        self._readers = readers or [LineReader() for _ in range(players)]
+        self._positions = PositionWriter(players)
+        self._requests = [0] * players
+        self._seen = [0] * players  # how much of the log each seat has been sent
+        self._heard = [""] * players
+        self._info_left = [MAX_INFO_PER_SEAT] * players
+        # The open request:
+        self._reader = self._readers[0]
+        self._id = ""
+        self._time = 0
+        self._info: tuple[str, ...] = ()
+        self._said: str | None = None
+
+    def opening(self, seat: int, seed: int) -> bytes:
+        """`newgame` and `isready` for a seat."""
+        start = NewGame(self.game.rules, seat, self.game.dealer, seed)
+        return f"{format_newgame(start)}\nisready\n".encode()
+
+    def request(self, time: int) -> bytes:
+        """Open a request to the mover, who has `time` milliseconds, and give its lines."""
+        game = self.game
+        seat = game.seat
+        self._reader = self._readers[seat]
+        self._time = time
+        self._requests[seat] = number = self._requests[seat] + 1
+        self._id = request_id = str(number)
+        news = self._news(seat)
+        if self._heard[seat]:
+            news = self._heard[seat] + news
+            self._heard[seat] = ""
+        return (
+            f"{news}{self._positions.line(game.view(seat))}\nlegal {' '.join(game.legal_moves())}"
+            f"\ngo id {request_id} time {time} inc {self._inc}\n"
+        ).encode()
+
+    def receive(self, data: bytes) -> bool:
+        """Take more of the mover's output. Returns whether the request is closed."""
+        reader = self._reader
+        reader.pending += data
+        try:
+            while line := reader.next_line():
+                word, rest = line
+                if word == "bestmove":
+                    reader.answered()
+                    self.play(self._moves_of(rest))
+                    return True
+                if word == "info":
+                    self.note(rest)
+                elif word == "say" and self.say(rest):
+                    return True
+        except FaultError as fault:
+            self.fault(fault.reason, fault.cause)
+            return True
+        return False
+
+    def _moves_of(self, text: str) -> list[str]:
+        words = tokens(text)
+        if words[:1] != [self._id]:
+            hint = (
+                "Is it a second or late answer to an earlier request?"
+                if words and words[0].isdigit()
+                else f'A reply looks like "bestmove {self._id} {self.game.legal_moves()[0]}"'
+            )
+            raise FaultError(
+                "protocol",
+                f"{quoted(f'bestmove {text}'.strip())} does not repeat the request's id,"
+                f" {self._id}. {hint}",
+            )
+        return words[1:]
+
+    def note(self, text: str) -> None:
+        """Keep a line of `info` with the open request."""
+        seat = self.game.seat
+        if self._info_left[seat] > 0:
+            text = printable(text[:MAX_INFO_LINE]).strip()
+            self._info_left[seat] -= len(text) + len("info \n")
+            self._info += (text,)
+
+    def say(self, text: str) -> bool:
+        """The mover confers. Returns whether that lost the game, which closes the request."""
+        game = self.game
+        if not game.say():
+            return False
+        self._said = speakable(text)
+        heard = f"heard {game.seat} {self._said}".rstrip() + "\n"
+        for seat in range(game.rules.players):
+            if seat != game.seat:
+                self._heard[seat] += heard
+        if game.result:
+            self.cause = 'it wrote "say", which loses the game under "talk: forfeit"'
+            self._close(game.turn, game.seat, ())
+        return game.result is not None
+
+    def play(self, moves: Sequence[str]) -> None:
+        """Close the request with these moves, up to the first that shows a card or ends a turn."""
+        if not moves:
+            self.fault("protocol", f'"bestmove {self._id}" names no move')
+            return
+        game = self.game
+        turn, seat = game.turn, game.seat
+        made = 0
+        try:
+            for move in moves:
+                stop = game.apply(move)
+                made += 1
+                if stop:
+                    break
+        except IllegalMoveError as error:
+            after = f" (after {' '.join(moves[:made])})" if made else ""
+            self.cause = f"{error}{after}. Legal: {' '.join(game.legal_moves())}"
+            game.forfeit("protocol" if isinstance(error, NotAMoveError) else "illegal")
+        self._close(turn, seat, tuple(moves[:made]))
+
+    def fault(self, reason: str, cause: str) -> None:
+        """Close the request with a forfeit by the mover."""
+        self.cause = printable(cause)
+        self.game.forfeit(reason)
+        self._close(self.game.turn, self.game.seat, ())
+
+    def _close(self, turn: int, seat: int, moves: tuple[str, ...]) -> None:
+        reply = (turn, seat, self._time, moves, self._info, self._said)
+        self.replies.append(_new_tuple(Reply, reply))
+        self._info = ()
+        self._said = None
+
+    def closing(self, seat: int) -> bytes:
+        """The rest of the log and `gameover` for a seat."""
+        assert self.game.result is not None
+        end = format_gameover(game_over_for(self.game.result, seat))
+        return f"{self._news(seat)}{end}\n".encode()
+
+    def _news(self, seat: int) -> str:
+        log = self.game.log
+        events = log[self._seen[seat] :]
+        self._seen[seat] = len(log)
+        return f"seen {' '.join(events)}\n" if events else ""
