@@ -21,6 +21,7 @@ class Builtin(NamedTuple):
 BUILTINS = {
     "random": Builtin("simple:RandomBot", 1, "any legal move"),
     "greedy": Builtin("simple:GreedyBot", 1, "plays all it can, then discards its whole hand"),
+    "book": Builtin("book:BookBot", 1, "follows the maxims of an old encyclopedia"),
 }
 
 
