@@ -1,9 +1,10 @@
 """The kit for writing a Grabuge bot in Python. docs/python-kit.md is its manual."""
 
 from grabuge_bots.kit.bot import Bot
+from grabuge_bots.kit.play import play_game
 from grabuge_bots.kit.request import Request
 from grabuge_bots.kit.serve import serve
 from grabuge_protocol import Option
 from grabuge_protocol.wire.messages import GameOver, NewGame
 
-__all__ = ["Bot", "GameOver", "NewGame", "Option", "Request", "serve"]
+__all__ = ["Bot", "GameOver", "NewGame", "Option", "Request", "play_game", "serve"]

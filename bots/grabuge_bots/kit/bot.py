@@ -1,10 +1,12 @@
 """The base class of a bot."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from grabuge_bots.kit.request import Request
-from grabuge_protocol import Option
+from grabuge_protocol import GrabugeError, Option
 from grabuge_protocol.wire.messages import GameOver, NewGame
+
+Choose = Callable[[Request], str | Sequence[str]]
 
 
 class Bot:
@@ -23,3 +25,27 @@ class Bot:
 
     def game_over(self, end: GameOver) -> None:
         """Called after each game."""
+
+
+def as_bot(player: Bot | type[Bot] | Choose) -> Bot:
+    """The bot itself, a new bot of a class, or a bot whose `choose` is a plain function."""
+    if isinstance(player, Bot):
+        return player
+    if isinstance(player, type):
+        if issubclass(player, Bot):
+            return player()
+    elif callable(player):
+        bot = Bot()
+        bot.choose = player  # type: ignore[method-assign, assignment]
+        return bot
+    raise GrabugeError(f"a bot is a subclass of Bot or a function of a request, not {player!r}")
+
+
+def reply_text(moves: Sequence[str]) -> str:
+    """Several moves from `choose`, as `bestmove` spells them."""
+    try:
+        return " ".join(moves)
+    except TypeError as error:
+        raise TypeError(
+            f'choose must return a move such as "h7", or a list of moves, not {moves!r}'
+        ) from error

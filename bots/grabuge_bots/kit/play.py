@@ -1,0 +1,110 @@
+"""Whole games in one process, for unit tests and training."""
+
+from collections.abc import Mapping, Sequence
+
+from grabuge_bots.kit.bot import Bot, Choose, as_bot, reply_text
+from grabuge_bots.kit.request import Memory, Request
+from grabuge_protocol import Game, GrabugeError, IllegalMoveError, Result, Rules
+from grabuge_protocol.game.shuffle import derive
+from grabuge_protocol.text import quoted
+from grabuge_protocol.wire.messages import BOT_SEED_BITS, NewGame, game_over_for, speakable
+from grabuge_protocol.wire.options import (
+    OptionValue,
+    describe_option,
+    format_value,
+    match_name,
+    parse_value,
+)
+from grabuge_protocol.wire.position import format_position
+
+
+def play_game(
+    bots: Sequence[Bot | type[Bot] | Choose | str],
+    rules: Rules | None = None,
+    seed: int = 0,
+    *,
+    options: Sequence[Mapping[str, OptionValue]] = (),
+    time: int = 10_000,
+    inc: int = 100,
+) -> Result:
+    """Play the game that `grabuge game --seed SEED` would, with no pipes and a stopped clock.
+
+    Give a bot for each seat, or two to fill the two sides, and `options` in the same order.
+    A class, or a built-in's name, makes a new bot for each seat that it fills.
+    Raises IllegalMoveError where the referee would give a forfeit for a move.
+    """
+    rules = rules or Rules(players=len(bots))
+    game = Game(rules, seed)
+    if len(bots) not in (2, rules.players):
+        raise GrabugeError(f"give 2 bots or one for each of {rules.players} seats, not {len(bots)}")
+    if len(options) not in (0, len(bots)):
+        raise GrabugeError(f"give options for each of the {len(bots)} bots, with {{}} for none")
+    seated, memories = [], []
+    for seat in range(rules.players):
+        bot = _load(bots[seat % len(bots)])
+        values = _option_values(bot, options[seat % len(bots)] if options else {}, seat)
+        start = NewGame(rules, seat, game.dealer, derive(seed, f"seat {seat}", BOT_SEED_BITS))
+        bot.new_game(start)
+        seated.append(bot)
+        memories.append(Memory(rules, start.seed, values, game.log))
+    result = _play(game, seated, memories, f"go time {time + inc} inc {inc}")
+    for seat, bot in enumerate(seated):
+        bot.game_over(game_over_for(result, seat))
+    return result
+
+
+def _play(game: Game, bots: list[Bot], memories: list[Memory], go: str) -> Result:
+    heard: list[tuple[tuple[int, str], ...]] = [()] * len(bots)
+    while not game.result:
+        seat, view = game.seat, game.view()
+        memory = memories[seat]
+        moves = bots[seat].choose(Request(memory, view, game.legal_moves(), go, heard[seat]))
+        heard[seat] = ()
+        if view.phase == "penalty":
+            for other in memories:
+                other.remember_magazines()
+        if memory.notes:
+            for word, text in memory.notes:
+                if word == "say" and game.say():
+                    words = ((seat, speakable(" ".join(text.splitlines()))),)
+                    heard = [old + words for old in heard]
+                    heard[seat] = ()
+            memory.notes.clear()
+            if game.result:
+                break
+        reply = moves if isinstance(moves, str) else reply_text(moves)
+        try:
+            for move in reply.split() or ("",):
+                if game.apply(move):
+                    break
+        except IllegalMoveError as error:
+            name = f" ({bots[seat].name})" if bots[seat].name else ""
+            raise IllegalMoveError(
+                f"seat {seat}{name} replied {quoted(reply)}: {error}."
+                f" Legal: {' '.join(game.legal_moves())}\nIt was asked: {format_position(view)}"
+            ) from None
+    return game.result
+
+
+def _load(player: Bot | type[Bot] | Choose | str) -> Bot:
+    if not isinstance(player, str):
+        return as_bot(player)
+    from grabuge_bots.builtin import BUILTINS, load_builtin  # They are built on this kit.
+
+    if player not in BUILTINS:
+        raise GrabugeError(f"no built-in bot is called {quoted(player)}: try {', '.join(BUILTINS)}")
+    return load_builtin(player)
+
+
+def _option_values(
+    bot: Bot, wanted: Mapping[str, OptionValue], seat: int
+) -> dict[str, OptionValue]:
+    declared = {option.name: option for option in bot.options}
+    values = {option.name: option.default for option in bot.options}
+    for typed, value in wanted.items():
+        name = match_name(typed, tuple(declared))
+        if name is None:
+            allowed = ", ".join(map(describe_option, bot.options)) or "no options"
+            raise GrabugeError(f"seat {seat} has no option {quoted(typed)}. It declares {allowed}")
+        values[name] = parse_value(declared[name], format_value(value))
+    return values
