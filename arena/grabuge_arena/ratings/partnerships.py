@@ -1,0 +1,108 @@
+"""How far each partnership does better or worse than its members' skills predict."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import NormalDist
+
+import numpy as np
+
+from grabuge_arena.ratings.design import Floats, totals
+from grabuge_arena.ratings.fit import PRIOR_PRECISION, Z_95, Fit, fit_skills
+from grabuge_arena.ratings.tally import Match, Side
+
+_BATCH = 1024  # partnerships at a time, since each takes a dense row of all the bots
+
+
+@dataclass(frozen=True)
+class Partnership:
+    """`effect` is on mu's scale: the side plays as if each of its bots had that much more."""
+
+    bots: Side
+    games: int  # played out: a forfeit says nothing of how partners get on
+    effect: float
+    low: float
+    high: float
+    stands_out: bool  # beyond luck, even allowing for how many partnerships were looked at
+
+
+def partnership_effects(
+    bots: int, matches: Sequence[Match]
+) -> tuple[tuple[Partnership, ...], str | None]:
+    """The partnerships that the schedule can judge, best first, or else the reason for none."""
+    if not matches:
+        return (), "No games have been played."
+    if not any(side[0] != side[-1] for match in matches for side in match.sides):
+        return (), "No side holds two different bots."
+    matches = [match for match in matches if any(match.played)]
+    if not matches:
+        return (), "Every game was forfeited."
+    played: dict[Side, list[tuple[int, int]]] = defaultdict(list)
+    for row, match in enumerate(matches):
+        played[match.sides[0]].append((row, 1))
+        played[match.sides[1]].append((row, -1))
+    sides = [
+        side
+        for side, rows in played.items()
+        if any(len(played[either]) > 1 for either in matches[rows[0][0]].sides)
+    ]
+    # Skills are fitted again without the forfeits, or a bot that crashes now and then would seem
+    # to lift all its partners in the games that it finishes.
+    fit = fit_skills(bots, matches)
+    schedule, _ = fit.design.spectrum(np.ones(len(matches), dtype=bool))
+    if fit.design.variances(schedule).min() > 1 - 1e-6:
+        return (), (
+            "The bots' skills alone fit so few matches exactly, as with four bots at four seats."
+        )
+    found = []
+    for start in range(0, len(sides), _BATCH):
+        batch = sides[start : start + _BATCH]
+        effects = _effects(fit, schedule, [played[side] for side in batch])
+        found += [(batch[number], effect, error) for number, effect, error in effects]
+    if not found:
+        return (), (
+            "Each partnership meets too few others to tell its doing well from their doing badly."
+        )
+    bar = NormalDist().inv_cdf(1 - 0.025 / len(found))
+    partnerships = [
+        Partnership(
+            bots=side,
+            games=sum(sum(matches[row].played) for row, _ in played[side]),
+            effect=effect,
+            low=effect - Z_95 * error,
+            high=effect + Z_95 * error,
+            stands_out=abs(effect) > bar * error,
+        )
+        for side, effect, error in found
+    ]
+    return tuple(sorted(partnerships, key=lambda each: (-round(each.effect, 9), each.bots))), None
+
+
+def _effects(
+    fit: Fit, schedule: Floats, sides: Sequence[Sequence[tuple[int, int]]]
+) -> list[tuple[int, float, float]]:
+    """Each side's number, effect and standard error, given its matches and its sign in them.
+
+    The effect is one Newton step for a model with one more term, that side's own, in which all the
+    skills are free to move too. A side is left out if they can mimic its term exactly.
+    """
+    design, count = fit.design, len(sides)
+    side = np.repeat(np.arange(count), [len(rows) for rows in sides])
+    row, sign = np.array([entry for rows in sides for entry in rows]).T
+
+    def unexplained(information: Floats, inverse: Floats) -> Floats:
+        cells = side[:, None] * design.bots + design.columns[row]
+        values = design.weights[row] * (sign * information)[:, None]
+        overlap = totals(cells, values, count * design.bots).reshape(count, design.bots)
+        explained: Floats = ((overlap @ inverse) * overlap).sum(axis=1)
+        return totals(side, information, count) - explained
+
+    information = fit.information[row]
+    precision = unexplained(information, fit.inverse) + PRIOR_PRECISION
+    effects = totals(side, sign * fit.slopes[row], count) / precision
+    dispersion = (totals(side, information * fit.dispersion[row], count) + PRIOR_PRECISION) / (
+        totals(side, information, count) + PRIOR_PRECISION
+    )
+    errors = np.sqrt(dispersion / precision)
+    shown = np.flatnonzero(unexplained(np.ones(len(row)), schedule) > 1e-6)
+    return [(int(number), float(effects[number]), float(errors[number])) for number in shown]

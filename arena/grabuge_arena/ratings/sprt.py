@@ -1,0 +1,121 @@
+"""The generalised sequential probability ratio test, in its exact form, with logistic Elo."""
+
+import math
+from collections.abc import Sequence
+from statistics import NormalDist
+from typing import Literal
+
+from grabuge_protocol.errors import GrabugeError
+
+Verdict = Literal["H0", "H1"]
+
+MOST_ELO = 1200.0  # a score of 99.9%. A perfect one would be infinite.
+
+_UNSEEN = 0.001  # the count of an outcome that hasn't occurred, which keeps it possible
+_Z_95 = NormalDist().inv_cdf(0.975)
+
+
+class SequentialTest:
+    """Is NEW `elo1` stronger than OLD (H1), or only `elo0` (H0)?
+
+    `alpha` is the risk of H1 when H0 is true, and `beta` the reverse. The first verdict stands,
+    whatever is added after it: the risks hold for the first crossing of a bound.
+    """
+
+    def __init__(self, elo0: float, elo1: float, alpha: float = 0.05, beta: float = 0.05) -> None:
+        for name, elo in ("elo0", elo0), ("elo1", elo1):
+            if not abs(elo) <= MOST_ELO:
+                raise GrabugeError(
+                    f"{name} must be from -{MOST_ELO:g} to {MOST_ELO:g}, not {elo:g}"
+                )
+        if elo0 >= elo1:
+            raise GrabugeError(f"elo0 ({elo0:g}) must be less than elo1 ({elo1:g})")
+        for name, risk in ("alpha", alpha), ("beta", beta):
+            if not 0 < risk < 0.5:
+                raise GrabugeError(f"{name} must be above 0 and below 0.5, not {risk:g}")
+        self.elo0, self.elo1 = elo0, elo1
+        self.bounds = math.log(beta) - math.log1p(-alpha), math.log1p(-beta) - math.log(alpha)
+        self.counts: tuple[int, ...] = (0, 0, 0, 0, 0)  # of deals, by NEW's quarter points
+        self.deals = 0
+        self.llr = 0.0
+        self.verdict: Verdict | None = None
+
+    def add(self, quarter_points: int) -> None:
+        """Count a deal. In each of its two games NEW gets 2 for a win and 1 for a draw."""
+        if quarter_points not in range(5):
+            raise GrabugeError(f"a deal scores 0 to 4 quarter points, not {quarter_points}")
+        counts = list(self.counts)
+        counts[quarter_points] += 1
+        self.counts = tuple(counts)
+        self.deals += 1
+        self.llr = log_likelihood_ratio(counts, self.elo0, self.elo1)
+        self.verdict = self.verdict or self._judge()
+
+    @property
+    def elo(self) -> tuple[float, float, float]:
+        """NEW's lead, and the two ends of its 95% interval."""
+        return elo_interval(self.counts)
+
+    def _judge(self) -> Verdict | None:
+        lower, upper = self.bounds
+        if self.llr >= upper:
+            return "H1"
+        if self.llr <= lower:
+            return "H0"
+        # Level deals are as far from -x as from +x, so twins would play for ever. They are found
+        # no stronger as soon as a test of 0 against +x would find so.
+        twins = self.counts[2] == self.deals and self.elo0 == -self.elo1
+        return "H0" if twins and log_likelihood_ratio(self.counts, 0, self.elo1) <= lower else None
+
+
+def log_likelihood_ratio(counts: Sequence[int], elo0: float, elo1: float) -> float:
+    """Of H1 to H0, for counts of evenly spaced scores from 0 to 1."""
+    return _misfit(counts, _score(elo0)) - _misfit(counts, _score(elo1))
+
+
+def elo_interval(counts: Sequence[int]) -> tuple[float, float, float]:
+    """The lead that these counts show, and the two ends of its 95% interval."""
+    deals, last = sum(counts), len(counts) - 1
+    if not deals:
+        return 0.0, -MOST_ELO, MOST_ELO
+    mean = sum(count * points for points, count in enumerate(counts)) / (last * deals)
+    squares = sum(count * (points / last - mean) ** 2 for points, count in enumerate(counts))
+    reach = _Z_95 * math.sqrt(squares) / deals
+    # Deals that are nearly all alike show no variance. Yet this share of all deals could be wins,
+    # or losses, without one having turned up.
+    unseen = 1 - 0.025 ** (1 / deals)
+    low, high = mean - max(reach, unseen * mean), mean + max(reach, unseen * (1 - mean))
+    return _elo(mean), _elo(low), _elo(high)
+
+
+def _misfit(counts: Sequence[int], score: float) -> float:
+    """The log-likelihood that is lost by holding the mean at `score`, at the least.
+
+    The likeliest distribution with that mean divides each observed frequency by `1 + tilt * gap`,
+    where `gap` is the outcome less the mean.
+    """
+    last = len(counts) - 1
+    terms = [(count or _UNSEEN, points / last - score) for points, count in enumerate(counts)]
+    low, high, tilt = -1 / (1 - score), 1 / score, 0.0
+    for _ in range(100):  # Newton's method, or halving where that leaves the bracket
+        slope = curvature = 0.0
+        for count, gap in terms:
+            term = gap / (1 + tilt * gap)
+            slope += count * term
+            curvature += count * term * term
+        step = slope / curvature
+        if slope * step < 1e-14:
+            break
+        low, high = (tilt, high) if slope > 0 else (low, tilt)
+        tilt = tilt + step if low < tilt + step < high else (low + high) / 2
+    return sum([count * math.log1p(tilt * gap) for count, gap in terms])
+
+
+def _score(elo: float) -> float:
+    return 1 / (1 + math.pow(10, -elo / 400))
+
+
+def _elo(score: float) -> float:
+    if not _score(-MOST_ELO) < score < _score(MOST_ELO):
+        return math.copysign(MOST_ELO, score - 0.5)
+    return 400 * math.log10(score / (1 - score))

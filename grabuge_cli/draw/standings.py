@@ -1,0 +1,185 @@
+"""The standings for a terminal, a spreadsheet or a Markdown page. A bot's name stays text."""
+
+import csv
+import io
+import re
+from collections.abc import Sequence
+from dataclasses import astuple, fields
+
+from rich.cells import cell_len
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from grabuge_arena.ratings.partnerships import Partnership
+from grabuge_arena.ratings.rows import Row
+from grabuge_arena.ratings.standings import Standings
+from grabuge_cli.draw.csv import csv_cell
+from grabuge_protocol.text import printable
+
+# A table is its heading and then its lines, each a list of cells.
+Cells = list[list[str]]
+
+_MOST_PARTNERSHIPS = 10
+_NAME_ROOM = 12  # columns are dropped before a name is folded to less than this
+_DROPPED_FIRST = ("games", "sigma", "mu", "W-D-L", "faults", "skill (95%)", ">next")
+_LEGEND = (
+    "rating: TrueSkill's mu - 3 sigma. skill: fitted to all games at once, with the league's mean "
+    "at 25. >next: the chance of being stronger than the next bot."
+)
+
+
+def print_standings(standings: Standings, console: Console) -> None:
+    """The table, the head-to-head scores if they fit, notable partnerships, and the notes."""
+    cells = _ranking(standings.rows)
+    if not any(row.faults for row in standings.rows):
+        cells = _without(cells, "faults")
+    for heading in _DROPPED_FIRST:
+        if heading in cells[0] and not _fits(cells, 1, console.width):
+            cells = _without(cells, heading)
+    _print_heading(
+        f"Standings after {standings.games:,} game{'s' * (standings.games != 1)}", console
+    )
+    _print_table(cells, 1, console)
+    if standings.games:
+        console.print(Text(_LEGEND, style="dim"))
+        _print_head_to_head(standings, console)
+    if standings.partnerships:
+        _print_partnerships(standings.partnerships, console)
+    if standings.notes:
+        console.print()
+    for note in standings.notes:
+        console.print(Text(note))
+
+
+def standings_csv(standings: Standings) -> str:
+    """A line for each bot, best first, with the columns named as in the JSON."""
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(field.name for field in fields(Row))
+    writer.writerows(map(csv_cell, astuple(row)) for row in standings.rows)
+    return text.getvalue()
+
+
+def standings_markdown(standings: Standings) -> str:
+    """The table with all its columns, then the notes as a list."""
+    heading, *rows = _ranking(standings.rows)
+    rule = ["---" if title == "bot" else "--:" for title in heading]
+    escaped = [[rank, _markdown(name), *numbers] for rank, name, *numbers in rows]
+    lines = [f"| {' | '.join(cells)} |" for cells in (heading, rule, *escaped)]
+    if standings.notes:
+        lines += ["", *(f"- {_markdown(note)}" for note in standings.notes)]
+    return "\n".join(lines) + "\n"
+
+
+def _markdown(text: str) -> str:
+    """Escape inline markup, bare links, and whatever could open a block at the start."""
+    markup = r"[\\`*_\[\]<>|&~$#@]|^[-+=]|:(?=\S)|(?<=www)\."
+    escaped = re.sub(markup, r"\\\g<0>", printable(text).strip(), flags=re.IGNORECASE)
+    return re.sub(r"^(\d+)([.)])", r"\1\\\2", escaped)
+
+
+def _ranking(rows: Sequence[Row]) -> Cells:
+    heading = ["#", "bot", "rating", "mu", "sigma", "skill (95%)", ">next", "games", "W-D-L"]
+    cells = [[*heading, "faults"]]
+    for rank, row in enumerate(rows, 1):
+        skill = "-"
+        if row.skill is not None and row.skill_high is not None:
+            skill = f"{row.skill:z.2f} +-{row.skill_high - row.skill:.2f}"
+        cells.append(
+            [
+                str(rank),
+                printable(row.name),
+                f"{row.rating:z.2f}",
+                f"{row.mu:z.2f}",
+                f"{row.sigma:.2f}",
+                skill,
+                _chance(row.chance_above_next),
+                str(row.games),
+                f"{row.wins}-{row.draws}-{row.losses}",
+                str(row.faults),
+            ]
+        )
+    return cells
+
+
+def _chance(chance: float | None) -> str:
+    if chance is None:
+        return "-"
+    return ">99%" if chance > 0.99 else "<1%" if chance < 0.01 else f"{chance:.0%}"
+
+
+def _print_head_to_head(standings: Standings, console: Console) -> None:
+    ranked = [(str(rank), row.name) for rank, row in enumerate(standings.rows, 1) if row.games]
+    if len(ranked) * len("  50") > console.width:
+        return
+    cells = [["#", "bot", *(rank for rank, _ in ranked)]]
+    for rank, name in ranked:
+        scores = [standings.head_to_head.get((name, other)) for _, other in ranked]
+        shares = [f"{100 * score.share:.0f}" if score else "-" for score in scores]
+        cells.append([rank, printable(name), *shares])
+    if _fits(cells, 1, console.width):
+        console.print()
+        _print_heading("Head to head: each bot's score against each other, in percent", console)
+        _print_table(cells, 1, console)
+
+
+def _print_partnerships(partnerships: Sequence[Partnership], console: Console) -> None:
+    console.print()
+    notable = [each for each in partnerships if each.stands_out]
+    if not notable:
+        console.print("No partnership does clearly better or worse than its bots' skills predict.")
+        return
+    largest = sorted(notable, key=lambda each: -abs(each.effect))[:_MOST_PARTNERSHIPS]
+    cells = [["partnership", "effect", "95% interval", "games"]]
+    for each in sorted(largest, key=lambda each: -each.effect):
+        interval = f"{each.low:+.2f} to {each.high:+.2f}"
+        name = printable(" + ".join(each.bots))
+        cells.append([name, f"{each.effect:+.2f}", interval, str(each.games)])
+    _print_heading("Partnerships that do better or worse than their bots' skills predict", console)
+    _print_table(cells, 0, console)
+    if len(notable) > len(largest):
+        console.print(Text(f"and {len(notable) - len(largest):,} more, which --json lists"))
+
+
+def _print_heading(heading: str, console: Console) -> None:
+    console.print(Text(heading, style="bold"))
+
+
+def _print_table(cells: Cells, names: int, console: Console) -> None:
+    """Numbers are never cut: the column of names takes the room that is left, and folds."""
+    widths = _widths(cells)
+    widths[names] = max(min(widths[names], _room(widths, names, console.width)), 4)
+    table = Table(box=None, pad_edge=False, header_style="bold", width=_span(widths))
+    for column, (title, width) in enumerate(zip(cells[0], widths, strict=True)):
+        table.add_column(
+            Text(title),
+            justify="left" if column == names else "right",
+            width=width,
+            overflow="fold",
+        )
+    for line in cells[1:]:
+        table.add_row(*map(Text, line))
+    console.print(table, crop=False)
+
+
+def _fits(cells: Cells, names: int, width: int) -> bool:
+    widths = _widths(cells)
+    return _room(widths, names, width) >= min(widths[names], _NAME_ROOM)
+
+
+def _room(widths: Sequence[int], names: int, width: int) -> int:
+    return width - _span(widths) + widths[names]
+
+
+def _span(widths: Sequence[int]) -> int:
+    return sum(widths) + 2 * (len(widths) - 1)
+
+
+def _widths(cells: Cells) -> list[int]:
+    return [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
+
+
+def _without(cells: Cells, heading: str) -> Cells:
+    column = cells[0].index(heading)
+    return [line[:column] + line[column + 1 :] for line in cells]
