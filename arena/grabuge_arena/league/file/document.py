@@ -1,0 +1,181 @@
+"""YAML as a tree of text that knows its lines.
+
+The tree is built from the parser's events, so that `no` and `1.10` stay as typed, and so that
+a limit stops the reading as soon as it is passed.
+"""
+
+import os
+import re
+import stat
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from grabuge_protocol import GrabugeError
+from grabuge_protocol.text import decode_file, printable, quoted
+
+MAX_DEPTH = 20
+MAX_VALUES = 100_000  # an alias counts for all that it stands for
+MAX_CHARACTERS = 10_000_000  # likewise
+
+_PLAIN_TAGS = {
+    f"tag:yaml.org,2002:{tag}" for tag in ("str", "int", "float", "bool", "null", "seq", "map")
+}
+_CONTROL = re.compile("[\0-\x08\x0b-\x1f\x7f-\x84\x86-\x9f\ufffe\uffff]")
+
+
+@dataclass(frozen=True)
+class Node:
+    """A piece of text, a list or a mapping."""
+
+    file: str
+    line: int
+    value: "str | list[Node] | tuple[tuple[Node, Node], ...]"
+    bare: bool = False  # text that had no quotes
+    # With aliases spelt out:
+    values: int = 1
+    characters: int = 0
+    depth: int = 0
+
+    def error(self, cause: str) -> GrabugeError:
+        """An error that points here."""
+        return GrabugeError(f"{self.file}:{self.line}: {cause}")
+
+
+def read_file(path: Path, file: str, most: int) -> bytes:
+    """Up to `most` + 1 bytes of an ordinary file. `file` is its name in messages."""
+    try:
+        # Opening a FIFO can block, and opening a device can do anything: so look first.
+        if stat.S_ISREG(mode := path.stat().st_mode):
+            with open(os.open(path, os.O_RDONLY | os.O_NONBLOCK), "rb") as stream:
+                return stream.read(most + 1) or b""
+    except OSError as error:
+        raise GrabugeError(f"{file}: can't be read: {error.strerror}") from None
+    kind = "a folder" if stat.S_ISDIR(mode) else "a pipe, a socket or a device"
+    raise GrabugeError(f"{file}: this is {kind}, and not a YAML file")
+
+
+def parse_document(data: bytes, file: str, most: int) -> Node:
+    """The tree of a file that may hold `most` bytes."""
+    import yaml
+
+    if len(data) > most:
+        raise GrabugeError(f"{file}: the file is over the limit of {most // 1024:,} KiB")
+    try:
+        text = decode_file(data)
+    except GrabugeError as error:
+        raise GrabugeError(f"{file}:{_as_place(str(error))}") from None
+    if control := _CONTROL.search(text):
+        line = text.count("\n", 0, control.start()) + 1
+        raise GrabugeError(f"{file}:{line}: remove the control character {printable(control[0])}")
+    events = yaml.parse(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+    try:
+        return _Tree(file, events).document()
+    except yaml.MarkedYAMLError as error:
+        raise GrabugeError(f"{file}:{_explain(error, text)}") from None
+
+
+def _as_place(message: str) -> str:
+    return re.sub(r"^line (\d+) is", r"\1: this line is", message)
+
+
+def _explain(error: Any, text: str) -> str:
+    """The line of a syntax error, and its cause in the writer's terms where we can tell."""
+    lines = text.split("\n")
+    problem = printable(error.problem or "")
+    unclosed = "end of stream" in problem or "expected '" in problem
+    mark = error.context_mark if unclosed and error.context_mark else error.problem_mark
+    number = min(mark.line, len(lines) - 1)
+    line = lines[number]
+    if "\t" in line[: len(line) - len(line.lstrip())]:
+        return f"{number + 1}: a tab is used for indentation: YAML takes only spaces"
+    if "alias" in (error.context or ""):
+        hint = 'put quotes around a value that starts with "*"'
+    elif "escape" in problem or "hexdecimal" in problem:
+        hint = "put a value with backslashes in single quotes"
+    elif "mapping values" in problem:
+        hint = 'check the indentation, and put quotes around a value that holds ": "'
+    elif "expected ':'" in problem:
+        hint = 'write "key: value", with a space after the colon'
+    elif unclosed:
+        hint = "a quote or a bracket that opens here is not closed, or a comma is missing"
+    elif "cannot start any token" in problem:
+        hint = 'put quotes around a value that starts with "@", "%" or "`"'
+    else:
+        hint = "check the indentation and the quotes"
+    return f"{number + 1}: {quoted(line.strip())} is not valid YAML: {problem} ({hint})"
+
+
+class _Tree:
+    def __init__(self, file: str, events: Iterator[Any]) -> None:
+        self._file = file
+        self._events = ((type(event).__name__, event) for event in events)
+        self._anchors: dict[str, Node] = {}
+        self._values = self._characters = 0
+
+    def document(self) -> Node:
+        root = None
+        for kind, event in self._events:
+            if not kind.startswith(("Stream", "Document")):
+                node = self._node(kind, event, 0)
+                if node.value == "":
+                    continue
+                if root:
+                    raise node.error('a second YAML document starts here: remove the "---"')
+                root = node
+        if not root:
+            raise GrabugeError(f"{self._file}:1: the file is empty")
+        return root
+
+    def _node(self, kind: str, event: Any, depth: int) -> Node:
+        here = Node(self._file, event.start_mark.line + 1, "")
+        if kind == "AliasEvent":
+            if event.anchor not in self._anchors:
+                raise here.error(
+                    f"no anchor {quoted('&' + event.anchor)} is complete before this alias"
+                    ' (put quotes around a value that starts with "*")'
+                )
+            return self._counted(self._anchors[event.anchor], here, depth)
+        if event.tag and event.tag not in _PLAIN_TAGS:
+            raise here.error(
+                f"the YAML tag {quoted(event.tag)} is not allowed"
+                ' (put quotes around a value that starts with "!")'
+            )
+        if kind == "ScalarEvent":
+            node = Node(here.file, here.line, event.value, not event.style, 1, len(event.value))
+            self._counted(node, here, depth)
+        else:
+            self._counted(here, here, depth + 1)
+            node = self._collection(kind, here, depth + 1)
+        if event.anchor:
+            self._anchors[event.anchor] = node
+        return node
+
+    def _collection(self, start: str, here: Node, depth: int) -> Node:
+        parts = []
+        for kind, event in self._events:
+            if kind.endswith("EndEvent"):
+                break
+            parts.append(self._node(kind, event, depth))
+        is_list = start == "SequenceStartEvent"
+        return Node(
+            here.file,
+            here.line,
+            parts if is_list else tuple(zip(parts[::2], parts[1::2], strict=True)),
+            values=1 + sum(part.values for part in parts),
+            characters=sum(part.characters for part in parts),
+            depth=1 + max((part.depth for part in parts), default=0),
+        )
+
+    def _counted(self, node: Node, here: Node, depth: int) -> Node:
+        self._values += node.values
+        self._characters += node.characters
+        if depth + node.depth > MAX_DEPTH:
+            raise here.error(f"nested deeper than the limit of {MAX_DEPTH} levels")
+        if self._values > MAX_VALUES or self._characters > MAX_CHARACTERS:
+            raise here.error(
+                f"the file is over the limit of {MAX_VALUES:,} values or"
+                f" {MAX_CHARACTERS:,} characters, with each alias counted in full"
+            )
+        return node
