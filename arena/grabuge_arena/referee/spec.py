@@ -1,5 +1,6 @@
 """How to start a bot, and the terms that it plays under."""
 
+import os
 import shlex
 import sys
 from collections.abc import Mapping
@@ -31,6 +32,11 @@ class BotSpec:
         if self.builtin:
             return (sys.executable, "-P", "-m", "grabuge_bots.builtin", self.builtin)
         return self.command
+
+    def environment(self) -> dict[str, str]:
+        """Its variables outside the sandbox. PATH ends where `grabuge-bot` is installed."""
+        path = (os.environ.get("PATH", os.defpath), os.path.dirname(sys.executable))
+        return {**os.environ, "PATH": os.pathsep.join(path), **self.env}
 
     @property
     def command_text(self) -> str:

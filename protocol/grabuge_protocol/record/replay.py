@@ -23,13 +23,20 @@ def steps(record: Record) -> Iterator[Step]:
     """Each move in turn. The state before the first is `Game(record.rules, record.seed)`."""
     game = Game(record.rules, record.seed)
     for reply in record.replies:
-        for index, move in enumerate(reply.moves or ("",)):
-            game = game.copy()
-            if index == 0 and reply.say is not None:
-                game.say()
-            if move:
-                game.apply(move)
-            yield Step(reply, index == 0, move, tuple(game.log), game)
+        for step in reply_steps(game, reply):
+            game = step.game
+            yield step
+
+
+def reply_steps(game: Game, reply: Reply) -> Iterator[Step]:
+    """The moves of one reply, at least one step, starting from `game`, which is left as it is."""
+    for index, move in enumerate(reply.moves or ("",)):
+        game = game.copy()
+        if index == 0 and reply.say is not None:
+            game.say()
+        if move:
+            game.apply(move)
+        yield Step(reply, index == 0, move, tuple(game.log), game)
 
 
 def wire_lines(record: Record, seat: int) -> Iterator[bytes]:

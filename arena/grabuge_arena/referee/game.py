@@ -1,0 +1,156 @@
+"""Refereeing one game among seated players."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from grabuge_arena.referee.pipes import MILLISECOND, SECOND
+from grabuge_arena.referee.player import Player, StartError, last_lines
+from grabuge_arena.referee.spec import Terms
+from grabuge_protocol import Game
+from grabuge_protocol.errors import FaultError
+from grabuge_protocol.record.model import Record, Reply, Seat
+from grabuge_protocol.wire.messages import NewGame, format_newgame
+from grabuge_protocol.wire.session import Session
+
+
+class Deal(NamedTuple):
+    """What tells one game from another under the same terms."""
+
+    id: str
+    deal: str
+    seed: int
+    bot_seeds: tuple[int, ...]
+
+
+class Evidence(NamedTuple):
+    """What an author needs to see of a forfeit."""
+
+    wire: str  # the last request and what came back
+    log: str  # the end of the offender's standard error
+
+
+def referee_game(
+    terms: Terms,
+    deal: Deal,
+    player_for: Callable[[int], Player],
+    attempts: int = 1,
+    on_reply: Callable[[Reply], None] | None = None,
+) -> tuple[Record, Evidence | None]:
+    """Play a game. `player_for` gives a seat's player, and a new one if the last has ended.
+
+    Raises StartError once `attempts` new players in a row have failed to get ready for a seat.
+    An offender is ended; the other players stay alive for another game.
+    """
+    game = Game(terms.rules, deal.seed)
+    players = _seat_players(game, deal, terms.startup, player_for, attempts)
+    session = Session(game, terms.clock.inc, [player.channel.reader for player in players])
+    last_request = _play(session, players, terms, on_reply)
+    result = game.result
+    assert result is not None
+    for seat, player in enumerate(players):
+        player.games += 1
+        if not player.ended:
+            player.channel.send(session.closing(seat))
+    evidence = None
+    if result.offender is not None:
+        offender = players[result.offender]
+        if result.reason != "talk":
+            offender.expel()
+        wire = _marked(">", last_request) + _marked("<", offender.channel.received)
+        evidence = Evidence("\n".join(wire), offender.log_tail())
+    seats = tuple(
+        Seat(player.spec.name, seed, player.options)
+        for player, seed in zip(players, deal.bot_seeds, strict=True)
+    )
+    record = Record(
+        deal.id,
+        deal.deal,
+        terms.rules,
+        terms.clock,
+        deal.seed,
+        seats,
+        tuple(session.replies),
+        result,
+        session.cause,
+    )
+    return record, evidence
+
+
+def _seat_players(
+    game: Game, deal: Deal, startup: float, player_for: Callable[[int], Player], attempts: int
+) -> list[Player]:
+    """Get every seat to `readyok`, taking each step for all seats before waiting for any."""
+    seated: dict[int, Player] = {}
+    failures = [0] * game.rules.players
+
+    def failed(seat: int, error: StartError) -> None:
+        player = seated.pop(seat, None)
+        failures[seat] += not (player and player.games)  # Dying between games is no failed start.
+        if failures[seat] >= attempts:
+            raise error
+
+    def launch(seat: int) -> None:
+        seated[seat] = player_for(seat)
+
+    def announce(seat: int) -> None:
+        if not seated[seat].greeted:
+            seated[seat].greet(startup)
+        start = NewGame(game.rules, seat, game.dealer, deal.bot_seeds[seat])
+        seated[seat].channel.send(f"{format_newgame(start)}\nisready\n".encode())
+
+    def await_ready(seat: int) -> None:
+        seated[seat].await_ready(startup)
+
+    while waiting := [seat for seat in range(game.rules.players) if seat not in seated]:
+        for step in (launch, announce, await_ready):
+            for seat in waiting:
+                try:
+                    step(seat)
+                except StartError as error:
+                    failed(seat, error)
+            waiting = [seat for seat in waiting if seat in seated]
+    return [seated[seat] for seat in range(game.rules.players)]
+
+
+def _play(
+    session: Session,
+    players: Sequence[Player],
+    terms: Terms,
+    on_reply: Callable[[Reply], None] | None,
+) -> bytes:
+    """Ask for moves until the game is over, and give the last request. This is the hot loop."""
+    game, receive, make_request = session.game, session.receive, session.request
+    inc, margin = terms.clock.inc * MILLISECOND, int(terms.margin * SECOND)
+    clocks = [terms.clock.time * MILLISECOND] * len(players)
+    while True:
+        seat, turn = game.seat, game.turn
+        player = players[seat]
+        exchange = player.channel.exchange
+        start = clock = clocks[seat] + inc
+        while game.turn == turn and not game.result:
+            request = make_request(clock // MILLISECOND if clock > 0 else 0)
+            try:
+                clock -= exchange(request, receive, clock + margin)
+            except FaultError as fault:
+                session.fault(fault.reason, _explain(fault, player, clock, terms.margin))
+                clock = -margin if fault.reason == "timeout" else clock
+            if on_reply:
+                on_reply(session.replies[-1])
+        clocks[seat] = clock
+        player.turns += 1
+        player.clock += start - clock
+        if game.result:
+            return request
+
+
+def _explain(fault: FaultError, player: Player, clock: int, margin: float) -> str:
+    if fault.reason == "crash":
+        return f"{player.crash_cause()} instead of answering"
+    return (
+        f'no "bestmove" in time: its clock showed {clock / SECOND:.3f} s, and the margin is'
+        f" {margin:g} s. {fault.cause or 'Is it too slow, stuck, or not flushing its output?'}"
+    )
+
+
+def _marked(direction: str, data: bytes) -> list[str]:
+    return [f"{direction} {line}" for line in last_lines(data).split("\n") if line]

@@ -1,0 +1,159 @@
+"""Talking to a bot over raw descriptors without ever blocking on it."""
+
+import os
+import select
+import selectors
+from collections.abc import Callable
+from time import perf_counter_ns
+
+from grabuge_protocol.errors import FaultError
+from grabuge_protocol.wire.reader import LineReader
+
+MILLISECOND = 1_000_000
+SECOND = 1000 * MILLISECOND
+CHUNK = 65_536
+
+# A wait is cut into slices. One that lasts far longer than was asked shows that the referee itself
+# was held up, by load or by a suspended machine, and a bot isn't charged for that.
+_SLICE_MS = 50
+_SLICE = _SLICE_MS * MILLISECOND
+_STALL = 25 * MILLISECOND
+_KEPT_OUTPUT = 2000
+
+# Told of all traffic, with a direction: ">" to the bot, "<" from it, "!" its standard error.
+Tap = Callable[[str, bytes], None]
+
+
+class Background:
+    """Descriptors that need attention whichever bot is being asked, such as standard error.
+
+    They sit behind one descriptor, so a request polls two however many bots are alive.
+    """
+
+    def __init__(self) -> None:
+        self._selector = selectors.DefaultSelector()
+
+    def fileno(self) -> int:
+        """Readable when `serve` has work."""
+        return self._selector.fileno()
+
+    def watch(self, descriptor: int, on_readable: Callable[[], object]) -> None:
+        """Have `serve` call `on_readable` when the descriptor is readable or closed."""
+        self._selector.register(descriptor, selectors.EVENT_READ, on_readable)
+
+    def forget(self, descriptor: int) -> None:
+        """Stop watching a descriptor, if it is watched."""
+        if descriptor in self._selector.get_map():
+            self._selector.unregister(descriptor)
+
+    def serve(self, wait: float = 0.0) -> None:
+        """Attend to what is ready, waiting up to `wait` seconds for something."""
+        for key, _ in self._selector.select(wait):
+            key.data()
+
+    def close(self) -> None:
+        """Release the selector."""
+        self._selector.close()
+
+
+class Channel:
+    """The two pipes to one bot. `to_bot` should be non-blocking."""
+
+    __slots__ = (
+        "_background",
+        "_from_bot",
+        "_poll",
+        "_to_bot",
+        "_unsent",
+        "reader",
+        "received",
+        "tap",
+    )
+
+    def __init__(self, to_bot: int, from_bot: int, background: Background) -> None:
+        self.reader = LineReader()
+        self.received = b""  # the end of what was read in the last exchange
+        self.tap: Tap | None = None
+        self._to_bot, self._from_bot, self._background = to_bot, from_bot, background
+        self._unsent = b""
+        self._poll = select.poll()
+        self._poll.register(from_bot, select.POLLIN)
+        self._poll.register(background.fileno(), select.POLLIN)
+
+    def send(self, message: bytes) -> None:
+        """Write what the pipe takes now. The rest goes first in the next exchange."""
+        if self.tap:
+            self.tap(">", message)
+        if self._unsent:
+            self._unsent += message
+            return
+        try:
+            sent = os.write(self._to_bot, message)
+        except BlockingIOError:
+            sent = 0
+        except BrokenPipeError:
+            return  # Its output tells whether it has died or only stopped reading.
+        if sent < len(message):
+            # Until it has read all this, nothing that it writes can be an answer.
+            self._unsent = message[sent:]
+            self._poll.register(self._to_bot, select.POLLOUT)
+            self._poll.modify(self._from_bot, 0)
+
+    def exchange(self, message: bytes, receive: Callable[[bytes], bool], allowance: int) -> int:
+        """Send `message`, then feed the bot's output to `receive` until that returns true.
+
+        Returns the nanoseconds taken, at most `allowance`: an answer that is in the pipe when the
+        referee looks is not late. Raises FaultError for a timeout or a crash.
+        """
+        mark = perf_counter_ns()
+        if message:
+            self.send(message)
+        self.received = b""
+        if self.reader.pending and not self._unsent:
+            self.received = bytes(self.reader.pending[:_KEPT_OUTPUT])
+            if receive(b""):
+                return 0
+        left = allowance
+        while True:
+            wait = _SLICE_MS if left > _SLICE else -(-left // MILLISECOND)
+            events = self._poll.poll(wait)
+            now = perf_counter_ns()
+            spent = now - mark
+            if spent > _STALL and spent > wait * MILLISECOND + _STALL:
+                spent = 0 if events else wait * MILLISECOND
+            left -= spent
+            for descriptor, _ in events:
+                if descriptor == self._from_bot:
+                    data = os.read(descriptor, CHUNK)
+                    if not data:
+                        raise FaultError("crash", "it closed its standard output")
+                    if self.tap:
+                        self.tap("<", data)
+                    self.received = (self.received + data)[-_KEPT_OUTPUT:]
+                    if receive(data):
+                        return allowance - left if left > 0 else allowance
+                elif descriptor == self._to_bot:
+                    self._flush()
+                else:
+                    self._background.serve()
+            if left <= 0:
+                raise FaultError("timeout", self._why_late())
+            mark = now
+
+    def _flush(self) -> None:
+        try:
+            self._unsent = self._unsent[os.write(self._to_bot, self._unsent) :]
+        except BlockingIOError:
+            return
+        except BrokenPipeError:
+            self._unsent = b""
+        if not self._unsent:
+            self._poll.unregister(self._to_bot)
+            self._poll.modify(self._from_bot, select.POLLIN)
+
+    def _why_late(self) -> str:
+        if self._unsent:
+            return "It isn't reading its input"
+        if self.reader.pending:
+            return "Its last line has no line ending"
+        return ""

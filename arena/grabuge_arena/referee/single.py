@@ -1,0 +1,73 @@
+"""One game outside any league."""
+
+import os
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import TYPE_CHECKING
+
+from grabuge_arena.referee.arguments import STDIO, parse_bot, with_distinct_names
+from grabuge_arena.referee.game import Deal, Evidence, referee_game
+from grabuge_arena.referee.player import Player
+from grabuge_arena.referee.room import Room
+from grabuge_arena.referee.spec import BotSpec, Terms
+from grabuge_protocol import GrabugeError
+from grabuge_protocol.game.rules import TABLE_SIZES
+from grabuge_protocol.game.shuffle import derive
+from grabuge_protocol.record.model import Record, Reply
+from grabuge_protocol.wire.messages import BOT_SEED_BITS
+
+if TYPE_CHECKING:
+    from grabuge_arena.referee.sandbox import Sandbox
+
+
+def seat_bots(arguments: Sequence[str], players: int | None) -> list[BotSpec]:
+    """The bot for each seat, from one BOT a seat, or from two that fill the two sides."""
+    if players is not None and len(arguments) == 2:
+        arguments = [*arguments] * (players // 2)
+    if len(arguments) not in (TABLE_SIZES if players is None else (players,)):
+        wanted = "2, 4, 6 or 8" if players is None else players
+        raise GrabugeError(
+            f"give one BOT for each of {wanted} seats, or two with --players, not {len(arguments)}"
+        )
+    if arguments.count(STDIO) > 1:
+        raise GrabugeError('only one seat can be "-": name a BOT for each seat')
+    return with_distinct_names([parse_bot(text) for text in arguments])
+
+
+def random_seed() -> int:
+    """A seed that is short enough to type again."""
+    return int.from_bytes(os.urandom(4))
+
+
+def lone_deal(seed: int, players: int) -> Deal:
+    """The game that a seed stands for outside a league."""
+    bot_seeds = tuple(derive(seed, f"seat {seat}", BOT_SEED_BITS) for seat in range(players))
+    return Deal(f"seed-{seed}", f"seed-{seed}", seed, bot_seeds)
+
+
+def checked_sandbox(specs: Sequence[BotSpec]) -> "Sandbox":
+    """A sandbox for bots outside a league. Raises GrabugeError if it can't be enforced."""
+    from grabuge_arena.referee.sandbox import Sandbox
+
+    sandbox = Sandbox(folders=tuple({spec.cwd for spec in specs if not spec.builtin}))
+    sandbox.check()
+    return sandbox
+
+
+def play_single(
+    specs: Sequence[BotSpec],
+    terms: Terms,
+    seed: int,
+    *,
+    sandbox: bool = False,
+    trace: Callable[[int, str, bytes], None] | None = None,
+    on_reply: Callable[[Reply], None] | None = None,
+) -> tuple[Record, Evidence | None]:
+    """Start a process for each seat, play, and end them. `trace` is a Tap with the seat first."""
+    with Room(checked_sandbox(specs) if sandbox else None) as room:
+
+        def player_for(seat: int) -> Player:
+            start = room.start_stdio if specs[seat].command == (STDIO,) else room.start
+            return start(specs[seat], partial(trace, seat) if trace else None)
+
+        return referee_game(terms, lone_deal(seed, len(specs)), player_for, on_reply=on_reply)

@@ -1,0 +1,9 @@
+"""The `grabuge-arena` program."""
+
+from grabuge_cli.entry import Program
+
+main = Program(
+    "grabuge-arena",
+    ["init", "plan", "run", "standings", "export", "sprt"],
+    help="Run leagues between Grabuge bots, and rate them.",
+).run

@@ -1,0 +1,1 @@
+"""One module for each command. A module is imported only when its command runs."""

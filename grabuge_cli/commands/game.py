@@ -1,0 +1,99 @@
+"""`grabuge game`."""
+
+import os
+import sys
+from typing import Any, TextIO
+
+import click
+
+from grabuge_arena.referee.arguments import STDIO
+from grabuge_arena.referee.single import play_single, random_seed, seat_bots
+from grabuge_arena.referee.summary import summarise
+from grabuge_cli import flags
+from grabuge_cli.draw.story import Narrator, evidence_lines, opening, verdict
+from grabuge_cli.draw.trace import Tracer
+from grabuge_cli.entry import FAILED
+from grabuge_protocol import GrabugeError
+from grabuge_protocol.record.model import Record
+from grabuge_protocol.record.writer import format_record
+
+
+@click.command()
+@click.argument("bots", nargs=-1, required=True, metavar="BOT BOT...")
+@flags.rules_flags
+@flags.clock_flags
+@flags.seed_flag
+@flags.sandbox_flag
+@click.option("--trace", is_flag=True, help="Show every line to, from and logged by each bot.")
+@click.option(
+    "--record",
+    "record_file",
+    type=click.Path(dir_okay=False, writable=True, allow_dash=True),
+    help="Save the game for `grabuge replay` (- for standard output).",
+)
+@flags.json_flag
+def game(
+    bots: tuple[str, ...],
+    seed: int | None,
+    sandbox: bool,
+    trace: bool,
+    record_file: str | None,
+    as_json: bool,
+    **settings: Any,
+) -> None:
+    """Play one game, told move by move.
+
+    A BOT is a built-in's name, a command line in quotes, or - to play that seat over standard
+    input and output. Give one for each seat, or two and --players to fill the two sides.
+    """
+    specs = seat_bots(bots, settings["players"])
+    terms = flags.terms_from({**settings, "players": len(specs)})
+    _check_outputs(record_file, as_json)
+    seed = random_seed() if seed is None else seed
+    names = [spec.name for spec in specs]
+    results = sys.stderr if STDIO in bots else sys.stdout
+    for_a_program = as_json or record_file == "-"
+    story = sys.stderr if for_a_program else results
+
+    print(opening(terms.rules, seed, names), file=story, flush=True)
+    tracer = Tracer(story) if trace else None
+    told = None if for_a_program or trace else Narrator(terms.rules, seed, names, story).tell
+    try:
+        record, evidence = play_single(
+            specs, terms, seed, sandbox=sandbox, trace=tracer, on_reply=told
+        )
+    finally:
+        if tracer:
+            tracer.finish()
+    if record_file:
+        _save(record, record_file, results)
+    if as_json:
+        import json
+
+        print(json.dumps(summarise(record)._asdict()), file=results)
+    print(
+        f"\n{verdict(record)}",
+        *(evidence_lines(evidence) if evidence else ()),
+        sep="\n",
+        file=story,
+    )
+    if evidence:
+        sys.exit(FAILED)
+
+
+def _check_outputs(record_file: str | None, as_json: bool) -> None:
+    """Refuse now what would lose the game's record later."""
+    if record_file == "-" and as_json:
+        raise GrabugeError("--json and --record - both want standard output: record to a file")
+    if record_file and not os.path.isdir(os.path.dirname(record_file) or "."):
+        raise GrabugeError(f"can't write {record_file}: its folder does not exist")
+
+
+def _save(record: Record, path: str, standard_output: TextIO) -> None:
+    data = format_record(record).encode()
+    if path == "-":
+        standard_output.buffer.write(data)
+        standard_output.flush()
+    else:
+        with open(path, "wb") as file:
+            file.write(data)

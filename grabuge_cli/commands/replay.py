@@ -1,0 +1,43 @@
+"""`grabuge replay`."""
+
+import sys
+from typing import BinaryIO
+
+import click
+
+from grabuge_cli.draw.story import Narrator, opening, verdict
+from grabuge_protocol import GrabugeError
+from grabuge_protocol.record.model import Record
+from grabuge_protocol.record.reader import MAX_RECORD_BYTES, read_record
+from grabuge_protocol.record.replay import wire_lines
+
+
+@click.command()
+@click.argument("file", metavar="RECORD", type=click.File("rb"))
+@click.option("--wire", type=int, metavar="SEAT", help="Print exactly what that seat was sent.")
+def replay(file: BinaryIO, wire: int | None) -> None:
+    """Check a record against the rules, and show its game.
+
+    RECORD is a file from `grabuge game --record` or `grabuge-arena export --game`, or - for
+    standard input.
+    """
+    record = read_record(file.read(MAX_RECORD_BYTES + 1), file.name)
+    if wire is not None:
+        sys.stdout.buffer.writelines(wire_lines(record, _seat(record, wire)))
+    else:
+        _tell(record)
+
+
+def _seat(record: Record, seat: int) -> int:
+    if not 0 <= seat < record.rules.players:
+        raise GrabugeError(f"there is no seat {seat}: seats are 0 to {record.rules.players - 1}")
+    return seat
+
+
+def _tell(record: Record) -> None:
+    names = [seat.name for seat in record.seats]
+    print(opening(record.rules, record.seed, names))
+    narrator = Narrator(record.rules, record.seed, names, sys.stdout)
+    for reply in record.replies:
+        narrator.tell(reply)
+    print(f"\n{verdict(record)}")

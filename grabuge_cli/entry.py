@@ -1,0 +1,83 @@
+"""What both programs share: commands that load on demand, and how failures reach the user."""
+
+import contextlib
+import io
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+import click
+
+from grabuge_protocol import GrabugeError
+
+FAILED = 1
+BAD_INPUT = 2
+UNDECIDED = 3
+INTERRUPTED = 130
+CLOSED_PIPE = 141
+
+
+class Program(click.Group):
+    """A group whose command NAME is the function NAME in grabuge_cli/commands/NAME.py."""
+
+    def __init__(self, name: str, commands: Sequence[str], help: str) -> None:
+        super().__init__(name, help=help, context_settings={"help_option_names": ["-h", "--help"]})
+        self._names = list(commands)
+        click.version_option(package_name="grabuge")(self)
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return self._names
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self._names:
+            return None
+        module = import_module(f"grabuge_cli.commands.{cmd_name}")
+        command: click.Command = getattr(module, cmd_name)
+        return command
+
+    def invoke(self, ctx: click.Context) -> None:
+        """Run the command, turning each failure into a message and an exit status."""
+        try:
+            try:
+                super().invoke(ctx)
+            finally:
+                sys.stdout.flush()
+        except BrokenPipeError:
+            _abandon_output()
+            sys.exit(CLOSED_PIPE)
+        except KeyboardInterrupt as interrupt:
+            warn(" ".join(["Interrupted.", *getattr(interrupt, "__notes__", ())]))
+            sys.exit(INTERRUPTED)
+        except GrabugeError as error:
+            warn(f"Error: {error}")
+            sys.exit(BAD_INPUT)
+        except OSError as error:
+            _abandon_output()
+            where = f"{error.filename}: " if error.filename else ""
+            warn(f"Error: {where}{error.strerror or error}")
+            sys.exit(BAD_INPUT)
+
+    def run(self) -> None:
+        """The program's entry point."""
+        if sys.platform == "win32":
+            sys.exit("Grabuge needs Linux or macOS. On Windows, run it in WSL: wsl --install")
+        for stream in (sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper):
+                stream.reconfigure(errors="backslashreplace")
+        for number in (signal.SIGTERM, signal.SIGHUP):
+            if signal.getsignal(number) != signal.SIG_IGN:  # Respect nohup.
+                signal.signal(number, signal.default_int_handler)
+        self.main(prog_name=self.name)
+
+
+def warn(message: str) -> None:
+    """Write to standard error, which may have gone with its terminal."""
+    with contextlib.suppress(OSError):
+        print(message, file=sys.stderr, flush=True)
+
+
+def _abandon_output() -> None:
+    """Keep Python from complaining at exit of output that it can't flush."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)

@@ -1,0 +1,114 @@
+"""Flags that several commands share."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+from grabuge_arena.referee.spec import Terms
+from grabuge_protocol import Rules
+from grabuge_protocol.game.rules import (
+    DISCARD_SETTINGS,
+    MAX_MAGAZINE,
+    MAX_TURN_LIMIT,
+    TABLE_SIZES,
+    TALK_SETTINGS,
+)
+from grabuge_protocol.wire.clock import MAX_SECONDS, parse_time_control
+
+_Command = TypeVar("_Command", bound=Callable[..., Any])
+_DEFAULT = Terms()
+
+
+def _together(*flags: Callable[[Any], Any]) -> Callable[[_Command], _Command]:
+    def add(command: _Command) -> _Command:
+        for flag in reversed(flags):
+            command = flag(command)
+        return command
+
+    return add
+
+
+class _Seconds(click.FloatRange):
+    name = "seconds"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        seconds = super().convert(value, param, ctx)
+        if seconds != seconds:
+            self.fail("nan is not a number of seconds", param, ctx)
+        return seconds
+
+
+# Each is None unless it is given, so that `terms_from` can lay them over a league's settings.
+rules_flags = _together(
+    click.option("--players", type=click.Choice(TABLE_SIZES), help="Seats at the table."),
+    click.option(
+        "--magazine",
+        type=click.IntRange(1, MAX_MAGAZINE),
+        metavar="N",
+        help=f"Cards in each magazine (default {_DEFAULT.rules.magazine}).",
+    ),
+    click.option(
+        "--discard",
+        type=click.Choice(DISCARD_SETTINGS, case_sensitive=False),
+        help=f"Discards in a turn (default {_DEFAULT.rules.discard}).",
+    ),
+    click.option(
+        "--turn-limit",
+        type=click.IntRange(1, MAX_TURN_LIMIT),
+        metavar="N",
+        help=f"The last turn (default {_DEFAULT.rules.turn_limit}).",
+    ),
+    click.option(
+        "--talk",
+        type=click.Choice(TALK_SETTINGS, case_sensitive=False),
+        help=f"What conferring costs (default {_DEFAULT.rules.talk}).",
+    ),
+)
+startup_flag = click.option(
+    "--startup",
+    type=_Seconds(0, MAX_SECONDS, min_open=True),
+    help=f"Seconds for a bot to get ready (default {_DEFAULT.startup:g}).",
+)
+clock_flags = _together(
+    click.option(
+        "--time",
+        metavar="S+S",
+        help=f"Seconds for each seat, plus seconds for each turn (default {_DEFAULT.clock}).",
+    ),
+    click.option(
+        "--margin",
+        type=_Seconds(0, MAX_SECONDS),
+        help=f"Seconds of grace past the clock (default {_DEFAULT.margin:g}).",
+    ),
+    startup_flag,
+)
+seed_flag = click.option(
+    "--seed", type=click.IntRange(0), metavar="N", help="Decides the cards (default: random)."
+)
+sandbox_flag = click.option("--sandbox", is_flag=True, help="Confine the bots with bubblewrap.")
+json_flag = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+concurrency_flag = click.option(
+    "--concurrency",
+    type=click.IntRange(1, 1024),
+    metavar="N",
+    help="Games at a time (default: one for each core).",
+)
+out_flag = click.option(
+    "--out",
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="The results folder (default: STEM.results beside STEM.yaml).",
+)
+league_argument = click.argument("league_file", metavar="LEAGUE", type=click.Path(path_type=Path))
+
+
+def terms_from(flags: dict[str, Any], base: Terms = _DEFAULT) -> Terms:
+    """`base`, with the rules and clock flags that were given."""
+    given = {name: value for name, value in flags.items() if value is not None}
+    rules = base.rules._replace(**{name: given[name] for name in Rules._fields if name in given})
+    clock = parse_time_control(given["time"]) if "time" in given else base.clock
+    allowances = {name: given[name] for name in ("margin", "startup") if name in given}
+    return replace(base, rules=rules, clock=clock, **allowances)

@@ -1,0 +1,9 @@
+"""The `grabuge` program."""
+
+from grabuge_cli.entry import Program
+
+main = Program(
+    "grabuge",
+    ["game", "replay"],
+    help="Write, test and watch bots that play Grabuge. For leagues, see grabuge-arena.",
+).run
