@@ -4,10 +4,8 @@ The methods follow the order of docs/rules.md, whose numbers the comments use. P
 and the tables are tuples, so a copy or a view shares them instead of duplicating them.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
-from typing import NamedTuple, NoReturn
+from typing import NamedTuple, NoReturn, Self
 
 from grabuge_protocol.errors import GrabugeError, IllegalMoveError, NotAMoveError
 from grabuge_protocol.game.cards import BELOW, HAND_SIZE, PILES, RANKS, ascending, centre_cards
@@ -104,7 +102,7 @@ class Game:
         seed: int = 0,
         moved: bool = False,
         spoke: bool = False,
-    ) -> Game:
+    ) -> Self:
         """The game in which the mover has `view` and the hidden cards are those given.
 
         `hands` and `magazines` are whole, visible cards included. `seed` decides later shuffles.
@@ -128,7 +126,7 @@ class Game:
         self.result = None
         self._show_magazines()
 
-    def copy(self) -> Game:
+    def copy(self) -> "Game":
         """An independent game in the same state, with an empty `log`."""
         twin = Game.__new__(Game)
         twin.rules = self.rules

@@ -1,8 +1,6 @@
 """The options that a bot declares in its handshake."""
 
-from __future__ import annotations
-
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from grabuge_protocol.errors import GrabugeError
 from grabuge_protocol.text import printable, quoted
@@ -23,27 +21,27 @@ class Option(NamedTuple):
     choices: tuple[str, ...] = ()
 
     @classmethod
-    def check(cls, name: str, default: bool) -> Option:
+    def check(cls, name: str, default: bool) -> Self:
         """True or false."""
         return cls(name, "check", default)
 
     @classmethod
-    def spin(cls, name: str, default: int, min: int, max: int) -> Option:
+    def spin(cls, name: str, default: int, min: int, max: int) -> Self:
         """A whole number from `min` to `max`."""
         return cls(name, "spin", default, min, max)
 
     @classmethod
-    def real(cls, name: str, default: float, min: float, max: float) -> Option:
+    def real(cls, name: str, default: float, min: float, max: float) -> Self:
         """Any number from `min` to `max`: the wire's type `float`."""
         return cls(name, "float", default, min, max)
 
     @classmethod
-    def combo(cls, name: str, default: str, *choices: str) -> Option:
+    def combo(cls, name: str, default: str, *choices: str) -> Self:
         """One of several words."""
         return cls(name, "combo", default, choices=tuple(dict.fromkeys((default, *choices))))
 
     @classmethod
-    def string(cls, name: str, default: str = "") -> Option:
+    def string(cls, name: str, default: str = "") -> Self:
         """A line of text."""
         return cls(name, "string", default)
 
