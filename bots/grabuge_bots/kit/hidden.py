@@ -104,8 +104,11 @@ class HiddenCards:
         unseen += (RANKS * (wanted // len(RANKS) + 1))[: max(0, wanted - len(unseen))]
         self._chain = [({_NO_SEAM: [_Link(1.0, _NO_SEAM, unseen)]}, view.stock, held)]
 
-    def deal(self, rng: Random) -> Game:
-        """One of the possible games, as likely as the shuffles make it."""
+    def deal(self, rng: Random, speaking: bool) -> Game:
+        """One of the possible games, as likely as the shuffles make it.
+
+        `speaking` says that the open reply holds a `say`, which the log doesn't show yet.
+        """
         view = self._view
         random = rng.random  # The only method that gives the same numbers in every Python.
         hands = [""] * view.players
@@ -137,7 +140,7 @@ class HiddenCards:
             stock=stock,
             seed=int(random() * 2**53),
             moved=self._moved,
-            spoke=self._spoke,
+            spoke=self._spoke or speaking,
         )
 
 

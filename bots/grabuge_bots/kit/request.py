@@ -135,13 +135,14 @@ class Request:
 
     def sample(self) -> Game:
         """A whole game, hidden cards and all, that agrees with everything this seat has seen."""
+        memory = self._memory
         if self._hidden is None:
             from grabuge_bots.kit.hidden import HiddenCards
             from grabuge_bots.kit.tracker import Tracker
 
-            memory = self._memory
             if memory.tracker is None or memory.tracker.events > self._events:
                 memory.tracker = Tracker(memory.rules)
             memory.tracker.read(memory.log, self._events, memory.glimpses)
             self._hidden = HiddenCards(memory.tracker, self.view)
-        return self._hidden.deal(self.rng)
+        speaking = memory.last is self and any(word == "say" for word, _ in memory.notes)
+        return self._hidden.deal(self.rng, speaking)

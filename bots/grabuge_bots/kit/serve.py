@@ -90,12 +90,12 @@ class _Conversation:
                         words = ["id", _find_id(line, position, legal)]
                     try:
                         moves = choose(Request(memory, position, legal.split(), line, self._heard))
+                        if not isinstance(moves, str):
+                            moves = reply_text(moves)
                     except BaseException:
                         self._send(_take_notes(memory))  # They may tell why it failed.
                         raise
                     self._heard = ()
-                    if not isinstance(moves, str):
-                        moves = reply_text(moves)
                     reply = f"bestmove {words[1]} {moves}\n"
                     self._send(_take_notes(memory) + reply if memory.notes else reply)
                 else:
