@@ -22,6 +22,7 @@ BUILTINS = {
     "random": Builtin("simple:RandomBot", 1, "any legal move"),
     "greedy": Builtin("simple:GreedyBot", 1, "plays all it can, then discards its whole hand"),
     "book": Builtin("book:BookBot", 1, "follows the maxims of an old encyclopedia"),
+    "planner": Builtin("planner:PlannerBot", 1, "searches its whole turn"),
 }
 
 
