@@ -11,6 +11,7 @@ from statistics import NormalDist
 import numpy as np
 
 from grabuge_arena.ratings.design import Design, Floats
+from grabuge_arena.ratings.posterior import cdf, posterior
 from grabuge_arena.ratings.skill import BETA, SIGMA
 from grabuge_arena.ratings.tally import Forfeits, Match
 
@@ -22,8 +23,6 @@ PRIOR_PRECISION = 1 / SIGMA**2
 # league's, as if this much variance had been seen already. An even deal has a variance of 1/2.
 _LEAGUE_PRIOR = 10.0
 _MATCH_PRIOR = 20.0
-
-_erfc = np.frompyfunc(math.erfc, 1, 1)
 
 
 @dataclass(frozen=True)
@@ -46,33 +45,16 @@ def fit_skills(bots: int, matches: Sequence[Match], forfeits: Sequence[Forfeits]
     results = np.array(counts, dtype=np.float64).reshape(-1, 3)
     won, lost = results @ [0, 0.5, 1], results @ [1, 0.5, 0]
     luck = _luck(design.weights[: len(matches)])
-    prior = PRIOR_PRECISION * np.eye(bots)
-
-    def slopes_and_information(skills: Floats) -> tuple[Floats, Floats]:
-        lead = np.clip(design.leads(skills) / luck, -30, 30)
-        density = np.exp(-lead * lead / 2) / math.sqrt(2 * math.pi)
-        up, down = density / _cdf(lead), density / _cdf(-lead)
-        curvature = won * up * (up + lead) + lost * down * (down - lead)
-        return (won * up - lost * down) / luck, curvature / luck**2
-
-    # Newton's method. A probit's curvature is bounded, and the prior keeps it from vanishing.
-    skills = np.zeros(bots)
-    for _ in range(200):
-        slopes, information = slopes_and_information(skills)
-        curvature = design.gram(information) + prior
-        step = np.linalg.solve(curvature, design.credit(slopes) - PRIOR_PRECISION * skills)
-        longest = np.abs(step).max(initial=0)
-        if longest < 1e-7:
-            break
-        skills += step * min(1, SIGMA / longest)
-
-    inverse = np.linalg.inv(curvature).astype(np.float64, copy=False)
+    found = posterior(design, won, lost, PRIOR_PRECISION * luck**2)
+    skills, inverse = found.skills * luck, found.covariance * luck**2
+    slopes, information = found.slopes / luck, found.information / luck**2
     leverage = (information * design.variances(inverse))[: len(matches)]
-    chances = _cdf(design.leads(skills)[: len(matches)] / luck)
+    chances = cdf(design.leads(found.skills)[: len(matches)])
     # A deal that is forfeited twice is taken as one piece of evidence, and not two.
     repeats = [1 + 2 * row.deals / row.games for row in forfeits]
     dispersion = np.concatenate([_dispersion(matches, chances, leverage), repeats])
-    covariance = inverse @ (design.gram(information * dispersion) + prior) @ inverse
+    scatter = design.gram(information * dispersion) + PRIOR_PRECISION * np.eye(bots)
+    covariance = inverse @ scatter @ inverse
     return Fit(design, skills, covariance, inverse, slopes, information, dispersion)
 
 
@@ -98,10 +80,6 @@ def _dispersion(matches: Sequence[Match], chances: Floats, leverage: Floats) -> 
     own = (observed + _MATCH_PRIOR * league) / (expected + _MATCH_PRIOR)
     dispersion: Floats = 1 + (own - 1) * 2 * deals / games  # a game without its twin stands alone
     return dispersion
-
-
-def _cdf(values: Floats) -> Floats:
-    return np.asarray(_erfc(-values / math.sqrt(2)), dtype=np.float64) / 2
 
 
 def swap_factor(matches: Sequence[Match]) -> float | None:

@@ -1,0 +1,153 @@
+import json
+import tracemalloc
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from grabuge_arena.ratings.outcome import Outcome
+from grabuge_arena.ratings.standings import compute_standings
+from grabuge_arena.ratings.tally import HISTORY_POINTS
+from grabuge_protocol import GrabugeError
+from tests.arena.ratings.leagues import match, mixed, same, simulated
+
+
+def by_name(standings):
+    return {row.name: row for row in standings.rows}
+
+
+def test_a_bot_weighs_its_share_of_its_sides_seats():
+    rows = compute_standings("abc", [Outcome("1", ("a", "c", "b", "c"), 0, None)]).rows
+    assert [row.name for row in rows] == ["a", "b", "c"]
+    numbers = [number for row in rows for number in (row.mu, row.sigma)]
+    assert numbers == pytest.approx([27.429, 7.972] * 2 + [20.141, 6.772], abs=1e-3)
+    assert [row.rating for row in rows] == [row.mu - 3 * row.sigma for row in rows]
+    assert [row.games for row in rows] == [1, 1, 1]
+
+
+def test_a_forfeit_is_the_offenders_loss_alone():
+    standings = compute_standings("abcd", [Outcome("1", ("a", "b", "c", "d"), 0, 3)])
+    a, b, c, d = map(by_name(standings).get, "abcd")
+    assert (b.mu, b.sigma) == pytest.approx((25, 25 / 3))
+    assert (a.mu, c.mu, d.mu) == pytest.approx((27.429, 27.429, 20.141), abs=1e-3)
+    assert (b.losses, b.faults, d.losses, d.faults, a.wins) == (1, 0, 1, 1, 1)
+    assert d.skill < b.skill < a.skill
+    assert any(note.startswith("d forfeited 1 game.") for note in standings.notes)
+
+
+def test_results_are_counted_for_each_bot_and_each_pair_of_opponents():
+    games = match("ab", "cd", WW=2, WD=1) + match("ac", "db", LL=1, WL=1)
+    standings = compute_standings("abcd", games)
+    counts = {row.name: (row.wins, row.draws, row.losses) for row in standings.rows}
+    assert counts == {"a": (6, 1, 3), "b": (8, 1, 1), "c": (1, 1, 8), "d": (3, 1, 6)}
+    assert standings.head_to_head["a", "c"] == (5, 1, 0)
+    assert standings.head_to_head["c", "a"] == (0, 1, 5)
+    assert standings.head_to_head["a", "d"].share == 0.65
+    assert ("a", "a") not in standings.head_to_head
+
+
+def test_a_bot_on_both_sides_is_not_rated_by_the_game():
+    rows = by_name(compute_standings("nop", match("np", "op", WW=5)))
+    assert (rows["p"].mu, rows["p"].games, rows["p"].draws) == (25, 10, 10)
+    assert rows["n"].mu > 25 > rows["o"].mu
+
+
+@pytest.mark.parametrize("names", ["", "ba"])
+def test_without_games_bots_stand_in_order_of_name(names):
+    standings = compute_standings(names, [])
+    assert [(row.name, row.skill) for row in standings.rows] == [(n, None) for n in sorted(names)]
+    assert standings.notes == ("No games have been played yet.",)
+    assert standings.history.games == (0,)
+
+
+def test_a_bot_without_games_changes_nothing_for_the_others():
+    games = match("a", "c", WW=40, WL=3)
+    alone, joined = compute_standings("ac", games), compute_standings("abc", games)
+    for name, row in by_name(alone).items():
+        assert vars(by_name(joined)[name]) == pytest.approx(vars(row))
+    assert by_name(joined)["b"].skill is None
+    assert "No games yet for b." in joined.notes
+
+
+def test_a_game_of_an_unknown_bot_is_refused():
+    with pytest.raises(GrabugeError, match='"b"'):
+        compute_standings("a", match("a", "b", WW=1))
+
+
+def test_the_order_of_names_does_not_matter():
+    games = list(simulated(dict.fromkeys("abcde", 0), mixed("abcde"), 5))
+    assert compute_standings("abcde", games) == compute_standings("ceadb", iter(games))
+
+
+def test_the_json_keys_are_these():
+    games = simulated(dict.fromkeys("abcde", 0), mixed("abcde"), 5)
+    document = compute_standings("abcde", games).to_json()
+    assert json.loads(json.dumps(document)) == document
+    assert list(document) == ["games", "standings", "partnerships", "notes"]
+    assert " ".join(document["standings"][0]) == (
+        "name mu sigma rating games wins draws losses faults "
+        "skill skill_low skill_high chance_above_next"
+    )
+    assert " ".join(document["partnerships"][0]) == "bots games effect low high stands_out"
+
+
+@pytest.mark.parametrize("deals", [1, 63, 64, 65, 1000])
+def test_history_is_bounded_and_true_to_the_ratings_of_its_time(deals):
+    games = list(simulated({"a": 1, "b": 0}, same("ab"), deals))
+    history = compute_standings("ab", games).history
+    assert min(2 * deals, HISTORY_POINTS // 2) < len(history.games) <= HISTORY_POINTS
+    assert list(history.games) == sorted({0, *history.games, 2 * deals})
+    for point in 0, len(history.games) // 2, -1:
+        then = by_name(compute_standings("ab", games[: history.games[point]]))["a"]
+        assert (history.mu["a"][point], history.sigma["a"][point]) == (then.mu, then.sigma)
+
+
+def test_memory_does_not_grow_with_the_games():
+    def peak(deals):
+        tracemalloc.start()
+        try:
+            compute_standings("abc", simulated(dict.fromkeys("abc", 0), same("abc"), deals))
+            return tracemalloc.get_traced_memory()[1]
+        finally:
+            tracemalloc.stop()
+
+    assert peak(1500) < peak(150) + 30_000
+
+
+def test_a_large_league_has_few_notes():
+    names = [f"bot {number}" for number in range(200)]
+    matches = [
+        (tuple(names[at : at + 2]), tuple(names[at + 2 : at + 4])) for at in range(0, 180, 4)
+    ]
+    standings = compute_standings(names, simulated(dict.fromkeys(names, 0), matches, 1))
+    assert len(standings.inseparable) == 180 * 179 // 2
+    assert len(standings.notes) < 15
+    assert max(map(len, standings.notes)) < 200
+
+
+@st.composite
+def any_games(draw):
+    seats = st.tuples(*[st.sampled_from("abcdef")] * draw(st.sampled_from([2, 4, 6, 8])))
+    games = []
+    for seating in draw(st.lists(seats, max_size=12)):
+        offender = draw(st.sampled_from([None, None, 0, 1]))
+        winner = draw(st.sampled_from([0, 1, None])) if offender is None else 1 - offender
+        for _ in range(draw(st.sampled_from([1, 2, 200]))):
+            games.append(Outcome(f"{seating} {len(games) // 2}", seating, winner, offender))
+    return games
+
+
+@pytest.mark.filterwarnings("error")
+@settings(derandomize=True, database=None, deadline=None, max_examples=80)
+@given(any_games())
+def test_any_results_give_finite_and_consistent_standings(games):
+    standings = compute_standings("abcdef", games)
+    json.dumps(standings.to_json(), allow_nan=False)
+    assert standings.games == len(games)
+    ratings = [row.rating for row in standings.rows]
+    assert ratings == sorted(ratings, reverse=True)
+    for row in standings.rows:
+        played = sum(row.name in game.seats for game in games)
+        assert row.games == row.wins + row.draws + row.losses == played
+        assert not played or -100 < row.skill_low <= row.skill <= row.skill_high < 150
+    assert bool(standings.partnerships) != bool(standings.no_partnerships)

@@ -1,0 +1,128 @@
+import csv
+import io
+from dataclasses import replace
+
+import pytest
+from markdown_it import MarkdownIt
+from rich.cells import cell_len
+from rich.console import Console
+
+from grabuge_arena.ratings.standings import compute_standings
+from grabuge_cli.draw.csv import csv_cell
+from grabuge_cli.draw.standings import print_standings, standings_csv, standings_markdown
+from tests.arena.ratings.leagues import match, mixed, same, simulated
+
+HOSTILE = [
+    "[bold]x[/]",
+    "[/oops]",
+    ":smile:",
+    "=1+1",
+    "a|b\\",
+    "<img src=x>",
+    "![a](b)",
+    "**x** `y`",
+    "# 1",
+    "1. one",
+    "- &amp;",
+    'say "hi", ~~x~~',
+]
+
+
+def printed(standings, width=80):
+    console = Console(file=io.StringIO(), width=width, color_system=None)
+    print_standings(standings, console)
+    return console.file.getvalue()
+
+
+def level(names):
+    return compute_standings(names, simulated(dict.fromkeys(names, 0), same(names), 2))
+
+
+def test_a_small_league_is_shown_whole():
+    games = match(["book"], ["greedy"], WW=30, WL=15, LL=5)
+    standings = compute_standings(["book", "greedy"], games)
+    book = standings.rows[0]
+    lines = [" ".join(line.split()) for line in printed(standings).splitlines()]
+    assert lines[:3] == [
+        "Standings after 100 games",
+        "# bot rating mu sigma skill (95%) >next games W-D-L",
+        f"1 book {book.rating:.2f} {book.mu:.2f} {book.sigma:.2f} "
+        f"{book.skill:.2f} +-{book.skill_high - book.skill:.2f} >99% 100 75-0-25",
+    ]
+    assert lines[-3:] == ["# bot 1 2", "1 book - 75", "2 greedy 25 -"]
+
+
+def test_large_numbers_and_long_names_fit_80_columns_uncut():
+    standings = level(["x" * 60, "猫" * 30])
+    big = {"games": 20_000_000, "wins": 12_345_678, "draws": 54_321, "losses": 7_600_001}
+    rows = tuple(replace(row, rating=-12.34, faults=98_765, **big) for row in standings.rows)
+    text = printed(replace(standings, rows=rows, notes=()))
+    assert max(map(cell_len, text.splitlines())) <= 80
+    for number in "-12.34", "12345678-54321-7600001", "98765":
+        assert text.count(number) == 2
+    assert text.split("rating: ")[0].count("猫") == 30
+
+
+@pytest.mark.parametrize("width", [10, 30, 50])
+def test_a_narrow_terminal_keeps_the_ratings(width):
+    standings = level(["a", "b"])
+    assert all(f"{row.rating:.2f}" in printed(standings, width) for row in standings.rows)
+
+
+def test_head_to_head_is_shown_only_where_it_fits():
+    standings = level([f"bot{number}" for number in range(25)])
+    assert "Head to head" not in printed(standings, 80)
+    assert "Head to head" in printed(standings, 160)
+
+
+def test_only_partnerships_that_stand_out_are_listed():
+    skills = dict.fromkeys("abcdef", 0)
+    games = simulated(skills, mixed(skills), 50, {("a", "b"): -2})
+    text = printed(compute_standings(skills, games))
+    assert "a + b" in text
+    assert "a + c" not in text
+
+
+def test_an_empty_league_can_be_shown_in_every_form():
+    standings = compute_standings(["a"], [])
+    assert "No games have been played yet." in printed(standings)
+    assert "No games have been played yet." in standings_markdown(standings)
+    assert standings_csv(standings).endswith(",0,0,0,0,0,,,,\n")
+
+
+@pytest.mark.parametrize("name", HOSTILE)
+def test_a_name_stays_text_in_the_terminal_and_in_markdown(name):
+    standings = compute_standings([name, "z"], match([name], ["z"], WW=1))
+    assert printed(standings, 200).count(name) == 4  # two tables and two notes
+    tokens = MarkdownIt("js-default", {"html": True}).parse(standings_markdown(standings))
+    pieces = [piece for token in tokens for piece in token.children or ()]
+    assert {piece.type for piece in pieces} == {"text"}
+    texts = [piece.content for piece in pieces]
+    assert name in texts
+    assert texts[-len(standings.notes) :] == list(standings.notes)
+
+
+def test_control_characters_are_spelt_out_in_every_form():
+    standings = level(["a\x1b[2J\nb", "c"])
+    for text in printed(standings), standings_csv(standings), standings_markdown(standings):
+        assert "\x1b" not in text
+        assert "x1b" in text
+
+
+def test_csv_has_the_columns_and_numbers_of_the_json():
+    standings = level(HOSTILE)
+    lines = list(csv.DictReader(io.StringIO(standings_csv(standings))))
+    for line, row in zip(lines, standings.to_json()["standings"], strict=True):
+        assert list(line) == list(row)
+        assert line["name"].removeprefix("'") == row["name"]
+        assert line["name"][0] not in "=-"
+        assert float(line["rating"]) == row["rating"]
+
+
+@pytest.mark.parametrize("text", ["=1+1", "+1", "-1", "@SUM(A1)", " =1"])
+def test_a_formula_is_disarmed(text):
+    assert csv_cell(text) == f"'{text}"
+
+
+def test_numbers_and_plain_text_pass_unchanged():
+    assert list(map(csv_cell, [-1.5, -2, None, "a=b"])) == ["-1.5", "-2", "", "a=b"]
