@@ -31,7 +31,7 @@ _LEGEND = (
 
 def print_standings(standings: Standings, console: Console) -> None:
     """The table, the head-to-head scores if they fit, notable partnerships, and the notes."""
-    cells = _ranking(standings.rows)
+    cells = _ranking(standings.rows, "+-" if console.options.ascii_only else "±")
     if not any(row.faults for row in standings.rows):
         cells = _without(cells, "faults")
     for heading in _DROPPED_FIRST:
@@ -49,7 +49,8 @@ def print_standings(standings: Standings, console: Console) -> None:
     if standings.notes:
         console.print()
     for note in standings.notes:
-        console.print(Text(note))
+        for number, line in enumerate(Text(note).wrap(console, max(console.width - 2, 1))):
+            console.print(Text(("  " if number else "- ") + line.plain.rstrip()))
 
 
 def standings_csv(standings: Standings) -> str:
@@ -63,7 +64,7 @@ def standings_csv(standings: Standings) -> str:
 
 def standings_markdown(standings: Standings) -> str:
     """The table with all its columns, then the notes as a list."""
-    heading, *rows = _ranking(standings.rows)
+    heading, *rows = _ranking(standings.rows, "±")
     rule = ["---" if title == "bot" else "--:" for title in heading]
     escaped = [[rank, _markdown(name), *numbers] for rank, name, *numbers in rows]
     lines = [f"| {' | '.join(cells)} |" for cells in (heading, rule, *escaped)]
@@ -79,13 +80,13 @@ def _markdown(text: str) -> str:
     return re.sub(r"^(\d+)([.)])", r"\1\\\2", escaped)
 
 
-def _ranking(rows: Sequence[Row]) -> Cells:
+def _ranking(rows: Sequence[Row], plus_minus: str) -> Cells:
     heading = ["#", "bot", "rating", "mu", "sigma", "skill (95%)", ">next", "games", "W-D-L"]
     cells = [[*heading, "faults"]]
     for rank, row in enumerate(rows, 1):
         skill = "-"
         if row.skill is not None and row.skill_high is not None:
-            skill = f"{row.skill:z.2f} +-{row.skill_high - row.skill:.2f}"
+            skill = f"{row.skill:z.2f} {plus_minus}{row.skill_high - row.skill:.2f}"
         cells.append(
             [
                 str(rank),

@@ -47,7 +47,7 @@ def test_a_small_league_is_shown_whole():
         "Standings after 100 games",
         "# bot rating mu sigma skill (95%) >next games W-D-L",
         f"1 book {book.rating:.2f} {book.mu:.2f} {book.sigma:.2f} "
-        f"{book.skill:.2f} +-{book.skill_high - book.skill:.2f} >99% 100 75-0-25",
+        f"{book.skill:.2f} ±{book.skill_high - book.skill:.2f} >99% 100 75-0-25",
     ]
     assert lines[-3:] == ["# bot 1 2", "1 book - 75", "2 greedy 25 -"]
 
@@ -67,6 +67,13 @@ def test_large_numbers_and_long_names_fit_80_columns_uncut():
 def test_a_narrow_terminal_keeps_the_ratings(width):
     standings = level(["a", "b"])
     assert all(f"{row.rating:.2f}" in printed(standings, width) for row in standings.rows)
+
+
+def test_an_ascii_terminal_gets_only_ascii():
+    output = io.BytesIO()
+    console = Console(file=io.TextIOWrapper(output, "ascii"), width=80)
+    print_standings(level(["a", "b"]), console)
+    assert b" +-" in output.getvalue()
 
 
 def test_head_to_head_is_shown_only_where_it_fits():
