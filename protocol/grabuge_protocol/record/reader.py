@@ -1,5 +1,7 @@
 """Reading a record's text. Each line is checked against the rules as it is read."""
 
+import re
+
 from grabuge_protocol.errors import GrabugeError, RecordError
 from grabuge_protocol.game.rules import Rules
 from grabuge_protocol.game.state import Game
@@ -10,6 +12,10 @@ from grabuge_protocol.wire.clock import TimeControl
 from grabuge_protocol.wire.messages import FAULTS, pairs, parse_rules, speakable
 
 MAX_RECORD_BYTES = 64 << 20
+MAX_RECORD_LINE = 1_000_000
+
+# What lies between two lines that count. One match skips any number of blanks and comments.
+_FILLER = re.compile(r"\s*+(?:#.*+\s*+)*+")
 
 
 def read_record(data: bytes, source: str = "record") -> Record:
@@ -21,6 +27,7 @@ def read_record(data: bytes, source: str = "record") -> Record:
     except GrabugeError as error:
         raise RecordError(f"{source}: {error}") from None
     try:
+        lines.advance()
         return _read(lines)
     except GrabugeError as error:
         raise RecordError(f"{source}:{lines.number}: {error}") from None
@@ -32,19 +39,27 @@ class _Lines:
     """A cursor over the lines that aren't blank or comments."""
 
     def __init__(self, text: str) -> None:
-        self._rest = enumerate(text.split("\n"), 1)
-        self.number = 1
+        self._text = text + "\n"
+        self._start = self._end = 0
         self.line = self.word = self.rest = ""
-        self.advance()
+
+    @property
+    def number(self) -> int:
+        return self._text.count("\n", 0, self._start) + 1
 
     def advance(self) -> None:
         self.line = self.word = self.rest = ""
-        for number, line in self._rest:
-            words = line.split(None, 1)
-            if words and not words[0].startswith("#"):
-                self.number, self.line = number, line.strip()
-                self.word, self.rest = words[0], printable("".join(words[1:]).strip())
-                return
+        filler = _FILLER.match(self._text, self._end)
+        assert filler is not None
+        end = self._text.find("\n", filler.end())
+        if end < 0:
+            return
+        self._start, self._end = filler.end(), end
+        if end - self._start > MAX_RECORD_LINE:
+            raise GrabugeError(f"over {MAX_RECORD_LINE:,} characters, the limit for a line")
+        self.line = self._text[self._start : end].rstrip()
+        self.word, *rest = self.line.split(None, 1)
+        self.rest = printable("".join(rest))
 
     def expect(self, word: str) -> dict[str, str]:
         """The pairs of the current line, which must start with `word`."""

@@ -1,4 +1,4 @@
-"""A record as text. docs/formats.md describes the format."""
+"""A record as text. docs/records.md describes the format."""
 
 from grabuge_protocol.game.state import Result
 from grabuge_protocol.record.model import Record
