@@ -1,0 +1,251 @@
+"""Do the stated error rates hold? Prints the tables of docs/statistics.md.
+
+    python benchmarks/calibration.py [leagues | partnerships | sprt | twins | swap] ...
+
+Every part is seeded. Each exits with status 1 if a rate is worse than the docs promise.
+"""
+
+import sys
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import combinations, combinations_with_replacement, pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from grabuge_arena.ratings.outcome import Outcome
+from grabuge_arena.ratings.skill import BETA, MU
+from grabuge_arena.ratings.sprt import SequentialTest
+from grabuge_arena.ratings.standings import Standings, compute_standings
+from grabuge_arena.ratings.tally import Side
+from grabuge_bots import Bot, Request, play_game
+from grabuge_bots.builtin.simple import GreedyBot
+from grabuge_protocol import Rules
+
+LEAGUES = 1000
+TESTS = 2000
+MOST_DEALS = 5000
+
+
+class Setting(NamedTuple):
+    """A simulated league at four seats."""
+
+    partners: str
+    bots: int
+    deals: int
+    spread: float  # the standard deviation of the true skills
+    shared: float = 0.25  # the share of a game's luck that comes with the deal
+    matches: int | None = None  # how many to pick from the round robin
+
+    def __str__(self) -> str:
+        picked = f", {self.matches} matches" if self.matches else ""
+        return (
+            f"`{self.partners}`, {self.bots} bots{picked} | {self.deals} | {self.spread:g} | "
+            f"{self.shared:.0%}"
+        )
+
+
+def round_robin(names: Sequence[str], partners: str) -> list[tuple[Side, Side]]:
+    sides: list[Side] = [(name, name) for name in names]
+    if partners == "mixed":
+        sides = list((combinations if len(names) >= 4 else combinations_with_replacement)(names, 2))
+    return [(one, other) for one, other in combinations(sides, 2) if set(one).isdisjoint(other)]
+
+
+def seating(even: Side, odd: Side) -> tuple[str, ...]:
+    return tuple(name for pair in zip(even, odd, strict=True) for name in pair)
+
+
+def simulate(
+    setting: Setting, effects: Mapping[Side, float]
+) -> Iterator[tuple[dict[str, float], Standings]]:
+    """Leagues, each with its true skills about a mean of 25, and its standings."""
+    rng = np.random.default_rng(1)
+    names = [f"{bot:02}" for bot in range(setting.bots)]
+    everyone = round_robin(names, setting.partners)
+    for _ in range(LEAGUES):
+        matches = everyone
+        if setting.matches:
+            matches = [everyone[i] for i in rng.choice(len(everyone), setting.matches, False)]
+        drawn = rng.normal(0, setting.spread, setting.bots)
+        skills = dict(zip(names, (MU + drawn - drawn.mean()).tolist(), strict=True))
+        strengths = [
+            [(skills[side[0]] + skills[side[1]]) / 2 + effects.get(side, 0) for side in match]
+            for match in matches
+        ]
+        leads = np.array(strengths) @ [1, -1]
+        noise = BETA * np.mean([1 / len(set(a)) + 1 / len(set(b)) for a, b in matches]) ** 0.5
+        # The deal's luck stays with the even seats, while the lead changes sides.
+        luck = setting.shared**0.5 * rng.normal(size=(setting.deals, len(matches), 1))
+        luck = luck + (1 - setting.shared) ** 0.5 * rng.normal(size=(*luck.shape[:2], 2))
+        winners = (leads[:, None] * [1, -1] + noise * luck < 0).astype(int).reshape(-1, 2)
+        seats = [(seating(a, b), seating(b, a)) for a, b in matches]
+        outcomes = (
+            Outcome(str(deal), seats[deal % len(matches)][game], pair[game], None)
+            for deal, pair in enumerate(winners.tolist())
+            for game in (0, 1)
+        )
+        yield skills, compute_standings(names, outcomes)
+
+
+def leagues() -> bool:
+    heading(
+        "league | deals | spread | deal's luck | intervals that cover | "
+        "mean `>next` | truly stronger"
+    )
+    rates = []
+    for setting in [
+        Setting("same", 5, 50, 2),
+        Setting("same", 5, 50, 8),
+        Setting("same", 4, 5, 2),
+        Setting("same", 4, 100, 0.5, shared=0.9),
+        Setting("same", 4, 50, 2, shared=0),
+        Setting("mixed", 3, 50, 2),
+        Setting("mixed", 4, 50, 2),
+        Setting("mixed", 4, 50, 8),
+        Setting("mixed", 6, 20, 2),
+        Setting("mixed", 20, 2, 2, matches=150),
+    ]:
+        covered, claimed, right = [], [], []
+        for skills, standings in simulate(setting, {}):
+            for row in standings.rows:
+                assert row.skill_low is not None and row.skill_high is not None
+                covered.append(row.skill_low <= skills[row.name] <= row.skill_high)
+            for above, below in pairwise(standings.rows):
+                if above.chance_above_next is not None:
+                    claimed.append(above.chance_above_next)
+                    right.append(skills[above.name] > skills[below.name])
+        rates.append(np.mean(covered))
+        line(setting, percent(covered), percent(claimed), percent(right))
+    return all(0.93 <= rate <= 0.97 for rate in rates)
+
+
+def partnerships() -> bool:
+    heading(
+        "league | deals | spread | deal's luck | true effect | intervals that cover | "
+        "leagues where one stands out"
+    )
+    planted, rates = ("00", "01"), []
+    for setting, effect in [
+        (Setting("mixed", 3, 50, 2), 0),
+        (Setting("mixed", 6, 20, 2), 0),
+        (Setting("mixed", 5, 50, 8), 0),
+        (Setting("mixed", 6, 20, 2), -2),
+    ]:
+        covered, found = [], []
+        for _, standings in simulate(setting, {planted: effect}):
+            judged = [each for each in standings.partnerships if not effect or each.bots == planted]
+            covered += [each.low <= effect <= each.high for each in judged]
+            found.append(any(each.stands_out for each in judged))
+        rates.append(np.mean(covered))
+        line(setting, effect, percent(covered), percent(found))
+    return all(rate >= 0.93 for rate in rates)
+
+
+def sprt() -> bool:
+    heading("elo0, elo1 | level deals at H0 | H1 when H0 holds | H0 when H1 holds | mean deals")
+    rng, rates = np.random.default_rng(2), []
+    for elo0, elo1, correlation in [(0, 20, -0.1), (0, 20, -0.8), (300, 400, 0)]:
+        wrong, deals, level = [], [], []
+        for truth, elo in ("H0", elo0), ("H1", elo1):
+            score = 1 / (1 + 10 ** (-elo / 400))
+            level.append(2 * score * (1 - score) * (1 - correlation))
+            odds = [1 - score - level[-1] / 2, 0, level[-1], 0, score - level[-1] / 2]
+            verdicts = []
+            for _ in range(TESTS):
+                test = SequentialTest(elo0, elo1)
+                for points in rng.choice(5, MOST_DEALS, p=odds).tolist():
+                    test.add(points)
+                    if test.verdict:
+                        break
+                verdicts.append(test.verdict)
+                deals.append(test.deals)
+            wrong.append([verdict != truth for verdict in verdicts])  # undecided counts as wrong
+        rates += list(map(np.mean, wrong))
+        line(f"{elo0}, {elo1}", f"{level[0]:.0%}", *map(percent, wrong), f"{np.mean(deals):.0f}")
+    return all(rate <= 0.065 for rate in rates)
+
+
+class Careless(Bot):
+    """`greedy`, but one time in five it discards at random."""
+
+    def __init__(self) -> None:
+        self.greedy, self.rng = GreedyBot(), np.random.default_rng(0)
+
+    def choose(self, request: Request) -> str | Sequence[str]:
+        # Not `request.rng`, which goes with the seat: twins would then play a deal alike.
+        if request.legal[0].startswith("d") and self.rng.random() < 0.2:
+            return request.legal[self.rng.integers(len(request.legal))]
+        return self.greedy.choose(request)
+
+
+def real_match(one: Bot | str, other: Bot | str, players: int, seeds: range) -> Standings:
+    rules, sides = Rules(players=players), {"one": one, "other": other}
+    outcomes = (
+        Outcome(
+            str(seed),
+            names * (players // 2),
+            play_game([sides[name] for name in names], rules, seed).winner,
+            None,
+        )
+        for seed in seeds
+        for names in (("one", "other"), ("other", "one"))
+    )
+    return compute_standings(list(sides), outcomes)
+
+
+def twins() -> bool:
+    heading("bot | leagues | deals | called different")
+    rates = []
+    settings: list[tuple[str, Bot | str, int, int]] = [
+        ("`book`", "book", 100, 10),
+        ("careless `greedy`", Careless(), 1000, 10),
+        ("careless `greedy`", Careless(), 400, 50),
+    ]
+    first = 0
+    for name, bot, count, deals in settings:
+        starts = range(first, first + count * deals, deals)
+        different = [not real_match(bot, bot, 4, range(at, at + deals)).unsettled for at in starts]
+        first = starts.stop
+        # Two standard errors of this very measurement are allowed for.
+        rates.append(np.mean(different) - 2 * (0.05 * 0.95 / count) ** 0.5)
+        line(name, count, deals, percent(different))
+    return all(rate <= 0.05 for rate in rates)
+
+
+def swap() -> bool:
+    heading("match, 2,000 deals | 2 seats | 4 seats | 8 seats")
+    for name, other in ("`book`", "book"), ("careless `greedy`", Careless()):
+        factors = [real_match("greedy", other, n, range(2000)).swap_factor for n in (2, 4, 8)]
+        line(f"`greedy` against {name}", *(f"{factor:.2f}" for factor in factors))
+    return True
+
+
+def percent(values: Sequence[float]) -> str:
+    return f"{np.mean(values):.1%}"
+
+
+def heading(titles: str) -> None:
+    print(f"\n| {titles} |")
+    line(*["---"] * len(titles.split("|")))
+
+
+def line(*cells: object) -> None:
+    print(f"| {' | '.join(map(str, cells))} |", flush=True)
+
+
+def main() -> int:
+    parts: dict[str, Callable[[], bool]] = {
+        part.__name__: part for part in (leagues, partnerships, sprt, twins, swap)
+    }
+    chosen = sys.argv[1:] or list(parts)
+    if not set(chosen) <= set(parts):
+        print(__doc__, file=sys.stderr)
+        return 2
+    failed = [name for name in chosen if not parts[name]()]
+    if failed:
+        print(f"\nOut of bounds: {', '.join(failed)}", file=sys.stderr)
+    return 1 if failed else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
