@@ -46,7 +46,7 @@ class HiddenCards:
         self._rules = tracker.rules._replace(players=view.players)
         self._moved, self._spoke = tracker.moved, tracker.spoke
         self._tops = [magazine.top for magazine in view.magazines]  # known cards, top first
-        # For each pack that matters: its links by the split at its end, how many of its cards
+        # For each pack: its links by the split at its end, how many of its cards
         # are in the stock, and the other seats' hands that begin in it.
         self._chain: list[tuple[dict[_Split, list[_Link]], int, list[tuple[int, int, bool]]]] = []
         if not (_leads_to(tracker, view) and self._weigh(tracker)):

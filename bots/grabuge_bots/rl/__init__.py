@@ -1,0 +1,29 @@
+"""Reinforcement learning: docs/reinforcement-learning.md is the manual.
+
+Only `env` needs PettingZoo, so a trained bot plays without it.
+"""
+
+from typing import TYPE_CHECKING
+
+from grabuge_bots.rl.encoding import move_for, observe
+from grabuge_bots.rl.policy import policy_bot
+from grabuge_protocol import GrabugeError, Rules
+
+if TYPE_CHECKING:
+    from grabuge_bots.rl.environment import GrabugeEnv
+
+__all__ = ["env", "move_for", "observe", "policy_bot"]
+
+
+def env(rules: Rules | None = None, render_mode: str | None = None) -> "GrabugeEnv":
+    """A PettingZoo AEC environment with an agent for each seat."""
+    try:
+        from grabuge_bots.rl.environment import GrabugeEnv
+    except ModuleNotFoundError as error:
+        if (error.name or "").partition(".")[0] not in ("pettingzoo", "gymnasium"):
+            raise
+        raise GrabugeError(
+            "the learning environment needs PettingZoo, which is in the extra rl:"
+            " run pip install '.[rl]' in grabuge's folder"
+        ) from None
+    return GrabugeEnv(rules or Rules(), render_mode)

@@ -1,0 +1,92 @@
+"""A view as numbers, and moves as numbered actions.
+
+Both count seats from the observer, so one policy can play any seat. Trained policies depend on
+this layout: it must not change.
+"""
+
+from collections.abc import Iterable
+from functools import cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from grabuge_protocol import RANKS, GrabugeError, View
+from grabuge_protocol.game.cards import PILES, RANK_ORDER
+
+Observation = dict[str, NDArray[Any]]
+
+ACTIONS = 97
+MAX_VALUE = 16.0  # No rank has more cards than this, and the larger counts are scaled down.
+
+_PHASES = ("penalty", "play", "discard")
+_DEPTH = 3  # how many of a table pile's cards are given in order
+_PILE = (_DEPTH + 1) * len(RANKS)
+_SEAT = 1 + len(PILES) * _PILE
+_HAND, _CENTRE, _OUR_TOP, _THEIR_TOP, _PHASE, _COUNTS, _SEATS = 0, 13, 26, 39, 52, 55, 60
+
+
+def observation_size(players: int) -> int:
+    """The length of the `observation` vector."""
+    return _SEATS + players * _SEAT
+
+
+def observe(view: View, legal: Iterable[str]) -> Observation:
+    """What an agent is given: `observation`, from the view alone, and `action_mask`."""
+    seat, players = view.seat, view.players
+    ours, theirs = view.magazines[view.team], view.magazines[1 - view.team]
+    ones = [_PHASE + _PHASES.index(view.phase)]  # an index for each 1 to add to the vector
+    groups = [(_HAND, view.hand), (_CENTRE, view.centre)]
+    groups += [(_OUR_TOP, ours.top), (_THEIR_TOP, theirs.top)]
+    for offset in range(players):
+        start = _SEATS + offset * _SEAT
+        owner = (seat + offset) % players
+        ones += [start] * view.hands[owner]
+        for index, pile in enumerate(view.tables[owner]):
+            if pile:
+                first = start + 1 + index * _PILE
+                groups.append((first, pile))
+                for depth, card in enumerate(reversed(pile[-_DEPTH:]), 1):
+                    ones.append(first + depth * len(RANKS) + RANK_ORDER[card])
+    ones += [start + RANK_ORDER[card] for start, cards in groups for card in cards]
+    vector = np.bincount(ones, minlength=observation_size(players)).astype(np.float32)
+    vector[_COUNTS:_SEATS] = (
+        ours.size / 20,
+        theirs.size / 20,
+        view.stock / 100,
+        min(view.turn, 1000) / 1000,
+        view.idle,
+    )
+    mask = np.zeros(ACTIONS, np.int8)
+    actions = _actions(seat, players)
+    mask[[actions[move] for move in legal]] = 1
+    return {"observation": vector, "action_mask": mask}
+
+
+def move_for(view: View, action: int) -> str:
+    """The move that an action stands for at this seat."""
+    if not isinstance(action, int | np.integer) and np.shape(action) == ():
+        action = np.asarray(action).item()  # Libraries often give an array of no dimensions.
+    if not isinstance(action, int | np.integer) or not 0 <= action < ACTIONS:
+        raise GrabugeError(f"an action is a whole number from 0 to {ACTIONS - 1}, not {action!r}")
+    return _moves(view.seat, view.players)[action]
+
+
+@cache
+def _moves(seat: int, players: int) -> tuple[str, ...]:
+    # A partner that this table lacks is given seat 7, so those actions are never legal.
+    owners = [(seat + offset) % players if offset < players else 7 for offset in (0, 2, 4, 6)]
+    return (
+        "m",
+        *(f"h{rank}" for rank in RANKS),
+        *(f"t{owner}{pile}" for owner in owners for pile in PILES),
+        *(f"d{rank}{pile}" for rank in RANKS for pile in PILES),
+        "end",
+        *(f"p{rank}" for rank in RANKS),
+        "decline",
+    )
+
+
+@cache
+def _actions(seat: int, players: int) -> dict[str, int]:
+    return {move: action for action, move in enumerate(_moves(seat, players))}
