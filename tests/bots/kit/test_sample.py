@@ -183,3 +183,19 @@ def test_a_sample_knows_that_the_reply_will_speak():
     assert request.sample().say()
     request.say("psst")
     assert not request.sample().say()
+
+
+def test_a_card_from_a_hand_of_two_packs_is_put_down_to_each_by_its_odds():
+    """Seat 1 draws the deal's last card and four of a king's thirteen, then discards a seven."""
+    log = []
+    for hand in ("A2345", "6789T", "JQKA2", "34567", "89TJQ", "AAAAA"):
+        log += [*(f"1:h{card}" for card in hand), "1:draw5"]
+    position = (
+        "position seat 0 turn 2 phase play hand KKKKK centre AAAAAQ magazines 2:60,2:60"
+        " tables -/-/-/-,7/-/-/- hands 5,4 stock 9 idle 0"
+    )
+    request = Request(Memory(Rules(2, 60), 0, {}, [*log, "1:d7a", "1:end"]), position, [], "go", ())
+    from_the_deal, from_the_king = 1 * 10 / 119, 4 * 1 / 13
+    in_the_stock = from_the_deal / (from_the_deal + from_the_king) * 9 / 13
+    share = sum("7" in request.sample().stock for _ in range(4000)) / 4000
+    assert share == pytest.approx(in_the_stock, abs=0.02)

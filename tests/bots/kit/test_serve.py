@@ -230,16 +230,17 @@ def test_samples_over_the_wire_know_the_cards_that_penalties_cover():
     source = """
         tops = {}
         def choose(request):
-            sample = request.sample()
             for team, (top, size) in enumerate(request.view.magazines):
                 tops[team, size] = top
                 if request.log and request.log[-1][2] == "p" and team != request.view.team:
-                    request.info(sample.magazines[team][1] == tops[team, size - 1])
+                    covered = {request.sample().magazines[team][1] for _ in range(20)}
+                    request.info(covered == {tops[team, size - 1]})
             return request.legal[0]
         serve(choose)
     """
     record, _ = recorded_game(Rules(turn_limit=200), 1)
-    out, _ = talk(source, b"".join(wire_lines(record, 0)))
+    games = [b"".join(wire_lines(record, seat)).removesuffix(b"quit\n") for seat in range(4)]
+    out, _ = talk(source, b"".join(games))
     assert {line for line in out if line.startswith("info")} == {"info True"}
 
 

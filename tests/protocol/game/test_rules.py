@@ -215,6 +215,12 @@ def test_11_a_moved_card_breaks_the_run_and_talk_does_not():
     assert "gather" in play(at(position, players=2, stock=""), "say end")
 
 
+def test_11_a_turn_in_phase_discard_is_not_idle():
+    game = at("phase discard hand 5 idle 2")
+    play(game, "end")
+    assert_shows(game, "idle 0")
+
+
 def test_11_a_gather_may_find_nothing():
     game = at("hand - hands 0,0 idle 1", players=2, stock="")
     assert play(game, "end") == "0:end 0:gather"
