@@ -8,6 +8,7 @@ from importlib import import_module
 from typing import NamedTuple
 
 from grabuge_bots import Bot, serve
+from grabuge_bots.learned.threads import use_one_blas_thread
 
 
 class Builtin(NamedTuple):
@@ -23,6 +24,7 @@ BUILTINS = {
     "greedy": Builtin("simple:GreedyBot", 1, "plays all it can, then discards its whole hand"),
     "book": Builtin("book:BookBot", 1, "follows the maxims of an old encyclopedia"),
     "planner": Builtin("planner:PlannerBot", 1, "searches its whole turn"),
+    "expert": Builtin("expert:ExpertBot", 1, "searches with a network learned by self-play"),
 }
 
 
@@ -37,6 +39,7 @@ def main() -> int:
     """Run `grabuge-bot NAME`."""
     arguments = sys.argv[1:]
     if len(arguments) == 1 and arguments[0] in BUILTINS:
+        use_one_blas_thread()
         serve(load_builtin(arguments[0]))
         return 0
     usage = (

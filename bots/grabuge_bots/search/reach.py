@@ -38,16 +38,18 @@ def dig(takes: int, held: int, piles: Sequence[str]) -> int:
 
     It lets a card, or a centre pile, serve twice. So it may overstate, and never understates.
     """
+    covered = []
     for pile in piles:
         if pile:
-            held |= BIT[pile[-1]]
+            held |= (top := BIT[pile[-1]])
+            covered.append((top, pile))
     before = 0
-    while (free := playable(takes, held)) != before:
+    while (free := (held + (takes & held)) ^ held | takes) != before:  # `playable`, inlined
         before = free
-        for pile in piles:
-            if pile and BIT[pile[-1]] & free:
+        for top, pile in covered:
+            if top & free:
                 for card in pile[-2::-1]:
-                    held |= BIT[card]
-                    if not BIT[card] & free:
+                    held |= (bit := BIT[card])
+                    if not bit & free:
                         break
     return held
