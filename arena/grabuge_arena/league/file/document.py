@@ -19,6 +19,7 @@ MAX_DEPTH = 20
 MAX_VALUES = 100_000  # an alias counts for all that it stands for
 MAX_CHARACTERS = 10_000_000  # likewise
 
+_TOO_DEEP = f"nested deeper than the limit of {MAX_DEPTH} levels"
 _PLAIN_TAGS = {
     f"tag:yaml.org,2002:{tag}" for tag in ("str", "int", "float", "bool", "null", "seq", "map")
 }
@@ -69,6 +70,8 @@ def parse_document(data: bytes, file: str, most: int) -> Node:
     if control := _CONTROL.search(text):
         line = text.count("\n", 0, control.start()) + 1
         raise GrabugeError(f"{file}:{line}: remove the control character {printable(control[0])}")
+    # Text that is copied from a web page or a word processor is indented with no-break spaces.
+    text = re.sub("(?m)^[ \xa0]+", lambda indent: " " * len(indent[0]), text)
     events = yaml.parse(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
     try:
         return _Tree(file, events).document()
@@ -90,6 +93,8 @@ def _explain(error: Any, text: str) -> str:
     line = lines[number]
     if "\t" in line[: len(line) - len(line.lstrip())]:
         return f"{number + 1}: a tab is used for indentation: YAML takes only spaces"
+    if "nesting" in problem:  # The parser looks ahead, and may meet its own limit first.
+        return f"{number + 1}: {_TOO_DEEP}"
     if "alias" in (error.context or ""):
         hint = 'put quotes around a value that starts with "*"'
     elif "escape" in problem or "hexdecimal" in problem:
@@ -172,7 +177,7 @@ class _Tree:
         self._values += node.values
         self._characters += node.characters
         if depth + node.depth > MAX_DEPTH:
-            raise here.error(f"nested deeper than the limit of {MAX_DEPTH} levels")
+            raise here.error(_TOO_DEEP)
         if self._values > MAX_VALUES or self._characters > MAX_CHARACTERS:
             raise here.error(
                 f"the file is over the limit of {MAX_VALUES:,} values or"

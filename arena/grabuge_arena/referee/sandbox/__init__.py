@@ -90,9 +90,11 @@ class Sandbox:
             raise GrabugeError(f"the sandbox needs the program bwrap: {_INSTALL}")
         if folder and folder in map(real, self.hidden):
             raise _results_in_the_way(folder)
+        if folder and spec.confined and folder != spec.cwd:
+            raise GrabugeError(f"{printable(str(spec.cwd))} has become a symbolic link")
         shown = [*host.system(), _WARDEN]
         if folder and not spec.confined:
-            shown += host.program(argv[0], folder, spec.env)
+            shown += host.program(argv[0], folder, spec.environment()["PATH"])
         memory = max(spec.memory, BUILD_MEMORY) if writable else spec.memory
         mounts, scratch = plan_mounts(
             shown,
@@ -125,12 +127,12 @@ class Sandbox:
 
 def shared_folder_warnings(bots: Iterable[BotSpec]) -> list[str]:
     """A warning for each folder that different bots have as their own."""
-    names: dict[Path, list[str]] = {}
+    names: dict[Path, set[str]] = {}
     for bot in bots:
         if not bot.builtin:
-            names.setdefault(real(bot.cwd), []).append(quoted(bot.name))
+            names.setdefault(real(bot.cwd), set()).add(quoted(bot.name))
     return [
-        f"bots {', '.join(sharing[:-1])} and {sharing[-1]} share the folder"
+        f"bots {', '.join(sorted(sharing)[:-1])} and {max(sharing)} share the folder"
         f" {printable(str(folder))}, so the sandbox lets them read each other's files:"
         ' give each its own "cwd"'
         for folder, sharing in names.items()

@@ -4,13 +4,13 @@ import os
 import shutil
 import site
 import sys
-from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 
 import grabuge_bots
 import grabuge_protocol
 from grabuge_arena.referee.sandbox.mounts import real
+from grabuge_arena.referee.spec import BotSpec
 
 _SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store")
 # Only what programs need in order to start: /etc also holds the machine's secrets.
@@ -26,14 +26,18 @@ _LANGUAGES = (
 _INSTALLED = ("bin", "lib", "lib64", "libexec", "include", "pyvenv.cfg")
 _WHOLE_IF = ("conda-meta", "lib/modules", "pkg/tool")  # a conda environment, a JDK, Go
 _INHERITED = (
-    *("PATH", "LD_LIBRARY_PATH", "PYTHONPATH", "JAVA_HOME", "GOROOT"),
+    *("LD_LIBRARY_PATH", "PYTHONPATH", "JAVA_HOME", "GOROOT"),
     *("PYENV_VERSION", "RUSTUP_TOOLCHAIN", "RUST_BACKTRACE"),
 )
 
 
 def system() -> tuple[Path, ...]:
     """The paths that every bot may read."""
-    return _system(os.environ.get("PATH", os.defpath))
+    return _system(_search_path())
+
+
+def _search_path() -> str:
+    return BotSpec("any", cwd=Path("/")).environment()["PATH"]
 
 
 @cache
@@ -54,12 +58,13 @@ def _system(search_path: str) -> tuple[Path, ...]:
     return tuple(path for path in dict.fromkeys(paths) if os.path.exists(path))
 
 
-def program(name: str, folder: Path, env: Mapping[str, str]) -> list[Path]:
+def program(name: str, folder: Path, search_path: str) -> list[Path]:
     """What else is needed by the program that the league's own file gives a bot."""
-    search_path = env.get("PATH", os.environ.get("PATH", os.defpath)).split(os.pathsep)
     found = shutil.which(
         os.path.join(folder, name) if "/" in name else name,
-        path=os.pathsep.join(os.path.join(folder, entry) for entry in search_path),
+        path=os.pathsep.join(
+            os.path.join(folder, entry) for entry in search_path.split(os.pathsep)
+        ),
     )
     if not found:
         return []
@@ -69,7 +74,8 @@ def program(name: str, folder: Path, env: Mapping[str, str]) -> list[Path]:
     prefix = real(Path(found)).parent.parent
     if prefix.is_relative_to(folder) or not any(prefix.glob("lib/py*3*/os.py")):
         return []
-    return [Path(found), *_installation(prefix)]
+    parts = (part for part in _installation(prefix) if real(part).is_relative_to(prefix))
+    return [Path(found), *parts]
 
 
 def _with_installation(executable: Path) -> list[Path]:
@@ -98,7 +104,7 @@ def _rustup_home() -> Path:
 def environment(scratch: Path, memory: int) -> dict[str, str]:
     """The variables that a bot starts with, before its own."""
     return {
-        "PATH": os.defpath,
+        "PATH": _search_path(),
         **{name: os.environ[name] for name in _INHERITED if name in os.environ},
         "HOME": str(scratch),
         "TMPDIR": str(scratch),

@@ -142,6 +142,16 @@ def _excess(memory: int) -> str:
     return ""
 
 
+def _end_all() -> None:
+    """End the sandbox's other processes. The kernel would too, but would lose their CPU time."""
+    try:
+        os.kill(-1, signal.SIGKILL)
+        while True:
+            os.wait()
+    except (ProcessLookupError, ChildProcessError):
+        return
+
+
 def _watch(bot: int, memory: int) -> int:
     """The bot's exit status, with 128 added to a signal's number as a shell does."""
     before = ""
@@ -149,11 +159,12 @@ def _watch(bot: int, memory: int) -> int:
         signal.sigtimedwait([signal.SIGCHLD], PAUSE)
         while (ended := os.waitpid(-1, os.WNOHANG))[0]:
             if ended[0] == bot:
+                _end_all()
                 code = os.waitstatus_to_exitcode(ended[1])
                 return code if code >= 0 else 128 - code
         # Twice running, since for a moment a spawned child shows its parent's memory.
         if (excess := _excess(memory)) and before:
-            os.kill(-1, signal.SIGKILL)
+            _end_all()
             _say(f"the bot was ended for passing its limit of {excess}")
             return 128 + signal.SIGKILL
         before = excess
@@ -161,6 +172,8 @@ def _watch(bot: int, memory: int) -> int:
 
 def main() -> int:
     """Start the program, and outlive it."""
+    if os.getpid() != 1:
+        return 126  # Outside a sandbox, `_end_all` would end every process of the user's.
     folder, user, job, memory, tasks, program, *rest = sys.argv[1:]
     split = rest.index("--")
     env = dict(variable.split("=", 1) for variable in rest[:split])
