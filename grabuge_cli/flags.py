@@ -102,6 +102,9 @@ out_flag = click.option(
     metavar="DIR",
     help="The results folder (default: STEM.results beside STEM.yaml).",
 )
+fresh_flag = click.option(
+    "--fresh", is_flag=True, help="Set the stored results aside and start again. Deletes nothing."
+)
 league_argument = click.argument("league_file", metavar="LEAGUE", type=click.Path(path_type=Path))
 
 

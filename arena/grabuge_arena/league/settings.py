@@ -1,11 +1,13 @@
 """A league, as its file describes it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
 from grabuge_arena.referee.spec import BotSpec, Terms
+from grabuge_protocol import GrabugeError
+from grabuge_protocol.text import quoted
 
 # The names of a side's bots, one for each of its seats, sorted.
 Side = tuple[str, ...]
@@ -28,3 +30,11 @@ class League:
     sandbox: bool = False
     broken: Literal["stop", "skip"] = "stop"
     unreadable: Mapping[str, str] = field(default_factory=dict)  # `bots_from` entry: its problem
+
+    def check_names(self, names: Iterable[str], flag: str) -> None:
+        """Raise GrabugeError if a flag names a bot that the league doesn't have."""
+        known = [bot.name for bot in self.bots]
+        for name in names:
+            if name not in known:
+                listed = ", ".join(known[:20]) + (", ..." if len(known) > 20 else "")
+                raise GrabugeError(f"{flag}: {self.path} has no bot {quoted(name)}, only {listed}")

@@ -1,0 +1,101 @@
+"""A league's stored results, to read. This works during a run, and starts no bot."""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from typing import TYPE_CHECKING, NamedTuple
+
+from grabuge_arena.league.events import TimeUse
+from grabuge_arena.league.schedule import make_fixtures, parse_game_id
+from grabuge_arena.league.settings import League
+from grabuge_arena.league.store.database import open_to_read
+from grabuge_arena.league.store.folder import Folder
+from grabuge_arena.league.store.identity import Identity
+from grabuge_arena.league.store.tables import Store
+from grabuge_arena.ratings.outcome import Outcome
+from grabuge_arena.referee.game import Evidence
+from grabuge_arena.referee.summary import Summary
+from grabuge_protocol import GrabugeError
+from grabuge_protocol.text import quoted
+
+if TYPE_CHECKING:
+    from grabuge_arena.ratings.standings import Standings
+
+
+class Forfeit(NamedTuple):
+    """A game that was lost by a fault."""
+
+    game: Summary
+    seat: int
+    cause: str
+    evidence: Evidence
+
+
+class NoResultsError(GrabugeError):
+    """The league has not been run."""
+
+
+class Results:
+    """One snapshot of the games that count: those among the league's present bots."""
+
+    def __init__(self, league: League, folder: Folder, store: Store) -> None:
+        identity = Identity.stored(store.settings(), store.path)
+        generations = {name: bot.generation for name, bot in store.bots().items()}
+        self.league = league
+        self.folder = folder
+        self.terms = identity.terms(league.terms)  # as the games were played
+        self.names = [bot.name for bot in league.bots if bot.name in generations]
+        self.fixtures = make_fixtures(
+            identity.seed, identity.play, store.matches(self.names), generations
+        )
+        self._store = store
+
+    def games(self) -> Iterator[Summary]:
+        """Every game, in schedule order. The two games of a deal are adjacent."""
+        return (summary for _, summary in self._store.games(self.fixtures))
+
+    def scheduled_games(self) -> int:
+        """How many of the games that the league file now asks for are stored."""
+        counts = self._store.counts(self.league.deals)
+        return sum(counts.get(fixture.key, 0) for fixture in self.fixtures)
+
+    def forfeits(self) -> Iterator[Forfeit]:
+        """Every forfeit, in schedule order."""
+        for slot, game in self._store.games(self.fixtures, forfeits_only=True):
+            assert game.offender is not None
+            yield Forfeit(game, game.offender, *self._store.forfeit(slot))
+
+    def standings(self) -> "Standings":
+        """Rate the games."""
+        from grabuge_arena.ratings.standings import compute_standings  # loads NumPy
+
+        outcomes = (Outcome(g.deal, g.seats, g.winner, g.offender) for g in self.games())
+        return compute_standings(self.names, outcomes)
+
+    def record(self, game_id: str) -> bytes:
+        """The text of any stored game's record, even one that no longer counts."""
+        slot = parse_game_id(game_id)
+        text = self._store.record(slot) if slot else None
+        if text is None:
+            raise GrabugeError(
+                f"{self.folder.path} holds no game {quoted(game_id)}:"
+                " `grabuge-arena export` lists the ids"
+            )
+        return text
+
+    def time_use(self) -> dict[str, TimeUse]:
+        """By bot. A bot is missing until one of its processes has ended."""
+        return {name: use for name, use in self._store.time_use().items() if name in self.names}
+
+
+@contextmanager
+def open_results(league: League, folder: Folder) -> Iterator[Results]:
+    """Raises NoResultsError if there are none, and GrabugeError if they can't be read."""
+    connection = open_to_read(folder.database)
+    if connection:
+        with closing(Store(connection, folder.database)) as store:
+            if store.settings():
+                yield Results(league, folder, store)
+                return
+    raise NoResultsError(
+        f"there are no results in {folder.path} yet: `grabuge-arena run` plays the league"
+    )

@@ -1,0 +1,92 @@
+"""Playing and storing the games that are missing, and benching the bots that keep failing."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from contextlib import closing
+
+from grabuge_arena.league.events import Benched, Event, Logged, Played, TimeUse
+from grabuge_arena.league.schedule import LEGS, MAX_JOB_DEALS, Fixture, missing_jobs
+from grabuge_arena.league.store.folder import Folder
+from grabuge_arena.league.store.tables import Store
+from grabuge_arena.league.work.crew import Crew, Workers
+
+FORFEITS_TO_BENCH = 20
+
+
+class Runner:
+    """Plays the first `deals` deals of some fixtures, as far as they aren't stored."""
+
+    def __init__(
+        self,
+        store: Store,
+        folder: Folder,
+        crew: Crew,
+        fixtures: Sequence[Fixture],
+        deals: int,
+        tell: Callable[[str], None],
+    ) -> None:
+        counts = store.counts(deals)
+        missing = {f.key: len(LEGS) * deals - counts.get(f.key, 0) for f in fixtures}
+        self.total = len(LEGS) * deals * len(fixtures)
+        self.missing = sum(missing.values())
+        self.benched: dict[str, str] = {}  # with the cause
+        self._store, self._folder, self._crew = store, folder, crew
+        self._fixtures = [fixture for fixture in fixtures if missing[fixture.key]]
+        self._deals, self._tell = deals, tell
+        self._out = {name for f in self._fixtures for name in f.bots} - set(crew.bots)
+        self._streaks: Counter[str] = Counter()
+
+    def play(self, workers: Workers, enough: Callable[[list[Played]], bool]) -> None:
+        """Play until none is missing, or until `enough`, told of each stored batch, is true."""
+
+        def job_size() -> int:
+            # Short jobs near the end keep every worker busy to the last.
+            share = self.missing // len(LEGS) // (4 * workers.size())
+            return max(1, min(MAX_JOB_DEALS, share))
+
+        jobs = missing_jobs(self._fixtures, self._deals, self._store.slots, job_size, self._out)
+        try:
+            with closing(workers.play(self._crew, jobs)) as batches:
+                for events in batches:
+                    if enough(self._take(events, workers)):
+                        break
+        finally:
+            self._take(workers.stop(), workers)
+
+    def _take(self, events: list[Event], workers: Workers) -> list[Played]:
+        games = []
+        for event in events:
+            if isinstance(event, Played):
+                # A game that outran the news of a benching stays unplayed, like the bot's others.
+                if self._out.isdisjoint(event.summary.seats):
+                    games.append(event)
+                    self._count_forfeit(event, workers)
+            elif isinstance(event, Logged):
+                self._folder.append_log(*event)
+            elif isinstance(event, TimeUse):
+                self._store.add_time_use(event)
+            else:
+                self._bench(event, workers)
+        games = self._store.add(games) if games else games
+        self.missing -= len(games)
+        return games
+
+    def _count_forfeit(self, game: Played, workers: Workers) -> None:
+        seats, offender = game.summary.seats, game.summary.offender
+        culprit = None if offender is None else seats[offender]
+        if self._streaks:
+            for name in seats:
+                if name != culprit:
+                    del self._streaks[name]
+        if culprit is not None:
+            self._streaks[culprit] += 1
+            if self._streaks[culprit] >= FORFEITS_TO_BENCH:
+                cause = f"it forfeited {FORFEITS_TO_BENCH} games in a row. The last: {game.cause}"
+                self._bench(Benched(culprit, cause), workers)
+
+    def _bench(self, event: Benched, workers: Workers) -> None:
+        if event.bot not in self._out:
+            self._out.add(event.bot)
+            self.benched[event.bot] = event.cause
+            workers.drop(event.bot)
+            self._tell(f'Bot "{event.bot}" is benched for this run: {event.cause}')

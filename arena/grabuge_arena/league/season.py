@@ -1,0 +1,157 @@
+"""Opening a league for play: its folder, its settings, and which of its bots are fit and new."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from grabuge_arena.league.fingerprint import changes
+from grabuge_arena.league.matches import Match, new_matches
+from grabuge_arena.league.prepare import Entrants, prepare
+from grabuge_arena.league.runner import Runner
+from grabuge_arena.league.schedule import Fixture, make_fixtures
+from grabuge_arena.league.settings import League
+from grabuge_arena.league.store.database import open_to_read, open_to_write
+from grabuge_arena.league.store.folder import Folder
+from grabuge_arena.league.store.identity import Identity
+from grabuge_arena.league.store.tables import Store, StoredBot
+from grabuge_arena.league.work.crew import Crew, Workers, usable_cores
+from grabuge_arena.league.work.local import LocalWorkers
+from grabuge_arena.league.work.pool import pool_capacity
+from grabuge_arena.referee.sandbox import Sandbox, shared_folder_warnings
+from grabuge_protocol import GrabugeError
+
+Tell = Callable[[str], None]
+
+_GUESSABLE_SEED = 1 << 64
+
+
+@dataclass(frozen=True)
+class Season:
+    """A league that is ready to play."""
+
+    store: Store
+    fixtures: Sequence[Fixture]
+    runner: Runner
+    skipped: Sequence[str]  # the broken bots, under `broken: skip`
+
+
+@contextmanager
+def open_season(
+    league: League,
+    folder: Folder,
+    tell: Tell,
+    *,
+    fresh: bool = False,
+    replace: Sequence[str] = (),
+    duel: Match | None = None,
+) -> Iterator[Season]:
+    """Lock the folder and get ready. `duel` is the one match to play instead of the league's.
+
+    Whatever can refuse the run does so before anything is set aside.
+    """
+    league.check_names(replace, "--replace")
+    identity = Identity.wanted("sprt" if duel else "run", league.seed, league.terms)
+    with folder.locked():
+        if not fresh:
+            identity = _continued(identity, folder)
+        sandbox = _sandbox(league, folder, tell)
+        entrants = _entrants(league, folder, sandbox, tell)
+        if fresh and (old := folder.set_aside()):
+            tell(f"The earlier results are set aside in {old}")
+        with closing(Store(open_to_write(folder.database), folder.database)) as store:
+            bots = _generations(store.bots(), entrants, replace, tell)
+            names = [bot.name for bot in league.bots if bot.name in bots]
+            stored = store.matches(names)
+            added = [] if duel else new_matches(league, list(entrants.fit), stored)
+            store.enter(identity._asdict(), bots, added)
+            generations = {name: bot.generation for name, bot in bots.items()}
+            matches = [duel] if duel else sorted([*stored, *added])
+            fixtures = make_fixtures(identity.seed, identity.play, matches, generations)
+            fit = {bot.name: bot for bot in league.bots if bot.name in entrants.fit}
+            crew = Crew(league.terms, fit, entrants.fit, sandbox)
+            runner = Runner(store, folder, crew, fixtures, league.deals, tell)
+            yield Season(store, fixtures, runner, list(entrants.broken))
+
+
+def local_workers(league: League, tell: Tell) -> Workers:
+    """As many workers on this machine as the league asks for."""
+    cores = usable_cores()
+    if league.concurrency and league.concurrency > cores:
+        tell(
+            f"Warning: concurrency {league.concurrency} is more than the {cores} cores here,"
+            " so bots get less done on their clocks and may lose on time"
+        )
+    return LocalWorkers(league.concurrency or cores)
+
+
+def _continued(wanted: Identity, folder: Folder) -> Identity:
+    """The stored identity, if there are games to go on from."""
+    connection = open_to_read(folder.database)
+    if connection is None:
+        return wanted
+    with closing(Store(connection, folder.database)) as store:
+        if not store.has_games():
+            return wanted
+        stored = Identity.stored(store.settings(), store.path)
+    stored.check_same(wanted, folder.path)
+    return stored
+
+
+def _sandbox(league: League, folder: Folder, tell: Tell) -> Sandbox | None:
+    if not league.sandbox:
+        return None
+    bots = [bot for bot in league.bots if not bot.builtin]
+    sandbox = Sandbox(_private(league, folder), tuple(dict.fromkeys(bot.cwd for bot in bots)))
+    sandbox.check()
+    for warning in shared_folder_warnings(bots):
+        tell(f"Warning: {warning}")
+    if league.seed is not None and league.seed < _GUESSABLE_SEED:
+        tell(
+            "Warning: a bot could guess this small seed and so know every card:"
+            ' leave "seed" out, and a secret one is kept with the results'
+        )
+    return sandbox
+
+
+def _private(league: League, folder: Folder) -> tuple[Path, ...]:
+    """What is no part of any bot, even inside its folder."""
+    file = [league.path] if league.path.is_file() else []
+    return tuple(path.absolute() for path in (*file, folder.path))
+
+
+def _entrants(league: League, folder: Folder, sandbox: Sandbox | None, tell: Tell) -> Entrants:
+    at_once = max(4, league.concurrency or usable_cores())
+    at_once = min(at_once, pool_capacity(league.terms.rules.players, 1) - 1)
+    private = _private(league, folder)
+    entrants = prepare(league.bots, league.terms.startup, sandbox, private, at_once, tell)
+    entrants.broken = {**league.unreadable, **entrants.broken}
+    for name, log in entrants.logs.items():
+        if log:
+            folder.append_log(name, log)
+    problems = "\n".join(entrants.broken.values())
+    if problems and (league.broken == "stop" or len(entrants.fit) < 2):
+        hint = '\nWith "broken: skip" the others would play' if len(entrants.fit) >= 2 else ""
+        raise GrabugeError(f"no game was played, because\n{problems}{hint}")
+    for name, problem in entrants.broken.items():
+        tell(f'Skipping "{name}": {problem}')
+    return entrants
+
+
+def _generations(
+    stored: dict[str, StoredBot], entrants: Entrants, replace: Sequence[str], tell: Tell
+) -> dict[str, StoredBot]:
+    """The stored bots, with the new ones added and the changed ones a generation on."""
+    bots = dict(stored)
+    for name in dict.fromkeys([*entrants.fit, *(x for x in replace if x in stored)]):
+        old = stored.get(name)
+        if old is None:
+            bots[name] = StoredBot(1, entrants.fit[name])
+            continue
+        fingerprint = entrants.fit.get(name, old.fingerprint)
+        changed = changes(old.fingerprint, fingerprint)
+        if changed or name in replace:
+            why = f"has changed ({changed})" if changed else "is replaced"
+            tell(f'Bot "{name}" {why}: its stored games are set aside, and will be played anew')
+            bots[name] = StoredBot(old.generation + 1, fingerprint)
+    return bots

@@ -1,0 +1,1 @@
+"""Playing jobs: in worker processes on this machine, or on a cluster."""

@@ -1,0 +1,93 @@
+"""One worker's bot processes, kept alive between games."""
+
+import os
+import resource
+
+from grabuge_arena.league.events import Event, Logged, TimeUse
+from grabuge_arena.league.fingerprint import edited_file
+from grabuge_arena.league.work.crew import Crew
+from grabuge_arena.referee.pipes import SECOND
+from grabuge_arena.referee.player import BotProcess, StartError
+from grabuge_arena.referee.room import Room, send_away
+from grabuge_protocol import GrabugeError
+
+# A bot's name, which of its seats in a game, and which leg of a deal. Both legs have the same
+# cards, and with a process for each leg no process ever sees a deal twice.
+Post = tuple[str, int, int]
+
+_DESCRIPTORS_EACH = 4
+_DESCRIPTORS_SPARE = 16
+_MEMORY_EACH = 128 << 20  # a guess, which only bounds how many wait idle
+_MOST = 128
+
+
+def pool_capacity(players: int, workers: int, sharing: int = 1) -> int:
+    """How many processes each of a machine's `workers` may keep, `sharing` to a process."""
+    limit = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
+    by_descriptors = (limit // sharing - _DESCRIPTORS_SPARE) // _DESCRIPTORS_EACH
+    if limit == resource.RLIM_INFINITY:
+        by_descriptors = _MOST
+    if by_descriptors < players:
+        needed = (players * _DESCRIPTORS_EACH + _DESCRIPTORS_SPARE) * sharing
+        raise GrabugeError(
+            f"a table of {players} needs {needed} open files, and the limit is {limit}:"
+            " raise it with ulimit -n"
+        )
+    memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+    return min(by_descriptors, _MOST, max(2 * players, memory // _MEMORY_EACH // workers))
+
+
+class Pool:
+    """Starts processes when they are needed, and ends the longest idle when there are too many."""
+
+    def __init__(self, crew: Crew, room: Room, capacity: int) -> None:
+        self._crew, self._room, self._capacity = crew, room, capacity
+        self._processes: dict[Post, BotProcess] = {}  # the longest idle first
+        self._events: list[Event] = []
+
+    def process(self, post: Post) -> BotProcess:
+        """The post's process, or a new one if it has none alive. Raises StartError."""
+        process = self._processes.pop(post, None)
+        if process and process.ended:
+            self._account(process)
+            process = None
+        if process is None:
+            if len(self._processes) >= self._capacity:
+                self.release([next(iter(self._processes))])
+            process = self._start(post[0])
+        self._processes[post] = process
+        return process
+
+    def _start(self, name: str) -> BotProcess:
+        spec = self._crew.bots[name]
+        if edited := edited_file(spec, self._crew.fingerprints[name]):
+            raise StartError(spec, f"its file {edited} has changed since this run began")
+        return self._room.start(spec)
+
+    def release(self, posts: list[Post] | None = None) -> None:
+        """End the processes of these posts, or of all."""
+        posts = list(self._processes) if posts is None else posts
+        leaving = [self._processes.pop(post) for post in posts if post in self._processes]
+        send_away(leaving)
+        for process in leaving:
+            self._account(process)
+
+    def _account(self, process: BotProcess) -> None:
+        self._collect_log(process)
+        if process.ending and process.turns:
+            clock = process.clock / SECOND
+            self._events.append(
+                TimeUse(process.spec.name, process.turns, clock, process.ending.cpu)
+            )
+
+    def _collect_log(self, process: BotProcess) -> None:
+        if data := process.take_log():
+            self._events.append(Logged(process.spec.name, data))
+
+    def take_events(self, posts: list[Post]) -> list[Event]:
+        """The time use since the last call, and the logs of these posts and of ended processes."""
+        for post in posts:
+            if post in self._processes:
+                self._collect_log(self._processes[post])
+        events, self._events = self._events, []
+        return events

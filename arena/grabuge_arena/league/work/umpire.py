@@ -1,0 +1,67 @@
+"""Playing jobs, one game at a time. Local workers and a cluster's run this same code."""
+
+import zlib
+from collections.abc import Iterator
+
+from grabuge_arena.league.events import Benched, Event, Played
+from grabuge_arena.league.schedule import Job, Slot, deal_for, seating
+from grabuge_arena.league.work.crew import Crew
+from grabuge_arena.league.work.pool import Pool, Post
+from grabuge_arena.referee.game import referee_game
+from grabuge_arena.referee.player import StartError
+from grabuge_arena.referee.room import Room
+from grabuge_arena.referee.summary import summarise
+from grabuge_protocol.record.writer import format_record
+
+START_ATTEMPTS = 3
+
+
+class StoppedError(Exception):
+    """The umpire's lifeline has closed. The game under way is not scored."""
+
+
+class Umpire:
+    """Owns a room and a pool of warm bots."""
+
+    def __init__(self, crew: Crew, capacity: int, lifeline: int) -> None:
+        """Once the descriptor `lifeline` is readable or closed, any wait raises StoppedError."""
+        self._terms = crew.terms
+        self._room = Room(crew.sandbox)
+        self._pool = Pool(crew, self._room, capacity)
+        self.background = self._room.background
+        self.background.watch(lifeline, _stop)
+
+    def play(self, job: Job) -> Iterator[list[Event]]:
+        """The events of each game. A bot that won't start ends the job early."""
+        for slot, seed in job.games:
+            names = seating(job.sides, slot.number, slot.leg)
+            posts = [(name, names[:seat].count(name), slot.leg) for seat, name in enumerate(names)]
+            outcome = self._play_game(slot, seed, posts)
+            yield [*self._pool.take_events(posts), outcome]
+            if isinstance(outcome, Benched):
+                return
+
+    def _play_game(self, slot: Slot, seed: int, posts: list[Post]) -> Played | Benched:
+        deal = deal_for(slot, seed, len(posts))
+        try:
+            record, evidence = referee_game(
+                self._terms, deal, lambda seat: self._pool.process(posts[seat]), START_ATTEMPTS
+            )
+        except StartError as error:
+            self._pool.release(posts)  # The others have been told of a game that won't be.
+            cause = f"it failed to start {START_ATTEMPTS} times in a row:\n{error}"
+            return Benched(error.bot, cause)
+        text = zlib.compress(format_record(record).encode(), 1)
+        return Played(slot, summarise(record), text, record.cause, evidence)
+
+    def close(self) -> list[Event]:
+        """End every bot, and give the last events."""
+        try:
+            self._pool.release()
+        finally:
+            self._room.close()
+        return self._pool.take_events([])
+
+
+def _stop() -> None:
+    raise StoppedError

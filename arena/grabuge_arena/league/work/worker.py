@@ -1,0 +1,58 @@
+"""A local worker process: `python -m grabuge_arena.league.work.worker DESCRIPTOR`.
+
+Its standard input is its lifeline. The arena never writes there, and closes it to stop the worker,
+as the system does if the arena is killed. On DESCRIPTOR it receives (crew, capacity), then jobs,
+or None to drop the present one. It sends lists of events, None after each job, or an error's text.
+"""
+
+import contextlib
+import select
+import sys
+import traceback
+from multiprocessing.connection import Connection
+
+from grabuge_arena.league.work.umpire import StoppedError, Umpire
+from grabuge_arena.referee.launcher import KeeperLostError
+from grabuge_protocol import GrabugeError
+
+
+def main() -> None:
+    """Play jobs until the lifeline closes."""
+    arena = Connection(int(sys.argv[1]))
+    with contextlib.suppress(ConnectionError, EOFError):
+        crew, capacity = arena.recv()
+        umpire = Umpire(crew, capacity, lifeline=sys.stdin.fileno())
+        try:
+            _serve(arena, umpire)
+        except (StoppedError, KeeperLostError):
+            pass  # If the arena still wants this job played, it will start another worker.
+        except (ConnectionError, EOFError):
+            raise
+        except (GrabugeError, OSError) as error:
+            arena.send(f"a worker can't go on: {error}")
+        except Exception as error:
+            place = traceback.extract_tb(error.__traceback__)[-1]
+            arena.send(f"the referee has a bug: {error!r} at {place.filename}:{place.lineno}")
+        finally:
+            arena.send(umpire.close())
+
+
+def _serve(arena: Connection, umpire: Umpire) -> None:
+    orders = select.poll()
+    orders.register(arena, select.POLLIN)
+    anything = select.poll()
+    anything.register(arena, select.POLLIN)
+    anything.register(umpire.background, select.POLLIN)
+    while True:
+        anything.poll()
+        umpire.background.serve()
+        if orders.poll(0) and (job := arena.recv()):
+            for events in umpire.play(job):
+                arena.send(events)
+                if orders.poll(0):
+                    break
+            arena.send(None)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,27 @@
+"""`grabuge-arena init`."""
+
+import shlex
+
+import click
+
+from grabuge_arena.league.file import starter_league
+from grabuge_cli.entry import warn
+from grabuge_protocol import GrabugeError
+
+
+@click.command()
+@click.argument("file", default="league.yaml", type=click.Path(dir_okay=False, allow_dash=True))
+def init(file: str) -> None:
+    """Write a commented league file to start from.
+
+    FILE is league.yaml unless you name another, or - for standard output.
+    """
+    if file == "-":
+        print(starter_league(), end="")
+        return
+    try:
+        with open(file, "x", encoding="utf-8") as stream:
+            stream.write(starter_league())
+    except FileExistsError:
+        raise GrabugeError(f"{file} already exists: name another file") from None
+    warn(f"Wrote {file}. Next: grabuge-arena run {shlex.quote(file)}")

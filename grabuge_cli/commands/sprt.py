@@ -1,0 +1,135 @@
+"""`grabuge-arena sprt`."""
+
+import json
+import sys
+import tempfile
+from collections import Counter
+from contextlib import ExitStack
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import click
+
+from grabuge_arena.league.duel import NO_LEAGUE, duel_league, run_duel
+from grabuge_arena.league.file import load_league
+from grabuge_arena.league.matches import Match
+from grabuge_arena.league.season import Season, local_workers, open_season
+from grabuge_arena.league.store.folder import Folder
+from grabuge_arena.ratings.sprt import SequentialTest
+from grabuge_cli import flags
+from grabuge_cli.draw.progress import LiveLine
+from grabuge_cli.draw.story import evidence_lines, forfeit_line
+from grabuge_cli.entry import FAILED, UNDECIDED, warn
+
+
+@click.command()
+@click.argument("new")
+@click.argument("old")
+@click.option("--elo0", default=0.0, show_default=True, help="NEW's lead under H0.")
+@click.option("--elo1", default=20.0, show_default=True, help="NEW's lead under H1.")
+@click.option("--alpha", default=0.05, show_default=True, help="The risk of a wrong H1.")
+@click.option("--beta", default=0.05, show_default=True, help="The risk of a wrong H0.")
+@click.option(
+    "--max-deals", type=click.IntRange(1, 10**9), metavar="N", default=5000, show_default=True
+)
+@click.option("--partner", metavar="BOT", help="Fills the other seats of both sides.")
+@click.option(
+    "--league",
+    "league_file",
+    type=click.Path(path_type=Path),
+    metavar="FILE",
+    help="Take the settings from this file, and let a BOT name its entries.",
+)
+@click.option(
+    "--out",
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="Keep the games here, and resume from them.",
+)
+@flags.fresh_flag
+@flags.rules_flags
+@flags.clock_flags
+@flags.seed_flag
+@flags.concurrency_flag
+@flags.sandbox_flag
+@flags.json_flag
+def sprt(
+    new: str,
+    old: str,
+    partner: str | None,
+    league_file: Path | None,
+    out: Path | None,
+    as_json: bool,
+    **given: Any,
+) -> None:
+    """Play until it is clear whether NEW is stronger than OLD.
+
+    The exit status is 0 for H1 (stronger), 1 for H0, and 3 if it is still undecided.
+    """
+    test = SequentialTest(given["elo0"], given["elo1"], given["alpha"], given["beta"])
+    base = load_league(league_file) if league_file else NO_LEAGUE
+    base = replace(
+        base,
+        terms=flags.terms_from(given, base.terms),
+        deals=given["max_deals"],
+        seed=base.seed if given["seed"] is None else given["seed"],
+        concurrency=given["concurrency"] or base.concurrency,
+        sandbox=given["sandbox"] or base.sandbox,
+    )
+    league, match = duel_league(base, [new, old] if partner is None else [new, old, partner])
+    line = LiveLine()
+    with ExitStack() as stack:
+        folder = Folder(out or Path(stack.enter_context(tempfile.TemporaryDirectory())))
+        try:
+            season = stack.enter_context(
+                open_season(league, folder, line.tell, fresh=given["fresh"], duel=match)
+            )
+            warn(f"Testing {' + '.join(match[0])} against {' + '.join(match[1])}")
+            workers = local_workers(league, line.tell)
+            run_duel(season, workers, test, league.deals, lambda: line.show(lambda _: _state(test)))
+        except KeyboardInterrupt as interrupt:
+            again = "Run the same command again to resume" if out else "With --out it could resume"
+            interrupt.add_note(f"{_state(test)}. {again}.")
+            raise
+        finally:
+            line.clear()
+        _tell_forfeits(season)
+    print(_as_json(test) if as_json else f"{_state(test)}\n{_verdict(test, match)}")
+    sys.exit({"H1": 0, "H0": FAILED, None: UNDECIDED}[test.verdict])
+
+
+def _state(test: SequentialTest) -> str:
+    elo, low, high = test.elo
+    lower, upper = test.bounds
+    return (
+        f"{test.deals:,} deals, LLR {test.llr:+.2f} ({lower:+.2f}, {upper:+.2f}),"
+        f" Elo {elo:+.1f} (95%: {low:+.1f} to {high:+.1f})"
+    )
+
+
+def _verdict(test: SequentialTest, match: Match) -> str:
+    new, old = (side[0] for side in match)
+    if test.verdict is None:
+        return "Undecided: the deals played fit both hypotheses. A higher --max-deals plays more."
+    better, worse = (test.elo1, test.elo0) if test.verdict == "H1" else (test.elo0, test.elo1)
+    return f"{test.verdict}: {new} against {old} fits {better:+g} Elo better than {worse:+g}."
+
+
+def _as_json(test: SequentialTest) -> str:
+    elo = dict(zip(("elo", "elo_low", "elo_high"), test.elo, strict=True))
+    return json.dumps({"verdict": test.verdict, "llr": test.llr, "deals": test.deals, **elo})
+
+
+def _tell_forfeits(season: Season) -> None:
+    """Forfeits sway the verdict, so show the first of each kind and count the rest."""
+    counts: Counter[tuple[str, str]] = Counter()
+    for slot, game in season.store.games(season.fixtures, forfeits_only=True):
+        assert game.offender is not None
+        kind = game.seats[game.offender], game.reason
+        if not counts[kind]:
+            cause, evidence = season.store.forfeit(slot)
+            warn("\n".join([forfeit_line(game.offender, *kind, cause), *evidence_lines(evidence)]))
+        counts[kind] += 1
+    for (name, reason), count in counts.items():
+        warn(f"Warning: {name} forfeited {count:,} games ({reason}), each a loss for its side")

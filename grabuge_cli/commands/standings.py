@@ -1,0 +1,34 @@
+"""`grabuge-arena standings`."""
+
+from pathlib import Path
+
+import click
+
+from grabuge_arena.league.file import load_league
+from grabuge_arena.league.results import open_results
+from grabuge_arena.league.store.folder import Folder
+from grabuge_cli import flags
+from grabuge_cli.draw.league import show_forfeits, show_standings
+
+
+@click.command()
+@flags.league_argument
+@flags.out_flag
+@flags.json_flag
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["table", "csv", "markdown", "json"], case_sensitive=False),
+    default="table",
+)
+@click.option("--forfeits", is_flag=True, help="List the forfeits instead.")
+def standings(
+    league_file: Path, out: Path | None, as_json: bool, form: str, forfeits: bool
+) -> None:
+    """Print the standings from the stored games, even during a run."""
+    league = load_league(league_file)
+    with open_results(league, Folder.of(league, out)) as results:
+        if forfeits:
+            show_forfeits(results, out, print)
+        else:
+            show_standings(results.standings(), "json" if as_json else form)
