@@ -1,0 +1,85 @@
+"""What the benchmarks share: the trivial bots, league files, and timing a whole command."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+ARENA = str(Path(sys.executable).with_name("grabuge-arena"))
+
+
+class Timing(NamedTuple):
+    """The cost of a command."""
+
+    wall: float  # seconds
+    cpu: float  # seconds, of it and of the children that it waited for
+    peak: float  # MiB, of the largest of those processes
+    output: str
+
+
+def compile_c(source: str, folder: Path) -> Path:
+    """Build one of this folder's C files into `folder`."""
+    program = folder / Path(source).stem
+    subprocess.run(["cc", "-O2", "-o", program, Path(__file__).with_name(source)], check=True)
+    return program
+
+
+def build_trivial_bot(folder: Path) -> Path:
+    """The C bot that answers one move at a time, at once."""
+    return compile_c("trivial.c", folder)
+
+
+def write_league(folder: Path, bots: Sequence[object], **settings: object) -> Path:
+    """A new league file with a fixed seed, which has no results yet."""
+    path = folder / f"league{len(list(folder.glob('*.yaml')))}.yaml"
+    path.write_text(json.dumps({"seed": 1, "partners": "same", "bots": bots, **settings}))
+    return path
+
+
+def copies(command: Sequence[object], count: int = 2) -> list[dict[str, object]]:
+    """League entries for one command under several names."""
+    return [{"name": f"bot{n}", "command": list(map(str, command))} for n in range(count)]
+
+
+def timed(command: Sequence[object]) -> Timing:
+    """Run a command, which must succeed."""
+    start = time.perf_counter()
+    with subprocess.Popen(
+        list(map(str, command)),
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+    ) as process:
+        assert process.stdout is not None
+        output = process.stdout.read()
+        _, status, usage = os.wait4(process.pid, 0)
+        process.returncode = os.waitstatus_to_exitcode(status)
+    wall = time.perf_counter() - start
+    if process.returncode:
+        sys.exit(f"{command} failed:\n{output}")
+    return Timing(wall, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, output)
+
+
+def count_games(league: Path) -> tuple[int, int]:
+    """A played league's games and requests. A forfeit would spoil the figures, so it is fatal."""
+    games = [json.loads(line) for line in timed([ARENA, "export", league]).output.splitlines()]
+    if any(game["offender"] is not None for game in games):
+        sys.exit(f"a game of {league} was forfeited")
+    return len(games), sum(game["requests"] for game in games)
+
+
+@contextmanager
+def one_core() -> Iterator[None]:
+    """Pin this process, and all that it starts, to one core."""
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {max(cores)})
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, cores)
