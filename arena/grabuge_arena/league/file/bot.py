@@ -28,7 +28,7 @@ def read_name(fields: Fields) -> str | None:
     """The key `name`, where even `null` is a name."""
     if not (node := fields.get("name", unset=[""])):
         return None
-    name = text_of(node, "name").strip()
+    name = text_of(node, "name").replace("\xa0", " ").strip()
     if not name.isprintable():
         raise node.error(f"the name {quoted(name)} holds a character that can't be printed")
     if len(name) > MAX_NAME:

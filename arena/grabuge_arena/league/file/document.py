@@ -70,13 +70,15 @@ def parse_document(data: bytes, file: str, most: int) -> Node:
     if control := _CONTROL.search(text):
         line = text.count("\n", 0, control.start()) + 1
         raise GrabugeError(f"{file}:{line}: remove the control character {printable(control[0])}")
-    # Text that is copied from a web page or a word processor is indented with no-break spaces.
-    text = re.sub("(?m)^[ \xa0]+", lambda indent: " " * len(indent[0]), text)
+    # Text that is copied from a web page or a word processor is laid out with no-break spaces.
+    text = re.sub("(?m)^[- \xa0]+|:\xa0+", lambda gap: gap[0].replace("\xa0", " "), text)
     events = yaml.parse(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
     try:
         return _Tree(file, events).document()
     except yaml.MarkedYAMLError as error:
         raise GrabugeError(f"{file}:{_explain(error, text)}") from None
+    except ValueError:  # PyYAML lets this one through, with no line.
+        raise GrabugeError(f"{file}: an escape (\\U or %) stands for no character") from None
 
 
 def _as_place(message: str) -> str:

@@ -118,8 +118,9 @@ def test_every_key_is_read(load, tmp_path):
         FULL.replace("1000000000", "1_000_000_000").replace("true", "yes"),
         FULL.replace("players: 6", "players:\t6.0"),
         FULL.replace("\n  ", "\n\u00a0\u00a0"),
+        FULL.replace(": ", ":\u00a0").replace("- ", "-\u00a0").replace("Coupe ", "Coupe\u00a0"),
     ],
-    ids=range(15),
+    ids=range(16),
 )
 def test_the_file_may_be_saved_as_people_save_it(load, saved):
     assert load(saved) == load(FULL)
@@ -264,6 +265,12 @@ def bomb(first, use):
 def test_a_monstrous_file_is_refused_with_the_limit(load, text, limit):
     with pytest.raises(GrabugeError, match=limit):
         load(text)
+
+
+def test_an_escape_that_is_no_character_is_refused(load):
+    for text in ("name: !%ed%a0%80 x", r'name: "\U7fffffff"'):
+        with pytest.raises(GrabugeError, match=r"^cup\.yaml:"):
+            load(TWO + text)
 
 
 def test_500_bots_are_allowed(load):
