@@ -4,6 +4,6 @@ from grabuge_cli.entry import Program
 
 main = Program(
     "grabuge",
-    ["game", "replay"],
+    ["new", "check", "game", "replay", "play"],
     help="Write, test and watch bots that play Grabuge. For leagues, see grabuge-arena.",
 ).run

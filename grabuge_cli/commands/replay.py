@@ -15,17 +15,25 @@ from grabuge_protocol.record.replay import wire_lines
 @click.command()
 @click.argument("file", metavar="RECORD", type=click.File("rb"))
 @click.option("--wire", type=int, metavar="SEAT", help="Print exactly what that seat was sent.")
-def replay(file: BinaryIO, wire: int | None) -> None:
+@click.option("--move", type=int, metavar="N", help="Draw the table after move N (0 is the deal).")
+@click.option("--seat", type=int, metavar="SEAT", help="Show only the cards that this seat sees.")
+def replay(file: BinaryIO, wire: int | None, move: int | None, seat: int | None) -> None:
     """Check a record against the rules, and show its game.
 
     RECORD is a file from `grabuge game --record` or `grabuge-arena export --game`, or - for
     standard input.
     """
+    if wire is not None and (move, seat) != (None, None):
+        raise GrabugeError("--wire prints a seat's whole game: leave out --move and --seat")
     record = read_record(file.read(MAX_RECORD_BYTES + 1), file.name)
     if wire is not None:
         sys.stdout.buffer.writelines(wire_lines(record, _seat(record, wire)))
+    elif move is not None:
+        from grabuge_cli.draw.moment import show_moment
+
+        show_moment(record, move, None if seat is None else _seat(record, seat))
     else:
-        _tell(record)
+        _tell(record, None if seat is None else _seat(record, seat))
 
 
 def _seat(record: Record, seat: int) -> int:
@@ -34,10 +42,10 @@ def _seat(record: Record, seat: int) -> int:
     return seat
 
 
-def _tell(record: Record) -> None:
+def _tell(record: Record, viewer: int | None) -> None:
     names = [seat.name for seat in record.seats]
     print(opening(record.rules, record.seed, names))
-    narrator = Narrator(record.rules, record.seed, names, sys.stdout)
+    narrator = Narrator(record.rules, record.seed, names, sys.stdout, viewer)
     for reply in record.replies:
         narrator.tell(reply)
     print(f"\n{verdict(record)}")

@@ -6,17 +6,23 @@ from typing import TextIO
 from grabuge_arena.referee.game import Evidence
 from grabuge_protocol import Game, Rules
 from grabuge_protocol.record.model import Record, Reply
-from grabuge_protocol.record.replay import reply_steps
+from grabuge_protocol.record.replay import Step, reply_steps
 
 
 class Narrator:
-    """Tells each reply as it comes, from its own copy of the game."""
+    """Tells each reply as it comes, from its own copy of the game.
 
-    def __init__(self, rules: Rules, seed: int, names: Sequence[str], out: TextIO) -> None:
+    Moves are numbered as `steps` yields them, from 1. With `seat`, it tells only what that sees.
+    """
+
+    def __init__(
+        self, rules: Rules, seed: int, names: Sequence[str], out: TextIO, seat: int | None = None
+    ) -> None:
         self._game = Game(rules, seed)
         self._names = names
         self._out = out
-        self._turn = 0
+        self._seat = seat
+        self._turn = self._moves = 0
 
     def tell(self, reply: Reply) -> None:
         """Print one reply's moves."""
@@ -24,33 +30,39 @@ class Narrator:
         if reply.turn != self._turn:
             self._turn = reply.turn
             lines += ["", self._heading(reply)]
-        lines += [f"  info     {text}" for text in reply.info]
+        if self._seat in (None, reply.seat):
+            lines += [f"      info     {text}" for text in reply.info]
         if reply.say is not None:
-            lines.append(f'  say      "{reply.say}"')
+            lines.append(f'      say      "{reply.say}"')
         for step in reply_steps(self._game, reply):
             self._game = step.game
-            if step.move:
-                lines.append(f"  {step.move:<8} {describe_move(step.events, step.game)}")
-        print(*lines, sep="\n", end="\n" if lines else "", file=self._out, flush=True)
+            self._moves += 1
+            lines.append(
+                f"{self._moves:>4}  {step.move or '-':<8} {describe_step(step, self._seat)}"
+            )
+        print(*lines, sep="\n", file=self._out, flush=True)
 
     def _heading(self, reply: Reply) -> str:
         view = self._game.view()
+        hand = view.hand if self._seat in (None, view.seat) else "?" * len(view.hand)
         magazines = " v ".join(f"{top} ({size})" for top, size in view.magazines)
         return (
             f"Turn {reply.turn}, seat {reply.seat} ({self._names[reply.seat]}):"
-            f" hand {view.hand or '-'}, centre {view.centre or '-'}, magazines {magazines}"
+            f" hand {hand or '-'}, centre {view.centre or '-'}, magazines {magazines}"
         )
 
 
-def describe_move(events: Sequence[str], after: Game) -> str:
-    """What one move did, from the events that it logged. It shows the cards that are drawn."""
+def describe_step(step: Step, viewer: int | None = None) -> str:
+    """What one move did. It shows the cards that are drawn, if the `viewer` may see them."""
+    if not step.move:
+        return "forfeits"
     phrases = []
-    mover = events[0][0]
-    for event in events:
+    for event in step.events:
         seat, what = event.split(":")
         if what.startswith("draw"):
-            who = "" if seat == mover else f"seat {seat} "
-            phrases.append(f"{who}draws {after.hands[int(seat)]}")
+            who = "" if int(seat) == step.reply.seat else f"seat {seat} "
+            hand = step.game.hands[int(seat)]
+            phrases.append(f"{who}draws {hand if viewer in (None, int(seat)) else '?' * len(hand)}")
         elif what != "say":
             phrases.append(describe_event(what))
     return "; ".join(phrases)

@@ -32,6 +32,7 @@ class StartError(GrabugeError):
             lines += ["  the end of its standard error:", *(f"    {x}" for x in log.split("\n"))]
         super().__init__("\n".join(map(printable, lines)))
         self.bot = spec.name
+        self.cause = cause
 
 
 def last_lines(data: bytes | bytearray, count: int = 12) -> str:

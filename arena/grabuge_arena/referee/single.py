@@ -62,11 +62,17 @@ def play_single(
     sandbox: bool = False,
     trace: Callable[[int, str, bytes], None] | None = None,
     on_reply: Callable[[Reply], None] | None = None,
+    guest: Player | None = None,
 ) -> tuple[Record, Evidence | None]:
-    """Start a process for each seat, play, and end them. `trace` is a Tap with the seat first."""
+    """Start a process for each seat, play, and end them. `trace` is a Tap with the seat first.
+
+    A `guest` takes the seat whose spec is its own.
+    """
     with Room(checked_sandbox(specs) if sandbox else None) as room:
 
         def player_for(seat: int) -> Player:
+            if guest and guest.spec is specs[seat]:
+                return guest
             start = room.start_stdio if specs[seat].command == (STDIO,) else room.start
             return start(specs[seat], partial(trace, seat) if trace else None)
 

@@ -1,0 +1,42 @@
+"""`grabuge check`."""
+
+import json
+import sys
+from contextlib import closing
+
+import click
+
+from grabuge_arena.referee.arguments import parse_bot
+from grabuge_arena.referee.check import check_bot
+from grabuge_cli import flags
+from grabuge_cli.draw.colour import show
+from grabuge_cli.draw.findings import draw_finding, draw_total
+from grabuge_cli.entry import FAILED
+
+
+@click.command()
+@click.argument("bot")
+@flags.startup_flag
+@flags.sandbox_flag
+@flags.json_flag
+def check(bot: str, startup: float | None, sandbox: bool, as_json: bool) -> None:
+    """Test a bot against the protocol, up to its first failure.
+
+    BOT is a built-in's name, or a command line in quotes. --startup is also how long it may take
+    over any one answer.
+    """
+    spec, terms = parse_bot(bot), flags.terms_from({"startup": startup})
+    findings = []
+    with closing(check_bot(spec, terms.startup, sandbox=sandbox)) as steps:
+        for finding in steps:
+            findings.append(finding)
+            if not as_json and finding.status != "skipped":
+                show(draw_finding(finding))
+    passed = all(finding.status != "failed" for finding in findings)
+    if as_json:
+        listed = [finding._asdict() for finding in findings]
+        print(json.dumps({"command": spec.command_text, "passed": passed, "steps": listed}))
+    else:
+        show(f"\n{draw_total(findings)}")
+    if not passed:
+        sys.exit(FAILED)

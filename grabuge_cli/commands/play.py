@@ -1,0 +1,100 @@
+"""`grabuge play`."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+import click
+
+from grabuge_arena.referee.arguments import STDIO, parse_bot, with_distinct_names
+from grabuge_arena.referee.guest import Guest
+from grabuge_arena.referee.single import play_single, random_seed
+from grabuge_arena.referee.spec import BotSpec
+from grabuge_cli import flags
+from grabuge_cli.draw.colour import show
+from grabuge_cli.draw.story import evidence_lines, forfeit_line
+from grabuge_cli.draw.table import draw_table
+from grabuge_cli.person.commentary import Commentator, say
+from grabuge_cli.person.prompt import Prompt
+from grabuge_protocol import GrabugeError, Rules
+from grabuge_protocol.game.rules import TABLE_SIZES
+from grabuge_protocol.record.model import Record
+from grabuge_protocol.record.writer import format_record
+
+DEFAULT_BOT = "book"
+
+
+@click.command()
+@click.argument("bots", nargs=-1, metavar="[BOT]...")
+@flags.rules_flags
+@flags.clock_flags
+@flags.seed_flag
+@flags.sandbox_flag
+@click.option(
+    "--record",
+    "record_file",
+    type=click.Path(dir_okay=False, writable=True, path_type=Path),
+    help="Save the game for `grabuge replay`.",
+)
+def play(
+    bots: tuple[str, ...],
+    seed: int | None,
+    sandbox: bool,
+    record_file: Path | None,
+    **settings: Any,
+) -> None:
+    """Take seat 0 yourself, with bots in the others. Only they have a clock.
+
+    Give one BOT for all the other seats (default: book), or two for your opponents and your
+    partners, or one for each seat from 1 up. There are four seats unless you ask for more or fewer.
+    """
+    specs = with_distinct_names([BotSpec("you"), *_others(bots, settings["players"])])
+    terms = flags.terms_from({**settings, "players": len(specs)})
+    if record_file == Path(STDIO):
+        raise GrabugeError("the table is drawn on standard output: give --record a file")
+    if record_file and not os.access(record_file.parent, os.W_OK):
+        raise GrabugeError(f"can't write {record_file}: its folder is missing or read-only")
+    seed = random_seed() if seed is None else seed
+    names = [spec.name for spec in specs]
+
+    say(f"Seed {seed}. You are seat 0. Even seats are team 0, and odd seats team 1.")
+    say("The first team to play its whole magazine wins. Type rules, help, hint or quit.")
+    show()
+    commentator = Commentator(terms.rules, seed, names, listener=0)
+    guest = Guest(specs[0], Prompt(names).decide)
+    record, evidence = play_single(
+        specs, terms, seed, sandbox=sandbox, on_reply=commentator.follow, guest=guest
+    )
+    if record_file:
+        record_file.write_bytes(format_record(record).encode())
+    game, offender = commentator.game, record.result.offender
+    if offender != 0:
+        commentator.tell(game.seat)
+        show(f"\n{draw_table(game.view(), names, game.hands, None)}\n")
+    if offender and evidence:
+        say(forfeit_line(offender, names[offender], record.result.reason, record.cause))
+        show("\n".join(evidence_lines(evidence)))
+    say(_outcome(record))
+
+
+def _others(bots: tuple[str, ...], players: int | None) -> list[BotSpec]:
+    if STDIO in bots:
+        raise GrabugeError('no BOT can be "-" here: standard input is yours')
+    bots = bots or (DEFAULT_BOT,)
+    players = players or (len(bots) + 1 if len(bots) > 2 else Rules().players)
+    if players not in TABLE_SIZES or len(bots) not in (1, min(2, players - 1), players - 1):
+        raise GrabugeError(
+            f"{len(bots)} BOTs can't fill the other seats: give one for them all, two for opponents"
+            " and partners, or one for each at a table of 2, 4, 6 or 8"
+        )
+    return [parse_bot(bots[index % len(bots)]) for index in range(players - 1)]
+
+
+def _outcome(record: Record) -> str:
+    winner, reason, offender, (ours, theirs), turns = record.result
+    outcome = {0: "You win", 1: "You lose", None: "A draw"}[winner]
+    how = " at the turn limit," if reason == "limit" else ""
+    return (
+        f"{'You leave the table' if offender == 0 else outcome}{how} in turn {turns}."
+        f" Cards left: {ours} to your team, {theirs} to theirs."
+    )

@@ -1,0 +1,12 @@
+"""Printing text that `click.style` has coloured."""
+
+import os
+import sys
+
+import click
+
+
+def show(text: str = "") -> None:
+    """Print, in colour only if a terminal is reading and its user hasn't asked for none."""
+    plain = os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb"
+    click.echo(text, color=sys.stdout.isatty() and not plain)

@@ -1,0 +1,42 @@
+"""One moment of a recorded game: the move just made, the table, and the move to come."""
+
+import textwrap
+from itertools import islice
+
+from grabuge_cli.draw.colour import show
+from grabuge_cli.draw.story import describe_step, verdict
+from grabuge_cli.draw.table import WIDTH, draw_table, hands_seen
+from grabuge_protocol import Game, GrabugeError
+from grabuge_protocol.record.model import Record
+from grabuge_protocol.record.replay import Step, steps
+
+
+def show_moment(record: Record, move: int, viewer: int | None) -> None:
+    """The state after `move` steps, as `viewer` sees it, or with every hand open."""
+    total = sum(len(reply.moves) or 1 for reply in record.replies)
+    if not 0 <= move <= total:
+        raise GrabugeError(f"there is no move {move}: this game has 0 (the deal) to {total}")
+    names = [seat.name for seat in record.seats]
+    near = dict(islice(enumerate(steps(record), 1), max(0, move - 1), move + 1))
+    last, following = near.get(move), near.get(move + 1)
+    game = last.game if last else Game(record.rules, record.seed)
+    view = game.view(viewer)
+    hands = game.hands if viewer is None else hands_seen(view)
+    _say(f"Move {move} of {total}: {_told(last, names, viewer) if last else 'the deal'}")
+    show(f"{draw_table(view, names, hands, game.seat if following else None)}\n")
+    _say(f"Next: {_told(following, names, viewer)}" if following else verdict(record))
+
+
+def _told(step: Step, names: list[str], viewer: int | None) -> str:
+    seat, reply = step.reply.seat, step.reply
+    lines = [f"seat {seat} ({names[seat]}) {describe_step(step, viewer)}"]
+    if step.first and reply.say is not None:
+        lines.append(f'  say "{reply.say}"')
+    if step.first and viewer in (None, seat):
+        lines += [f"  info {text}" for text in reply.info]
+    return "\n".join(lines)
+
+
+def _say(text: str) -> None:
+    for line in text.split("\n"):
+        show(textwrap.fill(line, WIDTH, subsequent_indent="    "))

@@ -1,0 +1,1 @@
+"""A person's seat at the terminal: what they are told, and what they type."""

@@ -1,0 +1,117 @@
+"""Asking a person for their moves."""
+
+import contextlib
+import io
+import sys
+from collections.abc import Sequence
+
+from grabuge_bots import Request
+from grabuge_bots.builtin import load_builtin
+from grabuge_cli.draw.colour import show
+from grabuge_cli.draw.table import draw_table, hands_seen
+from grabuge_cli.person.commentary import in_words, say
+from grabuge_cli.person.texts import HELP, rules_text
+from grabuge_cli.person.typed import parse_moves
+from grabuge_protocol import GrabugeError, IllegalMoveError
+from grabuge_protocol.wire.position import format_position
+
+ADVISER = "planner"
+
+
+class Prompt:
+    """It reads nothing but the seat's requests, so it can't give a hidden card away."""
+
+    def __init__(self, names: Sequence[str]) -> None:
+        self._names = names
+        if isinstance(sys.stdin, io.TextIOWrapper):
+            sys.stdin.reconfigure(errors="replace")
+        if sys.stdin and sys.stdin.isatty():
+            with contextlib.suppress(ImportError):
+                import readline  # noqa: F401  It gives `input` line editing and a history.
+
+    def decide(self, request: Request) -> list[str]:
+        """Legal moves, or none if the person leaves."""
+        if request.legal == ["end"]:
+            say("You have no card to move, so you pass.")
+            return ["end"]
+        self._draw(request)
+        while (line := _read()) is not None:
+            command = line.strip().lower()
+            if command in ("quit", "exit"):
+                break
+            if command in ("help", "?", "h"):
+                show(HELP)
+            elif command == "rules":
+                show(rules_text(request.rules))
+            elif command == "hint":
+                _hint(request)
+            elif command in ("table", ""):
+                self._draw(request)
+            else:
+                try:
+                    if moves := _playable(parse_moves(line), request):
+                        return moves
+                except GrabugeError as error:
+                    say(f"{error}.")
+        return []
+
+    def _draw(self, request: Request) -> None:
+        view = request.view
+        show(f"\n{draw_table(view, self._names, hands_seen(view), view.seat)}\n")
+        say(f"Your hand: {' '.join(view.hand) or 'empty'}. {_choices(request)}")
+
+
+def _read() -> str | None:
+    try:
+        return input("> ") if sys.stdin else None
+    except EOFError:
+        show()
+        return None
+
+
+def _choices(request: Request) -> str:
+    view, legal = request.view, request.legal
+    if view.phase == "penalty":
+        return f"That was a foul! Put a card on their magazine ({' '.join(legal[:-1])}) or decline."
+    if view.phase == "discard":
+        return f"Discard more, as in {legal[0]}, or end."
+    plays = " ".join(move for move in legal if move[0] in "mht")
+    finish = f"discard, as in d{view.hand[-1]}a" if view.hand else "end"
+    return f"Play {plays}, or {finish}." if plays else f"Nothing plays, so {finish}."
+
+
+def _playable(moves: list[str], request: Request) -> list[str]:
+    """The moves up to one that shows a card. Raises GrabugeError, saying why, if one is illegal."""
+    game = request.sample()
+    for made, move in enumerate(moves, 1):
+        try:
+            stop = game.apply(move)
+        except IllegalMoveError as error:
+            if made == 1:
+                raise
+            before = " ".join(moves[: made - 1])
+            raise GrabugeError(f"After {before}, {error}. Nothing was played") from None
+        if stop:
+            over = game.result or game.turn != request.view.turn
+            if (left := moves[made:]) and not (over and left == ["end"]):
+                why = "ends your turn" if over else "shows new cards"
+                say(f"{move} {why}, so this was not played: {' '.join(left)}")
+            return moves[:made]
+    return moves
+
+
+def _hint(request: Request) -> None:
+    bot = load_builtin(ADVISER)
+    position = format_position(request.view)
+    advice = bot.choose(Request.from_position(position, request.rules, options=bot.options))
+    game = request.sample()
+    moves, events = [], []
+    for move in advice.split() if isinstance(advice, str) else advice:
+        game = game.copy()
+        stop = game.apply(move)
+        moves.append(move)
+        events.append(game.log[0].partition(":")[2])
+        if stop:
+            break
+    say(f"Hint: {' '.join(moves)}")
+    say(f"That {in_words(events)}.")
