@@ -19,6 +19,19 @@ _HAND_PLAY = {rank: (BELOW[rank], "h" + rank) for rank in RANKS}
 _DISCARDS = {rank: tuple(f"d{rank}{pile}" for pile in PILES) for rank in RANKS}
 
 
+@cache
+def team_piles(players: int) -> tuple[tuple[tuple[int, str], ...], ...]:
+    """For each team, its table piles: each one's place among all the piles, and its move."""
+    return tuple(
+        tuple(
+            (4 * seat + pile, TABLE_MOVES[seat][pile])
+            for seat in range(team, players, 2)
+            for pile in range(4)
+        )
+        for team in (0, 1)
+    )
+
+
 @cache  # There are 8,568 hands, so the cache is bounded.
 def hand_moves(hand: str) -> tuple[tuple[tuple[str, str], ...], tuple[str, ...]]:
     """A hand's plays, each after the centre top that it needs, and all its discards."""

@@ -1,21 +1,21 @@
 """The whole state of a game, and the only implementation of the rules.
 
-The methods follow the order of docs/rules.md, whose numbers the comments use. Piles are strings
-and the tables are tuples, so a copy or a view shares them instead of duplicating them.
+The methods follow the order of docs/rules.md, whose numbers the comments use. Piles are strings,
+so a copy or a view shares them instead of duplicating them.
 """
 
 from collections.abc import Sequence
 from typing import NamedTuple, NoReturn, Self
 
 from grabuge_protocol.errors import GrabugeError, IllegalMoveError, NotAMoveError
-from grabuge_protocol.game.cards import BELOW, HAND_SIZE, PILES, RANKS, ascending, centre_cards
-from grabuge_protocol.game.moves import MOVES, TABLE_MOVES, hand_moves
+from grabuge_protocol.game.cards import BELOW, HAND_SIZE, RANKS, ascending, centre_cards
+from grabuge_protocol.game.moves import MOVES, hand_moves, team_piles
 from grabuge_protocol.game.rules import Rules
 from grabuge_protocol.game.shuffle import cut_for_dealer, full_pack, shuffled
 from grabuge_protocol.game.view import Magazine, View
 from grabuge_protocol.text import quoted
 
-_NO_PILES = ("",) * len(PILES)
+_BY = tuple(f"{seat}:" for seat in range(8))  # How each seat's events begin.
 _new_tuple = tuple.__new__  # Builds a View in half the time of calling View.
 
 
@@ -38,17 +38,19 @@ class Game:
         "_shown",
         "_shuffles",
         "_spoke",
+        "_tables",
+        "_team_piles",
         "centre",
         "hands",
         "idle",
         "log",
         "magazines",
         "phase",
+        "piles",
         "result",
         "rules",
         "seat",
         "stock",
-        "tables",
         "turn",
     )
 
@@ -59,7 +61,7 @@ class Game:
     hands: list[str]  # by seat, ascending
     centre: str  # the top of each pile, ascending
     magazines: list[str]  # by team, top card first
-    tables: tuple[tuple[str, ...], ...]  # by seat, then pile, each from bottom to top
+    piles: list[str]  # the table piles, four for each seat in turn, each from bottom to top
     stock: str  # next card first
     idle: int
     log: list[str]  # public events, as `seen` spells them, since this object was made
@@ -68,7 +70,10 @@ class Game:
     _shuffles: int  # how many shuffles have followed the deal
     _moved: bool  # whether a card has moved in this turn
     _spoke: bool  # whether the mover has spoken in this turn
-    _shown: tuple[Magazine, Magazine]  # the public face of `magazines`
+    _team_piles: tuple[tuple[tuple[int, str], ...], ...]
+    # The public faces of `magazines` and `piles`, kept from one view to the next:
+    _shown: tuple[Magazine, Magazine] | None
+    _tables: tuple[tuple[str, ...], ...] | None
 
     # Setting up
 
@@ -85,7 +90,7 @@ class Game:
         self.hands = [ascending(pack[start : start + HAND_SIZE]) for start in starts]
         self.centre = ""
         self.magazines = [pack[:size], pack[size : 2 * size]]
-        self.tables = (_NO_PILES,) * players
+        self.piles = [""] * (4 * players)
         self.stock = pack[starts.stop :]
         self.idle = 0
         self._start(seed, moved=False, spoke=False)
@@ -112,7 +117,8 @@ class Game:
         game.rules = rules
         game.seat, game.turn, game.phase, game.idle = view.seat, view.turn, view.phase, view.idle
         game.hands = [ascending(hand) for hand in hands]
-        game.centre, game.tables = view.centre, view.tables
+        game.centre = view.centre
+        game.piles = [pile for piles in view.tables for pile in piles]
         game.magazines = list(magazines)
         game.stock = stock
         game._start(seed, moved=moved or view.phase == "discard", spoke=spoke)
@@ -123,8 +129,8 @@ class Game:
     def _start(self, seed: int, *, moved: bool, spoke: bool) -> None:
         self._seed, self._shuffles, self._moved, self._spoke = seed, 0, moved, spoke
         self.log = []
-        self.result = None
-        self._show_magazines()
+        self.result = self._shown = self._tables = None
+        self._team_piles = team_piles(self.rules.players)
 
     def copy(self) -> "Game":
         """An independent game in the same state, with an empty `log`."""
@@ -136,7 +142,7 @@ class Game:
         twin.hands = self.hands[:]
         twin.centre = self.centre
         twin.magazines = self.magazines[:]
-        twin.tables = self.tables
+        twin.piles = self.piles[:]
         twin.stock = self.stock
         twin.idle = self.idle
         twin.log = []
@@ -145,7 +151,9 @@ class Game:
         twin._shuffles = self._shuffles
         twin._moved = self._moved
         twin._spoke = self._spoke
+        twin._team_piles = self._team_piles
         twin._shown = self._shown
+        twin._tables = self._tables
         return twin
 
     @property
@@ -153,10 +161,21 @@ class Game:
         """The seat that dealt."""
         return (self.seat - self.turn) % self.rules.players
 
+    @property
+    def tables(self) -> tuple[tuple[str, ...], ...]:
+        """The table piles by seat, then a to d."""
+        if self._tables is None:
+            piles = iter(self.piles)
+            self._tables = tuple(zip(piles, piles, piles, piles))  # noqa: B905 (twice as fast)
+        return self._tables
+
     def view(self, seat: int | None = None) -> View:
         """What `seat` can see. The default is the mover."""
         if seat is None:
             seat = self.seat
+        if self._shown is None:
+            even, odd = self.magazines
+            self._shown = (Magazine(even[:1], len(even)), Magazine(odd[:1], len(odd)))
         hands = self.hands
         return _new_tuple(
             View,
@@ -167,7 +186,7 @@ class Game:
                 hands[seat],
                 self.centre,
                 self._shown,
-                self.tables,
+                self._tables or self.tables,
                 tuple(map(len, hands)),
                 len(self.stock),
                 self.idle,
@@ -192,13 +211,10 @@ class Game:
         for below, move in plays:
             if below in centre:
                 moves.append(move)
-        tables = self.tables
-        for owner in range(seat % 2, len(tables), 2):
-            index = 0  # Counted by hand: enumerate would add a third to this method's time.
-            for pile in tables[owner]:
-                if pile and BELOW[pile[-1]] in centre:
-                    moves.append(TABLE_MOVES[owner][index])
-                index += 1  # noqa: SIM113
+        piles = self.piles
+        for index, move in self._team_piles[seat % 2]:
+            if (pile := piles[index]) and BELOW[pile[-1]] in centre:
+                moves.append(move)
         moves += discards or ("end",)
         return moves
 
@@ -238,21 +254,23 @@ class Game:
             _refuse(move, f"the hand holds no {rank}")
         self._build(move, rank)
         self.hands[seat] = hand.replace(rank, "", 1)
-        self.log.append(f"{seat}:{move}")
+        self.log.append(_BY[seat] + move)
         return self._after_play(rank)
 
     def _play_from_table(self, move: str, owner: int, pile: int) -> bool:
-        if owner >= len(self.tables):
+        if owner >= len(self.hands):
             _refuse(move, f"there is no seat {owner}")
         if (owner - self.seat) % 2:
             _refuse(move, f"seat {owner} is an opponent")
-        cards = self.tables[owner][pile]
+        index = 4 * owner + pile
+        cards = self.piles[index]
         if not cards:
             _refuse(move, "that pile is empty")
         rank = cards[-1]
         self._build(move, rank)
-        self._set_pile(owner, pile, cards[:-1])
-        self.log.append(f"{self.seat}:{move}{rank}")
+        self.piles[index] = cards[:-1]
+        self._tables = None
+        self.log.append(f"{_BY[self.seat]}{move}{rank}")
         return self._after_play(rank)
 
     def _play_from_magazine(self) -> bool:
@@ -261,8 +279,8 @@ class Game:
         rank = cards[0]
         self._build("m", rank)
         self.magazines[team] = cards[1:]
-        self._show_magazines()
-        self.log.append(f"{self.seat}:m{rank}")
+        self._shown = None
+        self.log.append(f"{_BY[self.seat]}m{rank}")
         if len(cards) == 1:  # Rule 10: nothing follows the winning card.
             self._finish(team, "magazine")
         else:
@@ -294,7 +312,7 @@ class Game:
             return False
         self.stock = self.stock[HAND_SIZE:]
         self.hands[self.seat] = ascending(cards)
-        self.log.append(f"{self.seat}:draw{len(cards)}")
+        self.log.append(f"{_BY[self.seat]}draw{len(cards)}")
         return True
 
     def _discard(self, move: str, rank: str, pile: int) -> bool:
@@ -304,8 +322,9 @@ class Game:
         if rank not in hand:
             _refuse(move, f"the hand holds no {rank}")
         self.hands[seat] = hand.replace(rank, "", 1)
-        self._set_pile(seat, pile, self.tables[seat][pile] + rank)
-        self.log.append(f"{seat}:{move}")
+        self.piles[4 * seat + pile] += rank
+        self._tables = None
+        self.log.append(_BY[seat] + move)
         self._moved = True
         if len(hand) == 1:
             self._draw()
@@ -326,16 +345,17 @@ class Game:
 
     def _end_turn(self) -> None:
         rules = self.rules
-        self.log.append(f"{self.seat}:end")
+        players = len(self.hands)
+        self.log.append(_BY[self.seat] + "end")
         if self.turn >= rules.turn_limit:  # Rule 12
             even, odd = map(len, self.magazines)
             self._finish(None if even == odd else int(odd < even), "limit")
             return
         self.idle = 0 if self._moved else self.idle + 1
-        if self.idle == rules.players:
+        if self.idle == players:
             self._gather()
-        foul = self._spoke and rules.players > 2
-        self.seat = seat = (self.seat + 1) % rules.players
+        foul = self._spoke and players > 2
+        self.seat = seat = (self.seat + 1) % players
         self.turn += 1
         self._moved = self._spoke = False
         if not self.hands[seat]:
@@ -344,10 +364,11 @@ class Game:
 
     def _gather(self) -> None:
         """Rule 11."""
-        cards = centre_cards(self.centre) + "".join(map("".join, self.tables))
+        cards = centre_cards(self.centre) + "".join(self.piles)
         self.stock += self._shuffle(ascending(cards))
         self.centre = ""
-        self.tables = (_NO_PILES,) * self.rules.players
+        self.piles = [""] * len(self.piles)
+        self._tables = None
         self.idle = 0
         self.log.append(f"{self.seat}:gather")
 
@@ -379,26 +400,13 @@ class Game:
                 _refuse(move, f"the hand holds no {rank}")
             self.hands[seat] = self.hands[seat].replace(rank, "", 1)
             self.magazines[1 - seat % 2] = rank + self.magazines[1 - seat % 2]
-            self._show_magazines()
+            self._shown = None
             self._moved = True
         elif kind != "decline":
             _refuse(move, "the penalty must be taken or declined first")
-        self.log.append(f"{seat}:{move}")
+        self.log.append(_BY[seat] + move)
         self.phase = "play"
         return not self.hands[seat] and self._draw()
-
-    # Bookkeeping
-
-    def _set_pile(self, owner: int, pile: int, cards: str) -> None:
-        tables = list(self.tables)
-        piles = list(tables[owner])
-        piles[pile] = cards
-        tables[owner] = tuple(piles)
-        self.tables = tuple(tables)
-
-    def _show_magazines(self) -> None:
-        even, odd = self.magazines
-        self._shown = (Magazine(even[:1], len(even)), Magazine(odd[:1], len(odd)))
 
     def _shuffle(self, cards: str) -> str:
         self._shuffles += 1

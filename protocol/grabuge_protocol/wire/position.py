@@ -1,8 +1,4 @@
-"""The `position` line, to and from a View.
-
-Writing it is the largest part of a request's cost. Most moves leave most of the line alone, so
-both directions keep the last pieces and redo only those that changed.
-"""
+"""The `position` line, to and from a View."""
 
 from functools import lru_cache
 
@@ -11,41 +7,15 @@ from grabuge_protocol.game.view import Magazine, View
 from grabuge_protocol.text import quoted
 
 
-class PositionWriter:
-    """Writes the views of one game."""
-
-    __slots__ = ("_magazines", "_magazines_text", "_seat_texts", "_tables", "_tables_text")
-
-    def __init__(self, players: int) -> None:
-        self._tables: tuple[tuple[str, ...], ...] = ((),) * players
-        self._seat_texts = [""] * players
-        self._tables_text = ""
-        self._magazines: tuple[Magazine, ...] = ()
-        self._magazines_text = ""
-
-    def line(self, view: View) -> str:
-        """The line, without its line ending."""
-        seat, turn, phase, hand, centre, magazines, tables, hands, stock, idle = view
-        if tables is not self._tables:
-            for owner, old in enumerate(self._tables):
-                if tables[owner] is not old:
-                    a, b, c, d = tables[owner]
-                    self._seat_texts[owner] = f"{a or '-'}/{b or '-'}/{c or '-'}/{d or '-'}"
-            self._tables = tables
-            self._tables_text = ",".join(self._seat_texts)
-        if magazines is not self._magazines:
-            (even_top, even), (odd_top, odd) = self._magazines = magazines
-            self._magazines_text = f"{even_top or '-'}:{even},{odd_top or '-'}:{odd}"
-        return (
-            f"position seat {seat} turn {turn} phase {phase} hand {hand or '-'}"
-            f" centre {centre or '-'} magazines {self._magazines_text}"
-            f" tables {self._tables_text} hands {_write_hands(hands)} stock {stock} idle {idle}"
-        )
-
-
 def format_position(view: View) -> str:
-    """The `position` line for one view."""
-    return PositionWriter(view.players).line(view)
+    """The `position` line for a view. The referee's faster RequestWriter must agree with it."""
+    magazines = ",".join(f"{top or '-'}:{size}" for top, size in view.magazines)
+    tables = ",".join("/".join(pile or "-" for pile in piles) for piles in view.tables)
+    return (
+        f"position seat {view.seat} turn {view.turn} phase {view.phase} hand {view.hand or '-'}"
+        f" centre {view.centre or '-'} magazines {magazines} tables {tables}"
+        f" hands {','.join(map(str, view.hands))} stock {view.stock} idle {view.idle}"
+    )
 
 
 def parse_position(line: str) -> View:
@@ -71,9 +41,7 @@ def parse_position(line: str) -> View:
         raise GrabugeError(f"the position {quoted(line)} can't be read: {error}") from None
 
 
-@lru_cache(maxsize=2048)
-def _write_hands(hands: tuple[int, ...]) -> str:
-    return ",".join(map(str, hands))
+# Most moves leave most of the line alone, so these pieces are cached.
 
 
 @lru_cache(maxsize=2048)

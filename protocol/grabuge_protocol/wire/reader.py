@@ -9,11 +9,11 @@ _BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 class LineReader:
     """Holds what one process has written and the referee hasn't used yet."""
 
-    __slots__ = ("_used", "pending")
+    __slots__ = ("pending", "used")
 
     def __init__(self) -> None:
         self.pending = bytearray()
-        self._used = 0  # bytes taken as lines since the last answer
+        self.used = 0  # bytes taken as lines since the last answer
 
     def next_line(self) -> tuple[str, str] | None:
         """The next line that isn't blank, as its first word and the rest; None if none is whole.
@@ -28,8 +28,8 @@ class LineReader:
                 raise FaultError("protocol", f"it wrote a line of over {MAX_LINE:,} bytes")
             if end < 0:
                 return None
-            self._used += end + 1
-            if self._used > MAX_OUTPUT:
+            self.used += end + 1
+            if self.used > MAX_OUTPUT:
                 raise FaultError("protocol", "it wrote over 1 MiB without answering")
             del pending[: end + 1]
             words = line.removeprefix(_BYTE_ORDER_MARK).split(None, 1)
@@ -39,7 +39,7 @@ class LineReader:
 
     def answered(self) -> None:
         """Start a new allowance of output: what is pending counts toward the next answer."""
-        self._used = 0
+        self.used = 0
 
 
 def tokens(text: str) -> list[str]:

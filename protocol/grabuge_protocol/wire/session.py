@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from grabuge_protocol.errors import FaultError, IllegalMoveError, NotAMoveError
+from grabuge_protocol.game.moves import MOVES
 from grabuge_protocol.game.state import Game
 from grabuge_protocol.record.model import Reply
 from grabuge_protocol.text import printable, quoted
@@ -13,35 +14,41 @@ from grabuge_protocol.wire.messages import (
     game_over_for,
     speakable,
 )
-from grabuge_protocol.wire.position import PositionWriter
 from grabuge_protocol.wire.reader import LineReader, tokens
+from grabuge_protocol.wire.request import RequestWriter
 
 # How much `info` a record keeps. A trace shows all of it.
 MAX_INFO_LINE = 1000
 MAX_INFO_PER_SEAT = 65_536
 
+# How the usual reply ends: one move and a newline. Such a reply is read with one look-up.
+_LONE_MOVES = {f"{move}\n".encode(): (move,) for move in MOVES}
+
 _new_tuple = tuple.__new__  # Builds a Reply in half the time of calling Reply.
 
 
-class Session:
-    """Until `game.result` is set, call `request`, then `receive` until it returns true.
+def _request_id(number: int) -> tuple[str, bytes]:
+    """An id, and how a reply to it begins."""
+    return str(number), b"bestmove %d" % number
 
-    A seat's lines are written from its view and the public log alone.
-    """
+
+_IDS = tuple(map(_request_id, range(400)))
+
+
+class Session:
+    """Until `game.result` is set, call `request`, then `receive` until it returns true."""
 
     __slots__ = (
-        "_heard",
+        "_bestmove",
         "_id",
-        "_inc",
         "_info",
         "_info_left",
-        "_positions",
         "_reader",
         "_readers",
         "_requests",
         "_said",
-        "_seen",
         "_time",
+        "_writer",
         "cause",
         "game",
         "replies",
@@ -53,16 +60,13 @@ class Session:
         self.game = game
         self.replies: list[Reply] = []
         self.cause = ""  # what went wrong, once a seat has forfeited
-        self._inc = str(inc)
         self._readers = readers or [LineReader() for _ in range(players)]
-        self._positions = PositionWriter(players)
+        self._writer = RequestWriter(game, inc)
         self._requests = [0] * players
-        self._seen = [0] * players  # how much of the log each seat has been sent
-        self._heard = [""] * players
         self._info_left = [MAX_INFO_PER_SEAT] * players
         # The open request:
         self._reader = self._readers[0]
-        self._id = ""
+        self._id, self._bestmove = _IDS[0]
         self._time = 0
         self._info: tuple[str, ...] = ()
         self._said: str | None = None
@@ -74,24 +78,20 @@ class Session:
 
     def request(self, time: int) -> bytes:
         """Open a request to the mover, who has `time` milliseconds, and give its lines."""
-        game = self.game
-        seat = game.seat
+        seat = self.game.seat
         self._reader = self._readers[seat]
         self._time = time
         self._requests[seat] = number = self._requests[seat] + 1
-        self._id = request_id = str(number)
-        news = self._news(seat)
-        if self._heard[seat]:
-            news = self._heard[seat] + news
-            self._heard[seat] = ""
-        return (
-            f"{news}{self._positions.line(game.view(seat))}\nlegal {' '.join(game.legal_moves())}"
-            f"\ngo id {request_id} time {time} inc {self._inc}\n"
-        ).encode()
+        self._id, self._bestmove = _IDS[number] if number < len(_IDS) else _request_id(number)
+        return self._writer.request(self._id, time)
 
     def receive(self, data: bytes) -> bool:
         """Take more of the mover's output. Returns whether the request is closed."""
         reader = self._reader
+        head, _, tail = data.rpartition(b" ")
+        if head == self._bestmove and tail in _LONE_MOVES and not (reader.pending or reader.used):
+            self.play(_LONE_MOVES[tail])
+            return True
         reader.pending += data
         try:
             while line := reader.next_line():
@@ -109,7 +109,7 @@ class Session:
             return True
         return False
 
-    def _moves_of(self, text: str) -> list[str]:
+    def _moves_of(self, text: str) -> tuple[str, ...]:
         words = tokens(text)
         if words[:1] != [self._id]:
             hint = (
@@ -122,7 +122,9 @@ class Session:
                 f"{quoted(f'bestmove {text}'.strip())} does not repeat the request's id,"
                 f" {self._id}. {hint}",
             )
-        return words[1:]
+        if len(words) == 1:
+            raise FaultError("protocol", f'"bestmove {self._id}" names no move')
+        return tuple(words[1:])
 
     def note(self, text: str) -> None:
         """Keep a line of `info` with the open request."""
@@ -138,10 +140,7 @@ class Session:
         if not game.say():
             return False
         self._said = speakable(text)
-        heard = f"heard {game.seat} {self._said}".rstrip() + "\n"
-        for seat in range(game.rules.players):
-            if seat != game.seat:
-                self._heard[seat] += heard
+        self._writer.overhear(self._said)
         if game.result:
             self.cause = 'it wrote "say", which loses the game under "talk: forfeit"'
             self._close(game.turn, game.seat, ())
@@ -149,9 +148,6 @@ class Session:
 
     def play(self, moves: Sequence[str]) -> None:
         """Close the request with these moves, up to the first that shows a card or ends a turn."""
-        if not moves:
-            self.fault("protocol", f'"bestmove {self._id}" names no move')
-            return
         game = self.game
         turn, seat = game.turn, game.seat
         made = 0
@@ -183,10 +179,4 @@ class Session:
         """The rest of the log and `gameover` for a seat."""
         assert self.game.result is not None
         end = format_gameover(game_over_for(self.game.result, seat))
-        return f"{self._news(seat)}{end}\n".encode()
-
-    def _news(self, seat: int) -> str:
-        log = self.game.log
-        events = log[self._seen[seat] :]
-        self._seen[seat] = len(log)
-        return f"seen {' '.join(events)}\n" if events else ""
+        return f"{self._writer.unseen(seat)}{end}\n".encode()

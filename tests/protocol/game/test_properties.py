@@ -11,7 +11,7 @@ from grabuge_protocol import RANKS, Game, IllegalMoveError, Rules, parse_positio
 from grabuge_protocol.record.reader import read_record
 from grabuge_protocol.record.replay import steps, wire_lines
 from grabuge_protocol.record.writer import format_record
-from grabuge_protocol.wire.position import PositionWriter, format_position
+from grabuge_protocol.wire.position import format_position
 from grabuge_protocol.wire.session import Session
 from tests.protocol.playouts import (
     SEEDED,
@@ -126,11 +126,27 @@ def test_hidden_cards_never_change_what_a_seat_is_sent(players, data, seed):
 
 @at_every_table(10)
 def test_a_position_line_reads_back_as_its_view(players, data, seed):
-    writer = PositionWriter(players)
     for game in playout(data.draw(all_rules(players)), seed):
         view = game.view()
-        assert writer.line(view) == format_position(view)
         assert parse_position(format_position(view)) == view
+
+
+@at_every_table(10)
+def test_every_request_shows_the_movers_view_and_legal_moves(players, data, seed):
+    game, rng = Game(data.draw(all_rules(players)), seed), Random(seed)
+    session = Session(game, 0)
+    while not game.result:
+        *_, position, legal, _ = session.request(0).decode().splitlines()
+        assert position == format_position(game.view())
+        assert legal.split()[1:] == game.legal_moves()
+        if rng.random() < 0.05 and session.say("hello"):
+            break
+        trial, moves = game.copy(), []
+        while not moves or rng.random() < 0.5:
+            moves.append(rng.choice(trial.legal_moves()[: rng.choice([1, 30])]))
+            if trial.apply(moves[-1]):
+                break
+        session.play(moves)
 
 
 @at_every_table(12)
