@@ -106,22 +106,21 @@ class Channel:
         referee looks is not late. Raises FaultError for a timeout or a crash.
         """
         mark = perf_counter_ns()
-        if message:
-            self.send(message)
+        self.send(message)
         self.received = b""
         if self.reader.pending and not self._unsent:
             self.received = bytes(self.reader.pending[:_KEPT_OUTPUT])
             if receive(b""):
                 return 0
-        left = allowance
+        used = 0
         while True:
-            wait = _SLICE_MS if left > _SLICE else -(-left // MILLISECOND)
+            wait = _SLICE_MS if used + _SLICE < allowance else -((used - allowance) // MILLISECOND)
             events = self._poll.poll(wait)
-            now = perf_counter_ns()
-            spent = now - mark
-            if spent > _STALL and spent > wait * MILLISECOND + _STALL:
-                spent = 0 if events else wait * MILLISECOND
-            left -= spent
+            spent = perf_counter_ns() - mark
+            if spent < _STALL or spent < wait * MILLISECOND + _STALL:
+                used += spent
+            elif not events:
+                used += wait * MILLISECOND
             for descriptor, _ in events:
                 if descriptor == self._from_bot:
                     data = os.read(descriptor, CHUNK)
@@ -129,16 +128,17 @@ class Channel:
                         raise FaultError("crash", "it closed its standard output")
                     if self.tap:
                         self.tap("<", data)
-                    self.received = (self.received + data)[-_KEPT_OUTPUT:]
+                    self.received += data
                     if receive(data):
-                        return allowance - left if left > 0 else allowance
+                        return used if used < allowance else allowance
+                    self.received = self.received[-_KEPT_OUTPUT:]
                 elif descriptor == self._to_bot:
                     self._flush()
                 else:
                     self._background.serve()
-            if left <= 0:
+            if used >= allowance:
                 raise FaultError("timeout", self._why_late())
-            mark = now
+            mark += spent
 
     def _flush(self) -> None:
         try:

@@ -15,8 +15,9 @@ MOVES: dict[str, tuple[str, str, int, int]] = {
 # For each seat, the moves that take from its piles a to d.
 TABLE_MOVES = tuple(tuple(f"t{seat}{pile}" for pile in PILES) for seat in range(8))
 
-_HAND_PLAY = {rank: (BELOW[rank], "h" + rank) for rank in RANKS}
-_DISCARDS = {rank: tuple(f"d{rank}{pile}" for pile in PILES) for rank in RANKS}
+# From here on each move has a space before it, ready to join a `legal` line.
+_HAND_PLAY = {rank: (BELOW[rank], f" h{rank}") for rank in RANKS}
+_DISCARDS = {rank: "".join(f" d{rank}{pile}" for pile in PILES) for rank in RANKS}
 
 
 @cache
@@ -24,7 +25,7 @@ def team_piles(players: int) -> tuple[tuple[tuple[int, str], ...], ...]:
     """For each team, its table piles: each one's place among all the piles, and its move."""
     return tuple(
         tuple(
-            (4 * seat + pile, TABLE_MOVES[seat][pile])
+            (4 * seat + pile, f" {TABLE_MOVES[seat][pile]}")
             for seat in range(team, players, 2)
             for pile in range(4)
         )
@@ -33,8 +34,8 @@ def team_piles(players: int) -> tuple[tuple[tuple[int, str], ...], ...]:
 
 
 @cache  # There are 8,568 hands, so the cache is bounded.
-def hand_moves(hand: str) -> tuple[tuple[tuple[str, str], ...], tuple[str, ...]]:
+def hand_moves(hand: str) -> tuple[tuple[tuple[str, str], ...], str]:
     """A hand's plays, each after the centre top that it needs, and all its discards."""
     ranks = dict.fromkeys(hand)
     plays = tuple([_HAND_PLAY[rank] for rank in ranks])
-    return plays, tuple([move for rank in ranks for move in _DISCARDS[rank]])
+    return plays, "".join([_DISCARDS[rank] for rank in ranks])

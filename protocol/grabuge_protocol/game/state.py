@@ -197,26 +197,28 @@ class Game:
 
     def legal_moves(self) -> list[str]:
         """Every move that `apply` accepts, in the order of the `legal` line."""
+        return self.legal_text().split()
+
+    def legal_text(self) -> str:
+        """The legal moves, each after a space. The referee needs them as text in every request."""
         if self.result:
-            return []
+            return ""
         seat = self.seat
         hand = self.hands[seat]
         plays, discards = hand_moves(hand)
         if self.phase == "discard":
-            return [*discards, "end"]
+            return discards + " end"
         if self.phase == "penalty":
-            return [*("p" + rank for rank in dict.fromkeys(hand)), "decline"]
-        centre = self.centre
-        moves = ["m"] if BELOW[self.magazines[seat % 2][0]] in centre else []
+            return "".join(" p" + rank for rank in dict.fromkeys(hand)) + " decline"
+        centre, piles = self.centre, self.piles
+        text = " m" if BELOW[self.magazines[seat % 2][0]] in centre else ""
         for below, move in plays:
             if below in centre:
-                moves.append(move)
-        piles = self.piles
+                text += move
         for index, move in self._team_piles[seat % 2]:
-            if (pile := piles[index]) and BELOW[pile[-1]] in centre:
-                moves.append(move)
-        moves += discards or ("end",)
-        return moves
+            if piles[index] and BELOW[piles[index][-1]] in centre:
+                text += move
+        return text + (discards or " end")
 
     def apply(self, move: str) -> bool:
         """Make the mover's move, or raise IllegalMoveError and change nothing.

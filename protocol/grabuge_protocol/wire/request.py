@@ -104,7 +104,7 @@ class RequestWriter:
             f"{news}{self._head}{game.phase} hand {hand or '-'} centre {game.centre or '-'}"
             f"{self._magazines}{self._tables}{self._before_hand}{_NUMBERS[len(hand)]}"
             f"{self._after_hand}{_NUMBERS[len(game.stock)]}{self._idle}"
-            f"{' '.join(game.legal_moves())}\ngo id {request_id}{self._time_text}"
+            f"{game.legal_text()}\ngo id {request_id}{self._time_text}"
         ).encode()
 
     def unseen(self, seat: int) -> str:
@@ -129,7 +129,7 @@ class RequestWriter:
         self._turn = game.turn
         self._head = f"position seat {_NUMBERS[seat]} turn {game.turn} phase "
         self._before_hand, self._after_hand = _other_hands(seat, *map(len, game.hands))
-        self._idle = f" idle {_NUMBERS[game.idle]}\nlegal "
+        self._idle = f" idle {_NUMBERS[game.idle]}\nlegal"
 
     def _write_magazines(self) -> None:
         even, odd = self._game.magazines

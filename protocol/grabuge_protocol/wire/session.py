@@ -150,18 +150,21 @@ class Session:
         """Close the request with these moves, up to the first that shows a card or ends a turn."""
         game = self.game
         turn, seat = game.turn, game.seat
-        made = 0
+        made: tuple[str, ...] = ()
         try:
             for move in moves:
                 stop = game.apply(move)
-                made += 1
+                made += (move,)
                 if stop:
                     break
         except IllegalMoveError as error:
-            after = f" (after {' '.join(moves[:made])})" if made else ""
-            self.cause = f"{error}{after}. Legal: {' '.join(game.legal_moves())}"
+            after = f" (after {' '.join(made)})" if made else ""
+            self.cause = f"{error}{after}. Legal:{game.legal_text()}"
             game.forfeit("protocol" if isinstance(error, NotAMoveError) else "illegal")
-        self._close(turn, seat, tuple(moves[:made]))
+        if self._info or self._said is not None:
+            self._close(turn, seat, made)
+        else:
+            self.replies.append(_new_tuple(Reply, (turn, seat, self._time, made, (), None)))
 
     def fault(self, reason: str, cause: str) -> None:
         """Close the request with a forfeit by the mover."""
