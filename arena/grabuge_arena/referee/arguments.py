@@ -2,11 +2,11 @@
 
 import os
 import re
-import shlex
 import shutil
 from collections.abc import Sequence
 from dataclasses import replace
 
+from grabuge_arena.referee.command import split_command
 from grabuge_arena.referee.spec import BotSpec
 from grabuge_bots.builtin import BUILTINS
 from grabuge_protocol import GrabugeError
@@ -31,10 +31,7 @@ def parse_bot(text: str) -> BotSpec:
         return BotSpec("stdio", command=(STDIO,))
     if text in BUILTINS:
         return BotSpec(text, builtin=text)
-    try:
-        command = tuple(shlex.split(text))
-    except ValueError as error:
-        raise GrabugeError(f"can't split the command {quoted(text)}: {error}") from None
+    command = split_command(text)
     if not command or not command[0]:
         raise GrabugeError("a BOT is empty: give a built-in's name or a command line")
     if command == (text,) and "/" not in text and not shutil.which(text):

@@ -4,9 +4,9 @@ import os
 import unicodedata
 from pathlib import Path
 
-from grabuge_arena.league.file.command import split_command
 from grabuge_arena.league.file.document import Node
 from grabuge_arena.league.file.fields import Fields, pairs_of, shown, suggestion, text_of
+from grabuge_arena.referee.command import split_command
 from grabuge_arena.referee.spec import BotSpec
 from grabuge_bots.builtin import BUILTINS
 from grabuge_protocol import GrabugeError
