@@ -1,0 +1,71 @@
+// The words and the chart that go with a frame.
+
+const MOVES_TOLD = 60;
+
+/** The latest moves, under their turns, each after what its bot wrote with it. */
+function drawLog(log, tape, viewer, wire) {
+  const { game, moves, at } = tape;
+  const knows = (seat) => viewer === null || viewer === seat;
+  const first = Math.max(0, at - MOVES_TOLD);
+  const nodes = first ? [] : [html("p", "aside", `Seat ${game.dealer} deals, and seat ${moves[0].seat} starts.`)];
+  for (let index = first; index < at; index++) {
+    const move = moves[index];
+    if (index === first || move.turn !== moves[index - 1].turn) {
+      const clock = knows(move.seat) ? `${(move.time / 1000).toFixed(1)} s` : "";
+      nodes.push(
+        html(
+          "p",
+          `turn team${move.seat % 2}`,
+          html("span", "number", move.seat),
+          html("span", "who", game.seats[move.seat]),
+          html("span", "soft", `turn ${move.turn}`),
+          html("span", { class: "soft clock", title: "On its clock" }, clock),
+        ),
+      );
+    }
+    if (move.say !== null) nodes.push(html("p", "said", `says “${move.say}”`));
+    const line = html("p", index === at - 1 ? "move now" : "move", html("code", {}, move.token), move.words);
+    line.dataset.move = index + 1;
+    nodes.push(line);
+    if (knows(move.seat) && move.info.length) nodes.push(html("p", "info", move.info.join("\n")));
+  }
+  if (tape.ended) {
+    const ending = html("div", "ending", html("b", {}, game.verdict));
+    // A cause lists the legal moves, and the wire shows the hand.
+    if (game.offender !== null && knows(game.offender)) ending.append(...faultNodes(game.offender, game.cause, wire));
+    nodes.push(ending);
+  }
+  log.replaceChildren(...nodes);
+  log.scrollTop = Math.min(log.scrollHeight, (log.querySelector(".now")?.offsetTop ?? 0) - 30);
+}
+
+function faultNodes(seat, cause, wire) {
+  const nodes = [html("p", "cause", `Seat ${seat}: ${cause}`)];
+  return wire ? [...nodes, html("p", "label", "Last on the wire"), html("pre", {}, wire)] : nodes;
+}
+
+function captionOf({ game, move, ended }) {
+  if (!move) return "The deal.";
+  const words = `Turn ${move.turn}: seat ${move.seat} ${move.words}.`;
+  return ended ? `${words} ${game.verdict}` : words;
+}
+
+/** Both magazines as step lines. Gives a function that moves the cursor. */
+function drawRace(chart, tape) {
+  const last = tape.moves.length;
+  const tallest = tape.sizes.flat().reduce((most, size) => Math.max(most, size));
+  const x = (number) => ((1000 * number) / last).toFixed(2);
+  const y = (size) => (100 - (100 * size) / tallest).toFixed(1);
+  const lines = tape.sizes.map((sizes, team) => {
+    const steps = sizes.map((size, at) => (at && size !== sizes[at - 1] ? `H${x(at)}V${y(size)}` : ""));
+    return svg("path", { class: `team${team}`, d: `M0 ${y(sizes[0])}${steps.join("")}H1000` });
+  });
+  const future = svg("rect", { class: "future", y: -4, height: 108 });
+  const cursor = svg("path", { class: "cursor" });
+  chart.setAttribute("viewBox", "0 0 1000 100");
+  chart.replaceChildren(svg("path", { class: "floor", d: "M0 100H1000" }), ...lines, future, cursor);
+  return (at) => {
+    filled(future, { x: x(at), width: 1003 - x(at) }, []);
+    cursor.setAttribute("d", `M${x(at)} -4V104`);
+  };
+}

@@ -1,0 +1,8 @@
+// Starts a league's report.
+
+const league = JSON.parse(byId("league").textContent);
+if (byId("games")) {
+  startHistory(league);
+  if (league.opponents) startOpponents(league);
+  startGames(league);
+}
