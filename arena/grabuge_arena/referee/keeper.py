@@ -3,6 +3,7 @@
 A referee runs one copy, which forks a *keeper* for each bot. The keeper is the bot's parent and
 adopts its orphans. When the bot exits, or the keeper's socket closes (as it does however the
 referee dies), the keeper kills all that descends from the bot, even a daemon in a new session.
+If a keeper is itself killed, the first copy inherits its processes and kills them.
 
 It runs without site-packages and imports the C halves of `signal` and `socket`, since a single
 game waits for it to start. Messages are marshalled, as both ends run the same interpreter:
@@ -21,37 +22,75 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     import signal
     import socket
-    from collections.abc import Callable
+    from collections.abc import Callable, Container
 else:
     import _signal as signal
     import _socket as socket
 
 _PR_SET_CHILD_SUBREAPER = 36
+_LINGER = 1.0  # seconds for the keepers to finish, once the referee has gone
 
 
 def main() -> None:
     """Fork a keeper for each four descriptors that arrive: a bot's three, then the keeper's own."""
+    # No bot may inherit what the referee was given, such as a worker's line to the arena.
+    os.closerange(3, max(map(int, os.listdir("/dev/fd"))) + 1)
     adopt_orphans = _subreaper()
-    signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # No keeper is left as a zombie.
+    adopt_orphans()
+    woken = _wake_on_signals()
     referee = socket.socket(fileno=0)
+    keepers: set[int] = set()
     while True:
+        if woken in select.select([0, woken], [], [])[0]:
+            _bury(keepers, woken)
+            continue
         _, rights, _, _ = referee.recvmsg(1, socket.CMSG_SPACE(4 * 4))
         if not rights:
-            return
+            break
         *streams, control = memoryview(rights[0][2]).cast("i")
         for descriptor in (*streams, control):
             os.set_inheritable(descriptor, False)
         try:
-            if os.fork() == 0:
+            if (keeper := os.fork()) == 0:
                 try:
                     adopt_orphans()
                     _keep(streams, control)
                 finally:
                     os._exit(0)
+            keepers.add(keeper)
         except OSError:
             pass  # The referee finds the keeper's socket closed, and reports that.
         for descriptor in (*streams, control):
             os.close(descriptor)
+    while keepers and select.select([woken], [], [], _LINGER)[0]:
+        _bury(keepers, woken)
+
+
+def _wake_on_signals() -> int:
+    """A descriptor that is readable once a child has ended. SIGTERM is left to the referee."""
+    woken, wake = os.pipe()
+    os.set_blocking(wake, False)
+    signal.set_wakeup_fd(wake, warn_on_full_buffer=False)
+    for number in (signal.SIGCHLD, signal.SIGTERM):
+        signal.signal(number, lambda *_: None)
+    return woken
+
+
+def _bury(keepers: set[int], woken: int) -> None:
+    """Collect the keepers that have ended, and kill whatever a killed one has left.
+
+    Each stray's death brings us back here, so one that was forked meanwhile is caught then.
+    """
+    os.read(woken, 4096)
+    strays = False
+    try:
+        while (ended := os.waitpid(-1, os.WNOHANG))[0]:
+            strays |= ended[0] not in keepers or ended[1] != 0
+            keepers.discard(ended[0])
+    except ChildProcessError:
+        return
+    if strays:
+        _kill(list(_descendants(spared=keepers)))
 
 
 def _subreaper() -> "Callable[[], object]":
@@ -69,11 +108,7 @@ def _keep(streams: list[int], control: int) -> None:
     null = os.open(os.devnull, os.O_RDWR)
     for standard in (0, 2):  # Nobody should wait on these for a keeper.
         os.dup2(null, standard)
-    woken, wake = os.pipe()
-    os.set_blocking(wake, False)
-    signal.set_wakeup_fd(wake, warn_on_full_buffer=False)
-    for number in (signal.SIGCHLD, signal.SIGTERM):
-        signal.signal(number, lambda *_: None)
+    woken = _wake_on_signals()
     with open(control, "rb", closefd=False) as messages:
         argv, cwd, env = marshal.load(messages)
     try:
@@ -138,16 +173,20 @@ def _kill_all(bot: int) -> float:
     cpu = spent.children_user + spent.children_system + sum(living.values())
     victims = [-bot, *living]
     while True:
-        for pid in victims:
-            try:  # noqa: SIM105 (contextlib is slow to import)
-                os.kill(pid, signal.SIGKILL)
-            except OSError:
-                pass
+        _kill(victims)
         for pause in (0, 0.0005, 0.002, 0.01):
             time.sleep(pause)
             if not _reap():
                 return cpu
         victims = list(_descendants())
+
+
+def _kill(victims: list[int]) -> None:
+    for pid in victims:
+        try:  # noqa: SIM105 (contextlib is slow to import)
+            os.kill(pid, signal.SIGKILL)
+        except OSError:
+            pass
 
 
 def _reap() -> bool:
@@ -160,7 +199,7 @@ def _reap() -> bool:
     return True
 
 
-def _descendants() -> dict[int, float]:
+def _descendants(spared: "Container[int]" = ()) -> dict[int, float]:
     """The CPU seconds of each process below this one. Empty where there is no /proc."""
     children: dict[int, list[tuple[int, int]]] = {}
     for name in filter(str.isdigit, os.listdir("/proc") if os.path.isdir("/proc") else ()):
@@ -175,8 +214,9 @@ def _descendants() -> dict[int, float]:
     parents = [os.getpid()]
     while parents:
         for pid, ticks in children.pop(parents.pop(), ()):
-            found[pid] = ticks / os.sysconf("SC_CLK_TCK")
-            parents.append(pid)
+            if pid not in spared:
+                found[pid] = ticks / os.sysconf("SC_CLK_TCK")
+                parents.append(pid)
     return found
 
 
