@@ -5,6 +5,7 @@ import io
 import os
 import signal
 import sys
+import time
 from collections.abc import Sequence
 from importlib import import_module
 
@@ -17,6 +18,9 @@ BAD_INPUT = 2
 UNDECIDED = 3
 INTERRUPTED = 130
 CLOSED_PIPE = 141
+
+_STOP_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP")  # by name, since Windows lacks the last
+_STOP_SECONDS = 2.0
 
 
 class Program(click.Group):
@@ -48,6 +52,7 @@ class Program(click.Group):
             _abandon_output()
             sys.exit(CLOSED_PIPE)
         except KeyboardInterrupt as interrupt:
+            _on_stop_signals(signal.SIG_IGN)
             warn(" ".join(["Interrupted.", *getattr(interrupt, "__notes__", ())]))
             sys.exit(INTERRUPTED)
         except GrabugeError as error:
@@ -66,10 +71,29 @@ class Program(click.Group):
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper):
                 stream.reconfigure(errors="backslashreplace")
-        for number in (signal.SIGTERM, signal.SIGHUP):
-            if signal.getsignal(number) != signal.SIG_IGN:  # Respect nohup.
-                signal.signal(number, signal.default_int_handler)
+        _on_stop_signals(_Interrupter())
         self.main(prog_name=self.name)
+
+
+class _Interrupter:
+    """Raises KeyboardInterrupt, but not into the tidying up after the last one.
+
+    People press Ctrl-C twice, and `timeout` and a closing terminal send their signals twice.
+    """
+
+    def __init__(self) -> None:
+        self._quiet_until = 0.0
+
+    def __call__(self, *_: object) -> None:
+        if time.monotonic() >= self._quiet_until:
+            self._quiet_until = time.monotonic() + _STOP_SECONDS
+            raise KeyboardInterrupt
+
+
+def _on_stop_signals(handler: _Interrupter | signal.Handlers) -> None:
+    for name in _STOP_SIGNALS:
+        if signal.getsignal(signal.Signals[name]) != signal.SIG_IGN:  # Respect nohup.
+            signal.signal(signal.Signals[name], handler)
 
 
 def warn(message: str) -> None:
