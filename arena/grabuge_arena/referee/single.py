@@ -68,7 +68,8 @@ def play_single(
 
     A `guest` takes the seat whose spec is its own.
     """
-    with Room(checked_sandbox(specs) if sandbox else None) as room:
+    bots = [spec for spec in specs if not guest or spec is not guest.spec]
+    with Room(checked_sandbox(bots) if sandbox else None) as room:
 
         def player_for(seat: int) -> Player:
             if guest and guest.spec is specs[seat]:

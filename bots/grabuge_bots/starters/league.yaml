@@ -3,12 +3,11 @@
 
 players: 4
 partners: same    # Each bot partners a copy of itself. Try mixed.
-deals: 50         # for each match. Raise it for a surer rating: only the new deals are played.
+deals: 20         # for each match. Raise it for a surer rating: only the new deals are played.
 
 bots:
   - name: mine
 $bot
-  - random
   - greedy
   - book
   - planner

@@ -22,6 +22,7 @@ _FIRST_CLOCK = 1000
 _LEAST_CLOCK = 200
 _KEPT_OUTPUT = 4000
 _NOT_RUN = (126, 127)  # how a shell or the sandbox says that it can't run a command
+_STOPPED = "It failed as it started. Does the command run by itself, from this folder?"
 
 
 class StepFailedError(Exception):
@@ -144,7 +145,9 @@ class Trial:
         return self._started and not self._bot.ended
 
     def _not_ready(self, error: StartError) -> NoReturn:
-        raise StepFailedError(error.cause.replace('"startup"', "--startup")) from None
+        ending = self._bot.ending
+        hint = _STOPPED if ending and ending.code and not self._bot.greeted else ""
+        raise StepFailedError(error.cause.replace('"startup"', "--startup"), hint) from None
 
 
 def _dressed(scene: Scene, message: bytes) -> bytes:
