@@ -20,6 +20,7 @@ class Timing(NamedTuple):
     cpu: float  # seconds, of it and of the children that it waited for
     peak: float  # MiB, of the largest of those processes
     output: str
+    own_cpu: float  # seconds, of that one process
 
 
 def compile_c(source: str, folder: Path) -> Path:
@@ -58,12 +59,15 @@ def timed(command: Sequence[object]) -> Timing:
     ) as process:
         assert process.stdout is not None
         output = process.stdout.read()
+        os.waitid(os.P_PID, process.pid, os.WEXITED | os.WNOWAIT)
+        ticks = Path(f"/proc/{process.pid}/stat").read_text().rpartition(")")[2].split()[11:13]
         _, status, usage = os.wait4(process.pid, 0)
         process.returncode = os.waitstatus_to_exitcode(status)
     wall = time.perf_counter() - start
     if process.returncode:
         sys.exit(f"{command} failed:\n{output}")
-    return Timing(wall, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, output)
+    own_cpu = sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK")
+    return Timing(wall, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, output, own_cpu)
 
 
 def count_games(league: Path) -> tuple[int, int]:

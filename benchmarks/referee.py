@@ -1,0 +1,178 @@
+"""What a request costs: our referee beside the floor and the chess runners, pinned to one core.
+
+    python -m benchmarks.referee [--c-chess-cli PATH] [--fastchess PATH]
+
+The floor is a bare Python write and read of a request to the same trivial C bot. Each runner is
+timed as a whole, several times, and each time is divided by the floor just before and after it.
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from random import Random
+from statistics import median
+from typing import NamedTuple
+
+import chess
+import chess.engine
+import click
+
+from benchmarks.rig import (
+    ARENA,
+    build_trivial_bot,
+    compile_c,
+    copies,
+    count_games,
+    one_core,
+    timed,
+    write_league,
+)
+from grabuge_protocol import Game, Rules
+from grabuge_protocol.wire.session import Session
+
+CHESS_PLIES = 300  # about as many requests as a game of Grabuge has
+
+
+class Cost(NamedTuple):
+    """One timing of a runner."""
+
+    wall: float  # seconds
+    cpu: float  # seconds, of the runner without its bots
+    requests: int
+    games: int
+    peak: float | None = None  # MiB, of its largest process
+
+
+def typical_request(players: int) -> bytes:
+    """The request of median size in games between trivial bots."""
+    requests = []
+    for seed in range(20):
+        session = Session(Game(Rules(players), seed), 100)
+        while not session.game.result:
+            requests.append(session.request(10_000))
+            session.play(session.game.legal_moves()[:1])
+    return sorted(requests, key=len)[len(requests) // 2]
+
+
+def floor(bot: Path, players: int, count: int = 100_000) -> Cost:
+    """Bare round trips."""
+    request = typical_request(players)
+    with subprocess.Popen([bot], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        assert process.stdin and process.stdout
+        to_bot, from_bot = process.stdin.fileno(), process.stdout.fileno()
+        wall, cpu = time.perf_counter(), time.process_time()
+        for _ in range(count):
+            os.write(to_bot, request)
+            os.read(from_bot, 4096)
+        return Cost(time.perf_counter() - wall, time.process_time() - cpu, count, 0)
+
+
+def league(folder: Path, bots: list[dict[str, object]], players: int, deals: int) -> Cost:
+    """All of `grabuge-arena run`: start-up, dealing, records, storing, rating and the report."""
+    file = write_league(folder, bots, players=players, deals=deals, concurrency=1)
+    timing = timed([ARENA, "run", file])
+    games, requests = count_games(file)
+    return Cost(timing.wall, timing.cpu, requests, games, timing.peak)
+
+
+def long_chess_game() -> list[chess.Move]:
+    """A random game that no runner can cut short, and that ends in mate after CHESS_PLIES or so."""
+    rng = Random(1)
+    while True:
+        board = chess.Board()
+        while not board.is_game_over(claim_draw=True):
+            board.push(rng.choice(list(board.legal_moves)))
+        if board.is_checkmate() and abs(board.ply() - CHESS_PLIES) < 30:
+            return board.move_stack
+
+
+def python_chess(engine: Path, games: int) -> Cost:
+    """The library's own engine interface, with the check for a game's end that a runner needs."""
+    moves = 0
+    with chess.engine.SimpleEngine.popen_uci(str(engine)) as player:
+        wall, cpu = time.perf_counter(), time.process_time()
+        for _ in range(games):
+            board = chess.Board()
+            while not board.is_game_over():
+                move = player.play(board, chess.engine.Limit(white_clock=10, black_clock=10)).move
+                assert move is not None
+                board.push(move)
+                moves += 1
+        return Cost(time.perf_counter() - wall, time.process_time() - cpu, moves, games)
+
+
+def chess_runner(command: list[object], engine: Path, games: int, plies: int) -> Cost:
+    """fastchess or c-chess-cli, which take the same flags for the engines."""
+    sides = [word for name in "ab" for word in ("-engine", f"cmd={engine}", f"name={name}")]
+    timing = timed([*command, *sides, "-each", "tc=10+0.1", "-concurrency", 1])
+    if sum("mate" in line for line in timing.output.splitlines()) < games:
+        sys.exit(f"{command[0]} didn't play every game to its mate:\n{timing.output[-2000:]}")
+    return Cost(timing.wall, timing.own_cpu, games * plies, games)
+
+
+def report(name: str, runner: Callable[[], Cost], bare: Callable[[], Cost], rounds: int) -> None:
+    """Time a runner between timings of the floor, and print its row."""
+    floors, costs = [bare()], []
+    for _ in range(rounds):
+        costs.append(runner())
+        floors.append(bare())
+    each = [cost.wall / cost.requests for cost in floors]
+    ratios = [2 * c.wall / c.requests / (each[i] + each[i + 1]) for i, c in enumerate(costs)]
+    wall = median(1e6 * cost.wall / cost.requests for cost in costs)
+    cpu = median(1e6 * cost.cpu / cost.requests for cost in costs)
+    peak = "" if costs[0].peak is None else f"{costs[0].peak:.0f}"
+    print(
+        f"{name:<30}{median(ratios):>7.2f} ({min(ratios):.2f} to {max(ratios):.2f})"
+        f"{1e6 * median(each):>8.1f}{wall:>8.1f}{cpu:>8.1f}"
+        f"{median(cost.games / cost.wall for cost in costs):>9.1f}{peak:>6}",
+        flush=True,
+    )
+
+
+@click.command()
+@click.option("--c-chess-cli", type=click.Path(exists=True, resolve_path=True))
+@click.option("--fastchess", type=click.Path(exists=True, resolve_path=True))
+@click.option("--games", default=2000, show_default=True, help="In each timing of a fast runner.")
+@click.option("--rounds", default=3, show_default=True, help="Timings of each runner.")
+@click.option("--only", default="", help="Run only the rows whose names hold this text.")
+def main(
+    c_chess_cli: str | None, fastchess: str | None, games: int, rounds: int, only: str
+) -> None:
+    """Print each runner's wall time for a request, as a multiple of the floor's."""
+    with tempfile.TemporaryDirectory() as scratch, one_core():
+        folder = Path(scratch)
+        os.chdir(folder)  # fastchess saves its state where it runs.
+        bot, engine = build_trivial_bot(folder), compile_c("trivial_uci.c", folder)
+        game = long_chess_game()
+        os.environ["TRIVIAL_UCI_GAME"] = str(folder / "game.txt")
+        (folder / "game.txt").write_text(" ".join(move.uci() for move in game))
+        randoms: list[dict[str, object]] = [{"name": name, "builtin": "random"} for name in "ab"]
+
+        rows: dict[str, tuple[int, Callable[[], Cost]]] = {}
+        for players in (2, 4, 6, 8):
+            runner = partial(league, folder, copies([bot]), players, games // 2)
+            rows[f"grabuge, {players} players"] = players, runner
+        rows["grabuge, two random bots"] = 2, partial(league, folder, randoms, 2, games // 20)
+        if c_chess_cli:
+            command = [c_chess_cli, "-games", games]
+            rows["c-chess-cli"] = 4, partial(chess_runner, command, engine, games, len(game))
+        if fastchess:
+            command = [fastchess, "-rounds", games // 8, "-games", 2]
+            played = games // 8 * 2
+            rows["fastchess"] = 4, partial(chess_runner, command, engine, played, len(game))
+        rows["python-chess"] = 4, partial(python_chess, engine, max(1, games // 200))
+
+        print("Microseconds for a request, and the peak memory of the largest process in MiB")
+        print(f"{'':<30}{'x floor':>7}{'':<15}   floor    wall     CPU  games/s  peak")
+        for name, (players, row) in rows.items():
+            if only in name:
+                report(name, row, partial(floor, bot, players), rounds)
+
+
+if __name__ == "__main__":
+    main()
