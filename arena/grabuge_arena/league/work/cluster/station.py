@@ -1,0 +1,160 @@
+"""What runs on a Dask worker: a station for each run, which holds its tables between batches.
+
+A station is named by its *anchor*, the key of a result that the arena holds on this worker. The
+scheduler drops that result as soon as the arena has gone, however it went, and the station closes.
+"""
+
+import asyncio
+import contextlib
+import pickle
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple
+
+from distributed import Status, Worker, get_worker
+
+from grabuge_arena.league.events import Benched, Event, Logged
+from grabuge_arena.league.schedule import LEGS, Job
+from grabuge_arena.league.work.cluster import trial
+from grabuge_arena.league.work.cluster.table import Table
+from grabuge_arena.league.work.cluster.trial import Order
+from grabuge_arena.league.work.crew import Crew
+from grabuge_protocol import GrabugeError
+
+_WATCH_SECONDS = 0.2
+_MOST_LOG = 4 << 20  # bytes, after which a batch is cut short
+_LEAVING = (Status.closing, Status.closed, Status.failed)
+
+
+class Report(NamedTuple):
+    """What came of a batch. Games that it doesn't mention were not played."""
+
+    events: list[Event]
+    seconds: float
+
+
+class Station:
+    """One run's bots on one worker. Any thread may call it."""
+
+    def __init__(self, order: Order) -> None:
+        self.closing = threading.Event()
+        self._order = order
+        self._crew: Crew | None = None
+        self._lock = threading.Lock()
+        self._idle: list[Table] = []
+
+    def admit(self) -> bool:
+        """Check the bots, unless it closes first. Raises GrabugeError if they won't do."""
+        command = [sys.executable, "-P", "-m", trial.__name__]
+        pipe = subprocess.PIPE
+        with (
+            ThreadPoolExecutor(1) as reader,
+            subprocess.Popen(command, stdin=pipe, stdout=pipe, process_group=0) as process,
+        ):
+            assert process.stdin is not None and process.stdout is not None
+            pickle.dump(self._order, process.stdin)
+            process.stdin.flush()
+            output = reader.submit(process.stdout.read)
+            while not (output.done() or self.closing.wait(0.05)):
+                pass
+            process.kill()
+        if self.closing.is_set():
+            return False
+        if not output.result():
+            raise GrabugeError("its check of the bots died: see that worker's own output")
+        answer = pickle.loads(output.result())
+        if isinstance(answer, str):
+            raise GrabugeError(answer)
+        self._crew = answer
+        return True
+
+    def play(self, batch: Sequence[Job], seconds: float) -> Report:
+        """Play the batch, starting no deal after `seconds`, so that results are never long held."""
+        assert self._crew is not None
+        with self._lock:
+            table = self._idle.pop() if self._idle else Table(self._crew, self.closing)
+        events: list[Event] = []
+        started, logged = time.monotonic(), 0
+        try:
+            for job in _deal_by_deal(batch):
+                events += (new := table.play(job))
+                logged += sum(len(event.data) for event in new if isinstance(event, Logged))
+                if (
+                    self.closing.is_set()
+                    or time.monotonic() - started > seconds
+                    or logged > _MOST_LOG
+                    or any(isinstance(event, Benched) for event in new)
+                ):
+                    break
+        except BaseException:
+            table.close()
+            raise
+        with self._lock:
+            if not self.closing.is_set():
+                self._idle.append(table)
+                return Report(events, time.monotonic() - started)
+        return Report(events + table.close(), time.monotonic() - started)
+
+    def close(self) -> list[Event]:
+        """End the idle bots, and give their last events. A batch under way ends its own."""
+        with self._lock:
+            self.closing.set()
+            tables, self._idle = self._idle, []
+        with ThreadPoolExecutor(len(tables) or 1) as closers:
+            return [event for events in closers.map(Table.close, tables) for event in events]
+
+
+def _deal_by_deal(batch: Sequence[Job]) -> Iterator[Job]:
+    for job in batch:
+        for first in range(0, len(job.games), len(LEGS)):
+            yield Job(job.sides, job.games[first : first + len(LEGS)])
+
+
+_stations: dict[str, Station] = {}
+
+
+def open_station(anchor: str, order: Order) -> bool | str | None:
+    """A task: True if this worker is fit to play, or why not, or None if the anchor has gone."""
+    station = Station(order)
+    if earlier := _stations.get(anchor):  # Dask has run this task again.
+        earlier.close()
+    _stations[anchor] = station
+    threading.Thread(
+        target=_watch, args=(get_worker(), anchor, station, order), daemon=True
+    ).start()
+    try:
+        return station.admit() or None
+    except GrabugeError as error:
+        return str(error)
+
+
+def play_batch(anchor: str, batch: Sequence[Job], seconds: float) -> Report | str | None:
+    """A task: a report, or why this worker can't go on, or None if it has no such station."""
+    station = _stations.get(anchor)
+    if station is None or station.closing.is_set():
+        return None
+    try:
+        return station.play(batch, seconds)
+    except GrabugeError as error:
+        return str(error)
+
+
+async def close_station(anchor: str) -> bytes:
+    """Not a task, which would wait for a thread: the station's last events, pickled."""
+    station = _stations.get(anchor)
+    return pickle.dumps(await asyncio.to_thread(station.close) if station else [])
+
+
+def _watch(worker: Worker, anchor: str, station: Station, order: Order) -> None:
+    while anchor in worker.data and worker.status not in _LEAVING:
+        time.sleep(_WATCH_SECONDS)
+    if _stations.get(anchor) is station:
+        del _stations[anchor]
+    with contextlib.suppress(RuntimeError):  # Python is exiting, which ends the bots too.
+        station.close()
+    if worker.status not in _LEAVING:  # Then the run is over, and not just this worker.
+        order.ledger.unlink(missing_ok=True)
