@@ -96,6 +96,12 @@ concurrency_flag = click.option(
     metavar="N",
     help="Games at a time (default: one for each core).",
 )
+cluster_flags = _together(
+    click.option("--scheduler", metavar="ADDRESS", help="Play on this Dask cluster's workers."),
+    click.option(
+        "--insecure", is_flag=True, help="Allow a scheduler that is neither tls:// nor on loopback."
+    ),
+)
 out_flag = click.option(
     "--out",
     type=click.Path(file_okay=False, path_type=Path),

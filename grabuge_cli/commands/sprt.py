@@ -14,7 +14,7 @@ import click
 from grabuge_arena.league.duel import NO_LEAGUE, duel_league, run_duel
 from grabuge_arena.league.file import load_league
 from grabuge_arena.league.matches import Match
-from grabuge_arena.league.season import Season, local_workers, open_season
+from grabuge_arena.league.season import Season, open_season, open_workers
 from grabuge_arena.league.store.folder import Folder
 from grabuge_arena.ratings.sprt import SequentialTest
 from grabuge_cli import flags
@@ -52,6 +52,7 @@ from grabuge_cli.entry import FAILED, UNDECIDED, warn
 @flags.clock_flags
 @flags.seed_flag
 @flags.concurrency_flag
+@flags.cluster_flags
 @flags.sandbox_flag
 @flags.json_flag
 def sprt(
@@ -82,11 +83,13 @@ def sprt(
     with ExitStack() as stack:
         folder = Folder(out or Path(stack.enter_context(tempfile.TemporaryDirectory())))
         try:
+            workers = stack.enter_context(
+                open_workers(league, folder, line.tell, given["scheduler"], given["insecure"])
+            )
             season = stack.enter_context(
                 open_season(league, folder, line.tell, fresh=given["fresh"], duel=match)
             )
             warn(f"Testing {' + '.join(match[0])} against {' + '.join(match[1])}")
-            workers = local_workers(league, line.tell)
             run_duel(season, workers, test, league.deals, lambda: line.show(lambda _: _state(test)))
         except KeyboardInterrupt as interrupt:
             again = "Run the same command again to resume" if out else "With --out it could resume"

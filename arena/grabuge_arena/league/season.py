@@ -15,6 +15,7 @@ from grabuge_arena.league.store.database import open_to_read, open_to_write
 from grabuge_arena.league.store.folder import Folder
 from grabuge_arena.league.store.identity import Identity
 from grabuge_arena.league.store.tables import Store, StoredBot
+from grabuge_arena.league.work.cluster.address import scheduler_address
 from grabuge_arena.league.work.crew import Crew, Workers, usable_cores
 from grabuge_arena.league.work.local import LocalWorkers
 from grabuge_arena.league.work.pool import pool_capacity
@@ -72,6 +73,29 @@ def open_season(
             crew = Crew(league.terms, fit, entrants.fit, sandbox)
             runner = Runner(store, folder, crew, fixtures, league.deals, tell)
             yield Season(store, fixtures, runner, list(entrants.broken))
+
+
+@contextmanager
+def open_workers(
+    league: League, folder: Folder, tell: Tell, scheduler: str | None, insecure: bool
+) -> Iterator[Workers]:
+    """The workers of the cluster at `scheduler`, or else this machine's."""
+    if scheduler is None:
+        yield local_workers(league, tell)
+        return
+    address = scheduler_address(scheduler, insecure=insecure)
+    try:
+        from grabuge_arena.league.work.cluster.link import Link
+        from grabuge_arena.league.work.cluster.workers import ClusterWorkers
+    except ImportError as error:
+        raise GrabugeError(
+            f'--scheduler needs Dask ({error}): install Grabuge with its extra "cluster",'
+            " as in pip install '.[cluster]'"
+        ) from None
+    if league.concurrency:
+        tell("Warning: on a cluster, concurrency is ignored: each worker thread plays one game")
+    with closing(Link(address)) as link:
+        yield ClusterWorkers(link, league.path.parent, _private(league, folder), tell)
 
 
 def local_workers(league: League, tell: Tell) -> Workers:
