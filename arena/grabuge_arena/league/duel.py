@@ -9,6 +9,7 @@ from grabuge_arena.league.matches import Match
 from grabuge_arena.league.schedule import LEGS, Slot
 from grabuge_arena.league.season import Season
 from grabuge_arena.league.settings import League
+from grabuge_arena.league.store.folder import Folder
 from grabuge_arena.league.work.crew import Workers
 from grabuge_arena.ratings.sprt import SequentialTest
 from grabuge_arena.referee.arguments import STDIO, parse_bot, with_distinct_names
@@ -34,7 +35,11 @@ def duel_league(base: League, arguments: Sequence[str]) -> tuple[League, Match]:
     if partner and not others:
         raise GrabugeError("--partner needs four or more players")
     new_side, old_side = ((bot.name, *[(partner or [bot])[0].name] * others) for bot in (new, old))
-    league = replace(base, bots=(new, old, *partner), broken="stop", unreadable={})
+    absent = [*base.absent_folders, *(bot.cwd for bot in base.bots if not bot.builtin)]
+    absent.append(Folder.of(base, None).path.absolute())  # The league's own results hold its seed.
+    league = replace(
+        base, bots=(new, old, *partner), broken="stop", unreadable={}, absent_folders=tuple(absent)
+    )
     return league, (new_side, old_side)
 
 

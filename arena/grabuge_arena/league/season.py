@@ -17,7 +17,7 @@ from grabuge_arena.league.store.identity import Identity
 from grabuge_arena.league.store.tables import Store, StoredBot
 from grabuge_arena.league.work.cluster.address import scheduler_address
 from grabuge_arena.league.work.crew import Crew, Workers, usable_cores
-from grabuge_arena.league.work.local import LocalWorkers
+from grabuge_arena.league.work.local import LocalWorkers, most_workers
 from grabuge_arena.league.work.pool import pool_capacity
 from grabuge_arena.referee.sandbox import Sandbox, shared_folder_warnings
 from grabuge_protocol import GrabugeError
@@ -65,10 +65,12 @@ def open_season(
             names = [bot.name for bot in league.bots if bot.name in bots]
             stored = store.matches(names)
             added = [] if duel else new_matches(league, list(entrants.fit), stored)
-            store.enter(identity._asdict(), bots, added)
             generations = {name: bot.generation for name, bot in bots.items()}
             matches = [duel] if duel else sorted([*stored, *added])
             fixtures = make_fixtures(identity.seed, identity.play, matches, generations)
+            for _ in store.games(fixtures):  # Damage must show before anything is written.
+                pass
+            store.enter(identity._asdict(), bots, added)
             fit = {bot.name: bot for bot in league.bots if bot.name in entrants.fit}
             crew = Crew(league.terms, fit, entrants.fit, sandbox)
             runner = Runner(store, folder, crew, fixtures, league.deals, tell)
@@ -106,7 +108,10 @@ def local_workers(league: League, tell: Tell) -> Workers:
             f"Warning: concurrency {league.concurrency} is more than the {cores} cores here,"
             " so bots get less done on their clocks and may lose on time"
         )
-    return LocalWorkers(league.concurrency or cores)
+    size = min(league.concurrency or cores, most_workers())
+    if size < (league.concurrency or cores):
+        tell(f"Warning: the limit on open files allows {size} games at a time: raise ulimit -n")
+    return LocalWorkers(size)
 
 
 def _continued(wanted: Identity, folder: Folder) -> Identity:
@@ -126,7 +131,8 @@ def _sandbox(league: League, folder: Folder, tell: Tell) -> Sandbox | None:
     if not league.sandbox:
         return None
     bots = [bot for bot in league.bots if not bot.builtin]
-    sandbox = Sandbox(_private(league, folder), tuple(dict.fromkeys(bot.cwd for bot in bots)))
+    folders = dict.fromkeys([*(bot.cwd for bot in bots), *league.absent_folders])
+    sandbox = Sandbox(_private(league, folder), tuple(folders))
     sandbox.check()
     for warning in shared_folder_warnings(bots):
         tell(f"Warning: {warning}")

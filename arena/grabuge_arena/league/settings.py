@@ -30,6 +30,7 @@ class League:
     sandbox: bool = False
     broken: Literal["stop", "skip"] = "stop"
     unreadable: Mapping[str, str] = field(default_factory=dict)  # `bots_from` entry: its problem
+    absent_folders: tuple[Path, ...] = ()  # of bots that don't play: the sandbox hides these too
 
     def check_names(self, names: Iterable[str], flag: str) -> None:
         """Raise GrabugeError if a flag names a bot that the league doesn't have."""

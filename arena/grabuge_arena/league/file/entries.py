@@ -32,8 +32,11 @@ class _Entry(NamedTuple):
 
 def read_entries(
     fields: Fields, folder: Path, listed: Sequence[BotSpec]
-) -> tuple[list[BotSpec], dict[str, str]]:
-    """The sound entries, and the problem of each broken one. `listed` are the league's own bots."""
+) -> tuple[list[BotSpec], dict[str, str], tuple[Path, ...]]:
+    """The sound entries, the problem of each broken one, and the broken ones' folders.
+
+    `listed` are the league's own bots.
+    """
     entries = _find(fields, folder, MAX_BOTS - len(listed))
     bots: dict[_Entry, BotSpec] = {}
     problems: dict[_Entry, str] = {}
@@ -55,7 +58,7 @@ def read_entries(
             name += "'"
         taken.add(name_key(name))
         unreadable[name] = problems[entry]
-    return sound, unreadable
+    return sound, unreadable, tuple(x.root for x in problems if not x.root.is_symlink())
 
 
 def _real(path: Path) -> Path:

@@ -51,7 +51,7 @@ def load_league(path: Path) -> League:
     folder = Path(os.path.realpath(path.parent))
     terms = _terms(fields)
     bots = _listed_bots(fields, folder)
-    entries, unreadable = read_entries(fields, folder, bots)
+    entries, unreadable, absent_folders = read_entries(fields, folder, bots)
     bots += entries
     names = [*(bot.name for bot in bots), *unreadable]
     if len(names) < 2:
@@ -76,6 +76,7 @@ def load_league(path: Path) -> League:
         sandbox=fields.flag("sandbox", League.sandbox),
         broken=fields.choice("broken", League.broken, ("stop", "skip")),
         unreadable=unreadable,
+        absent_folders=absent_folders,
     )
 
 

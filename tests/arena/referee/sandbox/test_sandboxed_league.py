@@ -85,6 +85,20 @@ def test_an_attempt_costs_the_bot_its_own_games(tmp_path, port, attempt, target,
     assert any(failure.encode() in path.read_bytes() for path in logs)
 
 
+@pytest.mark.parametrize("target", ["league.results/lock", "rival/bot.py", "class/late/bot.yaml"])
+def test_a_duel_hides_the_rest_of_its_league(tmp_path, target):
+    league = write_league(tmp_path, False, "read", target)
+    league.write_text(json.dumps(json.loads(league.read_text()) | {"bots_from": "class/*/*.yaml"}))
+    for path in (tmp_path / "league.results/lock", tmp_path / "class/late/bot.yaml"):
+        path.parent.mkdir(parents=True)
+        path.write_text("not a bot")
+    duel = ["sprt", "trespasser", "greedy", "--league", league, "--max-deals", "1"]
+    free, confined = arena(*duel), arena(*duel, "--sandbox")
+    assert (free.returncode, confined.returncode) == (3, 3), confined.stderr
+    assert "forfeit" not in free.stderr
+    assert "FileNotFoundError" in confined.stderr
+
+
 def test_without_bubblewrap_the_league_refuses_to_start(tmp_path):
     league = write_league(tmp_path, True, "read", "league.yaml")
     run = arena("run", league, env={**os.environ, "PATH": str(tmp_path)})
