@@ -7,7 +7,8 @@ import select
 import signal
 import socket
 import sys
-from collections.abc import Mapping, Sequence
+import time
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -58,6 +59,21 @@ class Child:
         poll = select.poll()
         poll.register(self._control, select.POLLIN)
         return bool(poll.poll(max(0.0, within) * 1000))
+
+    def await_end(self, within: float, read_log: Callable[[], bool]) -> None:
+        """Like `has_ended`, but read its standard error meanwhile, so that it never blocks there.
+
+        `read_log` returns whether more may follow.
+        """
+        deadline = time.monotonic() + within
+        poll = select.poll()
+        poll.register(self._control, select.POLLIN)
+        poll.register(self.stderr, select.POLLIN)
+        while (left := deadline - time.monotonic()) > 0:
+            if [descriptor for descriptor, _ in poll.poll(left * 1000)] != [self.stderr]:
+                return
+            if not read_log():
+                poll.unregister(self.stderr)
 
     def close_input(self) -> None:
         """Give it the end of its input."""

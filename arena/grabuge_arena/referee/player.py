@@ -58,8 +58,10 @@ class Player:
 
     def greet(self, startup: float) -> None:
         """Finish the handshake and set the options. Raises StartError."""
-        left = int(startup * SECOND) - (perf_counter_ns() - self._born)
-        self._await("grabugeok", self.handshake.receive, max(0, left), startup)
+        allowance = int(startup * SECOND)
+        left = allowance - (perf_counter_ns() - self._born)
+        # While the referee waited for another bot, this one may have been stuck on a full pipe.
+        self._await("grabugeok", self.handshake.receive, max(allowance // 4, left), startup)
         try:
             self.options = self.handshake.settings(self.spec.options)
         except GrabugeError as error:
@@ -145,19 +147,21 @@ class BotProcess(Player):
         background.watch(child.stderr, self._read_log)
         super().__init__(spec, Channel(child.stdin, child.stdout, background), tap)
 
-    def _read_log(self) -> None:
+    def _read_log(self) -> bool:
+        """Returns whether more may follow."""
         try:
             data = os.read(self._child.stderr, CHUNK)
         except BlockingIOError:
-            return
+            return True
         if not data:
             self._background.forget(self._child.stderr)
-            return
+            return False
         if self.channel.tap:
             self.channel.tap("!", data)
         self._log += data
         del self._log[:-_KEPT_LOG]
         self._unclaimed += len(data)
+        return True
 
     def take_log(self) -> bytes:
         """The end of what it has logged since the last call."""
@@ -170,7 +174,7 @@ class BotProcess(Player):
         return last_lines(self._log)
 
     def crash_cause(self) -> str:
-        self._child.has_ended(within=0.25)
+        self._child.await_end(0.25, self._read_log)
         self.end()
         if self.ending is None:
             raise KeeperLostError
@@ -188,7 +192,7 @@ class BotProcess(Player):
         try:
             if grace > 0:
                 child.close_input()
-                child.has_ended(within=grace)
+                child.await_end(grace, self._read_log)
             self.ending = child.end()
             self._read_log()
         finally:
