@@ -1,6 +1,5 @@
 """What both programs share: commands that load on demand, and how failures reach the user."""
 
-import contextlib
 import io
 import os
 import signal
@@ -98,10 +97,12 @@ def _on_stop_signals(handler: _Interrupter | signal.Handlers) -> None:
 
 def warn(message: str) -> None:
     """Write to standard error, which may have gone with its terminal."""
-    with contextlib.suppress(OSError):
+    try:
         print(message, file=sys.stderr, flush=True)
+    except OSError:
+        _abandon_output(2)
 
 
-def _abandon_output() -> None:
+def _abandon_output(descriptor: int = 1) -> None:
     """Keep Python from complaining at exit of output that it can't flush."""
-    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+    os.dup2(os.open(os.devnull, os.O_WRONLY), descriptor)
