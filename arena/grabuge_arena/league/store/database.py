@@ -40,18 +40,25 @@ def plain_errors(path: Path) -> Iterator[None]:
     try:
         yield
     except sqlite3.OperationalError as error:
+        code = getattr(error, "sqlite_errorcode", 0)  # Text that isn't UTF-8 has none.
         advice = {
             sqlite3.SQLITE_FULL: "the disk is full",
             sqlite3.SQLITE_IOERR: "is the disk full?",
             sqlite3.SQLITE_READONLY: "is its folder read-only?",
             sqlite3.SQLITE_CANTOPEN: "is its folder read-only?",
             sqlite3.SQLITE_BUSY: "another program is writing to it",
-        }.get(error.sqlite_errorcode & 0xFF)
+        }.get(code & 0xFF)
         if advice is None:
             raise _damaged(path, error) from None
         raise GrabugeError(f"{path}: {error} ({advice}). The stored games are whole") from None
     except (sqlite3.DatabaseError, zlib.error, ValueError) as error:
         raise _damaged(path, error) from None
+
+
+def require(sound: bool, what: str) -> None:
+    """Within `plain_errors`: refuse a value that SQLite finds sound and we can't have written."""
+    if not sound:
+        raise ValueError(f"{what} makes no sense")
 
 
 def _damaged(path: Path, why: object) -> GrabugeError:
@@ -69,9 +76,10 @@ def open_to_read(path: Path) -> sqlite3.Connection | None:
         try:
             return _snapshot(path, "mode=ro")
         except sqlite3.OperationalError:
-            # SQLite can't make its index files in a read-only folder. With no log there is no
-            # writer and nothing to recover, so the file can be read without them.
-            if Path(f"{path}-wal").exists():
+            # SQLite can't make its index files in a folder that is read-only or full. With nothing
+            # in the log there is nothing to recover, so the file can be read without them.
+            log = Path(f"{path}-wal")
+            if log.exists() and log.stat().st_size:
                 raise
             return _snapshot(path, "immutable=1")
 

@@ -81,10 +81,15 @@ class Folder:
 
     def append_log(self, bot: str, data: bytes) -> None:
         """Add to a bot's log. One that outgrows MAX_LOG keeps its newer half."""
-        self._logs.mkdir(exist_ok=True)
-        with open(self.log(bot), "a+b") as file:
-            if file.tell() + len(data) > MAX_LOG:
-                file.seek(max(0, file.tell() - MAX_LOG // 2))
-                data = (file.read() + data)[-MAX_LOG // 2 :]
-                file.truncate(0)
-            file.write(data)
+        try:
+            self._logs.mkdir(exist_ok=True)
+            with open(self.log(bot), "a+b") as file:
+                if file.tell() + len(data) > MAX_LOG:
+                    file.seek(max(0, file.tell() - MAX_LOG // 2))
+                    data = (file.read() + data)[-MAX_LOG // 2 :]
+                    file.truncate(0)
+                file.write(data)
+        except OSError as error:
+            raise GrabugeError(
+                f"can't write {self.log(bot)}: {error.strerror}. The stored games are whole"
+            ) from None

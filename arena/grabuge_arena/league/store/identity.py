@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 from grabuge_arena.league.schedule import SEED_BITS
+from grabuge_arena.league.store.database import plain_errors, require
 from grabuge_arena.referee.spec import Terms
 from grabuge_protocol import GrabugeError, Rules
 from grabuge_protocol.wire.clock import parse_time_control
@@ -30,10 +31,15 @@ class Identity(NamedTuple):
     @classmethod
     def stored(cls, settings: Mapping[str, Any], path: Path) -> Self:
         """Read a store's settings."""
-        try:
-            return cls(*(settings[name] for name in cls._fields))
-        except KeyError as error:
-            raise GrabugeError(f"{path} is damaged: its setting {error} is missing") from None
+        with plain_errors(path):
+            try:
+                identity = cls(*(settings[name] for name in cls._fields))
+                identity.terms(Terms())
+                sound = isinstance(identity.seed, int)
+            except (KeyError, TypeError, AttributeError, GrabugeError):
+                sound = False
+            require(sound, "a setting")
+        return identity
 
     def check_same(self, wanted: "Identity", folder: Path) -> None:
         """Raise GrabugeError, naming each setting, unless `wanted` can go on from these games."""

@@ -13,8 +13,8 @@ from typing import Any, NamedTuple
 from grabuge_arena.league.events import Played, TimeUse
 from grabuge_arena.league.fingerprint import Fingerprint
 from grabuge_arena.league.matches import Match
-from grabuge_arena.league.schedule import Fixture, Slot
-from grabuge_arena.league.store.database import plain_errors
+from grabuge_arena.league.schedule import LEGS, Fixture, Slot
+from grabuge_arena.league.store.database import plain_errors, require
 from grabuge_arena.referee.game import Evidence
 from grabuge_arena.referee.summary import Summary
 
@@ -57,13 +57,16 @@ class Store:
         """Every bot that has been entered."""
         with plain_errors(self.path):
             rows = self._rows("SELECT * FROM bots")
-            return {name: StoredBot(number, json.loads(text)) for name, number, text in rows}
+            bots = {name: StoredBot(number, json.loads(text)) for name, number, text in rows}
+            require(all(tuple(map(type, bot)) == (int, dict) for bot in bots.values()), "a bot")
+        return bots
 
     def matches(self, names: Iterable[str]) -> list[Match]:
         """The stored matches among these bots, sorted."""
         present = set(names)
         with plain_errors(self.path):
             every = [json.loads(text) for (text,) in self._rows("SELECT sides FROM matches")]
+            require(all(map(_is_match, every)), "a match")
         return sorted((tuple(a), tuple(b)) for a, b in every if present.issuperset(a + b))
 
     def enter(
@@ -128,6 +131,7 @@ class Store:
     ) -> Iterator[tuple[Slot, Summary]]:
         """The games of these fixtures in schedule order: deal by deal across the fixtures."""
         rank = {fixture.key: index for index, fixture in enumerate(fixtures)}
+        bots = {fixture.key: fixture.bots for fixture in fixtures}
         where = "WHERE offender IS NOT NULL" if forfeits_only else ""
         rows = self._rows(f"SELECT {_GAME} FROM games {where} ORDER BY number")
         with plain_errors(self.path):
@@ -135,9 +139,12 @@ class Store:
                 current = [row for row in group if row[1] in rank]
                 current.sort(key=lambda row: (rank[row[1]], row[2]))
                 for number, key, leg, seats, winner, reason, offender, even, odd, *rest in current:
+                    require(leg in LEGS and isinstance(seats, str), "a game")
                     slot = Slot(key, number, leg)
                     outcome = (_read_seats(seats), winner, reason, offender, (even, odd))
-                    yield slot, Summary(slot.id, slot.deal, *outcome, *rest)
+                    game = Summary(slot.id, slot.deal, *outcome, *rest)
+                    require(_is_game(game, bots[key]), "a game")
+                    yield slot, game
 
     def record(self, slot: Slot) -> bytes | None:
         """The text of a game's record, even if the game has been set aside."""
@@ -173,6 +180,23 @@ class Store:
             " JOIN bots ON name = bot AND bots.generation = time_use.generation"
         )
         return {row[0]: TimeUse(*row) for row in rows}
+
+
+def _is_match(sides: object) -> bool:
+    match sides:
+        case [[*first], [*second]]:
+            return len(first) == len(second) and {type(x) for x in first + second} == {str}
+    return False
+
+
+def _is_game(game: Summary, bots: set[str]) -> bool:
+    return (
+        set(game.seats) == bots
+        and game.winner in (0, 1, None)
+        and (game.offender is None or game.offender in range(len(game.seats)))
+        and isinstance(game.reason, str)
+        and {*map(type, (*game.magazines, game.turns, game.requests))} == {int}
+    )
 
 
 @lru_cache(maxsize=1024)

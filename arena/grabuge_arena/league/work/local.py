@@ -1,6 +1,7 @@
 """Worker processes on this machine. worker.py is the other end."""
 
 import contextlib
+import resource
 import selectors
 import socket
 import subprocess
@@ -19,6 +20,16 @@ from grabuge_protocol import GrabugeError
 _MOST_LOSSES = 5  # workers in a row that may die before they finish a game
 _STOP_SECONDS = 1.2
 _TICK = 0.2
+_DESCRIPTORS_EACH = 2
+_DESCRIPTORS_SPARE = 16
+
+
+def most_workers() -> int:
+    """How many workers this process has descriptors for."""
+    limit = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
+    if limit == resource.RLIM_INFINITY:
+        return sys.maxsize
+    return max(1, (limit - _DESCRIPTORS_SPARE) // _DESCRIPTORS_EACH)
 
 
 class _Worker:
