@@ -1,0 +1,73 @@
+"""What is kept of a bot's standard error, its forfeits and its use of the processor."""
+
+import csv
+import io
+
+from tests.arena.faults.ground import fake
+
+MIB = 1 << 20
+
+
+def test_a_flooded_log_is_capped_and_keeps_its_tail(ground):
+    loud = fake("newgame:spam=200000", "go:log=bestmove {id} p7", "quit:spam=200000")
+    ground.league({"loud": [*loud, "quit:log=last words"], "plain": fake()}, deals=12)
+    ground.run()
+    log = ground.log("loud")
+    assert [game["offender"] for game in ground.export()] == [None] * 24
+    assert MIB // 4 < len(log) <= MIB
+    assert log.endswith("last words\n")
+
+
+def test_a_forfeit_stores_its_cause_the_wire_and_the_end_of_the_log(ground):
+    cheat = fake("start:log=first words", "go:log=" + r"thinking\n" * 50 + "trying p7")
+    cheat += ["go:out=info risky", "go:out=bestmove {id} p7", "go:skip"]
+    ground.league({"cheat": cheat, "plain": fake()}, deals=1, rules={"magazine": 9})
+    ground.run()
+    assert ground.log("cheat").count("first words") == 2
+    (ground.results / "logs" / "cheat.log").unlink()
+    told = ground.arena("standings", "--forfeits").out
+    assert told.count('(cheat) forfeits (illegal): "p7" is not legal') == 2
+    for line in ("> legal ", "> go id 1 ", "< info risky", "< bestmove 1 p7", "trying p7"):
+        assert f"\n    {line}" in told
+    assert "first words" not in told
+
+
+def test_the_log_of_a_game_that_is_interrupted_is_kept(ground):
+    ground.league({"stuck": fake("go:log=in a loop", "go:stall=free"), "plain": fake()})
+    process = ground.start_run()
+    ground.await_file("hung")
+    process.terminate()
+    assert ground.finish(process).status == 130
+    assert ground.log("stuck") == "in a loop\n"
+
+
+def test_flooding_and_burning_out_of_turn_cost_nobody_a_game(ground):
+    flooder = fake("start:child=flood_log=noise")
+    burner = fake("start:child=burn", "newgame#1:burn=0.3")
+    ground.league({"flooder": flooder, "burner": burner, "plain": fake()}, deals=1, time="3+0")
+    ground.run()
+    assert [game["offender"] for game in ground.export()] == [None] * 6
+    assert len(ground.log("flooder")) <= MIB
+
+
+def test_processor_time_out_of_turn_shows_beside_the_clock(ground):
+    burner = fake("newgame:child=burn=0.2", "newgame:reap")
+    ground.league({"burner": burner, "plain": fake()}, deals=1)
+    ground.run()
+    cpu = {
+        name: ground.query(f"SELECT cpu FROM time_use WHERE bot = '{name}'")
+        for name in ("burner", "plain")
+    }
+    assert cpu["burner"] > cpu["plain"] + 0.3
+    assert ground.query("SELECT clock FROM time_use WHERE bot = 'burner'") > 0
+
+
+def test_names_stay_text_in_the_terminal_and_in_csv(ground):
+    names = ["=1+1", "[red]<b>x</b>[/]"]
+    ground.league(dict.fromkeys(names, fake()), deals=1)
+    assert all(name in ground.arena("run").out for name in names)
+    for command in ("standings", "export"):
+        rows = csv.reader(io.StringIO(ground.arena(command, "--format", "csv").out))
+        cells = {cell for row in rows for cell in row}
+        assert {"'=1+1", names[1]} <= cells
+        assert "=1+1" not in cells

@@ -1,0 +1,125 @@
+"""Bots that don't start, start again, or fail so often that they are benched."""
+
+import json
+import sys
+from collections import Counter
+
+from tests.arena.faults.ground import fake
+
+UNFLUSHED = [sys.executable, "-I", "-S", "-c", "import sys; print('grabugeok'); sys.stdin.read()"]
+
+
+def broken_bots(ground):
+    (ground.path / "plain.txt").write_text("no program")
+    (ground.path / "dos.sh").write_text("#!/bin/sh\r\n")
+    (ground.path / "dos.sh").chmod(0o755)
+    return {
+        "absent": ["./no-such-program", "--fast"],
+        "text": ["./plain.txt"],
+        "dos": ["./dos.sh"],
+        "dies": fake("start:log=no module named torch", "start:exit=1"),
+        "babbles": fake("start:flood=x"),
+        "future": fake("start:out=grabugeok 7"),
+    }
+
+
+def test_one_run_names_every_bot_that_cannot_start_and_plays_nothing(ground):
+    broken = broken_bots(ground)
+    ground.league({"a": fake("newgame:touch=played"), "b": fake(), **broken})
+    told = ground.run(status=2).err
+    assert all(f'bot "{name}" can\'t start' in told for name in broken)
+    for cause in (
+        "command: ./no-such-program --fast",
+        '"./no-such-program" was not found',
+        "is not executable",
+        "line endings",
+        "exited with status 1",
+        "no module named torch",
+        "a line of over",
+        'speaks version "7"',
+        "broken: skip",
+    ):
+        assert cause in told
+    assert "no module named torch" in ground.log("dies")
+    assert not (ground.path / "played").exists()
+    assert not ground.database.exists()
+
+
+def test_with_broken_skip_the_others_play_and_the_run_exits_1(ground):
+    broken = broken_bots(ground)
+    ground.league({"a": fake(), "b": fake(), **broken}, broken="skip")
+    outcome = ground.run(status=1)
+    assert json.loads(outcome.out)["games"] == 4
+    assert all(f'Skipping "{name}"' in outcome.err for name in broken)
+
+
+def test_a_silent_bot_is_told_to_flush_and_does_not_use_up_anothers_startup(ground):
+    # This one can't finish its banner until the referee is done with the silent one and reads.
+    wordy = fake("start:banner=300000")
+    ground.league({"unflushed": UNFLUSHED, "wordy": wordy}, startup=3)
+    told = ground.run(status=2).err
+    assert 'no "grabugeok" within 3 s' in told
+    assert "Unflushed output is the usual cause" in told
+    assert told.count("can't start") == 1
+
+
+def test_a_crash_costs_one_game_and_the_next_has_a_new_process(ground):
+    ground.league({"frail": fake("go%3:exit=1"), "plain": fake()}, deals=8)
+    outcome = ground.run()
+    games = ground.export()
+    crashes = [game for game in games if game["reason"] == "crash"]
+    assert len(games) == 16
+    assert 0 < len(crashes) < 12
+    assert {game["seats"][game["offender"]] for game in crashes} == {"frail"}
+    faults = {row["name"]: row["faults"] for row in json.loads(outcome.out)["standings"]}
+    assert faults == {"frail": len(crashes), "plain": 0}
+    assert all(f"--game {game['id']} " in outcome.err for game in crashes)
+
+
+def test_dying_between_games_costs_nothing(ground):
+    bots = {"leaves": fake("gameover:exit"), "falls": fake("newgame#2:kill=9", "start:count=falls")}
+    ground.league(bots, deals=6)
+    ground.run()
+    assert [game["offender"] for game in ground.export()] == [None] * 12
+    assert len((ground.path / "falls").read_text().split()) > 12
+
+
+def test_a_missing_readyok_costs_nothing(ground):
+    mute = fake("isready?once:touch=hung", "isready?once:remove=once", "isready?hung:skip")
+    mute += ["start?hung:remove=hung"]
+    (ground.path / "once").touch()
+    ground.league({"mute": mute, "plain": fake()}, deals=1, startup=2)
+    ground.run()
+    assert not (ground.path / "once").exists()
+    assert [game["offender"] for game in ground.export()] == [None] * 2
+
+
+def test_three_failed_starts_bench_a_bot_until_the_next_run(ground):
+    ailing = fake("isready?ill:count=starts", "isready?ill:log=no licence", "isready?ill:exit=1")
+    (ground.path / "ill").touch()
+    ground.league({"a": fake(), "ailing": ailing, "b": fake()}, deals=3)
+    told = ground.run(status=1).err
+    assert '"ailing" is benched for this run: it failed to start 3 times in a row' in told
+    assert "no licence" in told
+    assert "12 games are left unplayed" in told
+    assert len((ground.path / "starts").read_text().split()) == 3
+    assert [sorted(game["seats"]) for game in ground.export()] == [["a", "b"]] * 6
+
+    (ground.path / "ill").unlink()
+    assert json.loads(ground.run().out)["games"] == 18
+
+
+def test_twenty_forfeits_in_a_row_bench_a_bot_and_the_rest_go_on(ground):
+    bots = {"a": fake(), "b": fake(), "cheat": fake("isready:out=readyok\\nbestmove 1 p7")}
+    ground.league(bots, deals=15, concurrency=2, rules={"magazine": 8, "turn_limit": 2})
+    told = ground.run(status=1).err
+    assert '"cheat" is benched for this run: it forfeited 20 games in a row' in told
+    assert '"p7" is not legal' in told
+    played = Counter("cheat" in game["seats"] for game in ground.export())
+    assert played == {True: 20, False: 30}
+
+
+def test_a_bot_inherits_no_descriptor_but_its_three(ground):
+    ground.league({"nosy": fake("start:descriptors"), "plain": fake()}, deals=1)
+    ground.run()
+    assert set(ground.log("nosy").splitlines()) == {"descriptors [0, 1, 2]"}
