@@ -37,12 +37,14 @@ def main() -> None:
     os.closerange(3, max(map(int, os.listdir("/dev/fd"))) + 1)
     adopt_orphans = _subreaper()
     adopt_orphans()
-    woken = _wake_on_signals()
+    # No keeper is left as a zombie, and no bot's CPU time is counted as the referee's.
+    signal.signal(signal.SIGCHLD, signal.SIG_IGN)
     referee = socket.socket(fileno=0)
-    keepers: set[int] = set()
+    keepers: dict[int, int] = {}  # the pid of each, by a pipe that closes when it ends
     while True:
-        if woken in select.select([0, woken], [], [])[0]:
-            _bury(keepers, woken)
+        ready = select.select([0, *keepers], [], [])[0]
+        if ready != [0]:
+            _bury([pipe for pipe in ready if pipe], keepers)
             continue
         _, rights, _, _ = referee.recvmsg(1, socket.CMSG_SPACE(4 * 4))
         if not rights:
@@ -50,47 +52,34 @@ def main() -> None:
         *streams, control = memoryview(rights[0][2]).cast("i")
         for descriptor in (*streams, control):
             os.set_inheritable(descriptor, False)
+        pipe, done = os.pipe()
         try:
             if (keeper := os.fork()) == 0:
                 try:
                     adopt_orphans()
                     _keep(streams, control)
+                    os.write(done, b"+")
                 finally:
                     os._exit(0)
-            keepers.add(keeper)
+            keepers[pipe] = keeper
         except OSError:
-            pass  # The referee finds the keeper's socket closed, and reports that.
-        for descriptor in (*streams, control):
+            os.close(pipe)  # The referee finds the keeper's socket closed, and reports that.
+        for descriptor in (*streams, control, done):
             os.close(descriptor)
-    while keepers and select.select([woken], [], [], _LINGER)[0]:
-        _bury(keepers, woken)
+    while keepers and (ready := select.select(list(keepers), [], [], _LINGER)[0]):
+        _bury(ready, keepers)
 
 
-def _wake_on_signals() -> int:
-    """A descriptor that is readable once a child has ended. SIGTERM is left to the referee."""
-    woken, wake = os.pipe()
-    os.set_blocking(wake, False)
-    signal.set_wakeup_fd(wake, warn_on_full_buffer=False)
-    for number in (signal.SIGCHLD, signal.SIGTERM):
-        signal.signal(number, lambda *_: None)
-    return woken
-
-
-def _bury(keepers: set[int], woken: int) -> None:
-    """Collect the keepers that have ended, and kill whatever a killed one has left.
-
-    Each stray's death brings us back here, so one that was forked meanwhile is caught then.
-    """
-    os.read(woken, 4096)
-    strays = False
-    try:
-        while (ended := os.waitpid(-1, os.WNOHANG))[0]:
-            strays |= ended[0] not in keepers or ended[1] != 0
-            keepers.discard(ended[0])
-    except ChildProcessError:
-        return
-    if strays:
-        _kill(list(_descendants(spared=keepers)))
+def _bury(pipes: list[int], keepers: dict[int, int]) -> None:
+    """Forget the keepers that have ended, and kill what any has left that didn't finish its job."""
+    finished = [os.read(pipe, 1) for pipe in pipes]
+    for pipe in pipes:
+        os.close(pipe)
+        del keepers[pipe]
+    if not all(finished):
+        while strays := _descendants(spared=keepers.values()):
+            _kill(list(strays))
+            time.sleep(0.002)
 
 
 def _subreaper() -> "Callable[[], object]":
@@ -108,7 +97,11 @@ def _keep(streams: list[int], control: int) -> None:
     null = os.open(os.devnull, os.O_RDWR)
     for standard in (0, 2):  # Nobody should wait on these for a keeper.
         os.dup2(null, standard)
-    woken = _wake_on_signals()
+    woken, wake = os.pipe()
+    os.set_blocking(wake, False)
+    signal.set_wakeup_fd(wake, warn_on_full_buffer=False)
+    for number in (signal.SIGCHLD, signal.SIGTERM):
+        signal.signal(number, lambda *_: None)
     with open(control, "rb", closefd=False) as messages:
         argv, cwd, env = marshal.load(messages)
     try:
