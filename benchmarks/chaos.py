@@ -49,6 +49,7 @@ SCRIPTS = {
     ],
 }
 MATCHES = 9
+VICTIMS = ["arena", "arena", "starting arena", "worker", "worker"]
 MARK = "GRABUGE_CHAOS"
 
 
@@ -135,9 +136,10 @@ def play_with_kills(league: Path, games: int, kills: int, seed: int, grace: floa
     try:
         # Most moments follow the league's progress, so that they are spread over all of it at any
         # speed. The others fall in the start-up that follows a kill.
-        for progress in sorted(rng.uniform(0, 0.7 * games) for _ in range(kills)):
-            victim = rng.choice(["arena", "arena", "worker", "worker", "starting arena"])
-            pause = rng.uniform(0, 0.6 if victim == "starting arena" else 0.03)
+        moments = sorted((rng.uniform(0, 0.7 * games), rng.random()) for _ in range(kills))
+        victims = rng.sample(VICTIMS * -(-kills // len(VICTIMS)), kills)
+        for (progress, share), victim in zip(moments, victims, strict=True):
+            pause = share * (0.6 if victim == "starting arena" else 0.03)
             while victim != "starting arena" and stored_games(database) < progress:
                 if arena.poll() is not None:
                     break

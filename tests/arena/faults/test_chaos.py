@@ -9,7 +9,7 @@ ROOT = Path(__file__).parents[3]
 
 
 def test_a_league_that_is_killed_at_random_ends_like_an_unbroken_one(ground):
-    flags = ["--kills", 4, "--deals", 4, "--seed", 1, "--grace", PROMPTLY]
+    flags = ["--kills", 5, "--deals", 5, "--seed", 1, "--grace", PROMPTLY]
     process = ground.start(sys.executable, "-m", "benchmarks.chaos", *flags, cwd=ROOT)
     outcome = ground.finish(process, 280)
     assert outcome.status == 0, outcome

@@ -2,10 +2,15 @@
 
 import csv
 import io
+import os
+from pathlib import Path
+
+import pytest
 
 from tests.arena.faults.ground import fake
 
 MIB = 1 << 20
+CHILDREN = Path(f"/proc/self/task/{os.getpid()}/children")
 
 
 def test_a_flooded_log_is_capped_and_keeps_its_tail(ground):
@@ -43,11 +48,27 @@ def test_the_log_of_a_game_that_is_interrupted_is_kept(ground):
 
 def test_flooding_and_burning_out_of_turn_cost_nobody_a_game(ground):
     flooder = fake("start:child=flood_log=noise")
-    burner = fake("start:child=burn", "newgame#1:burn=0.3")
+    burner = fake("start:child=burn")
     ground.league({"flooder": flooder, "burner": burner, "plain": fake()}, deals=1, time="3+0")
     ground.run()
     assert [game["offender"] for game in ground.export()] == [None] * 6
     assert len(ground.log("flooder")) <= MIB
+
+
+@pytest.mark.skipif(not CHILDREN.exists(), reason="needs /proc to list a process's children")
+def test_a_bot_that_computes_while_others_play_is_ended_and_a_quiet_one_is_not(ground):
+    # Matches go in the order of their names. Those of "z" with "x" and "y" are slow, and
+    # by then "burner" and "quiet" have played all theirs.
+    burner = fake("newgame#1:child=burn", "newgame#1:count=burner")
+    slow = fake("isready#3:sleep=1.1", "isready#4:stall=free")
+    bots = {"burner": burner, "quiet": fake("newgame#1:count=quiet"), "x": fake(), "y": fake()}
+    ground.league({**bots, "z": slow}, deals=1, rules={"turn_limit": 1})
+    process = ground.start_run()
+    ground.await_file("hung")
+    alive = {str(each.pid) for each in ground.processes()}
+    process.terminate()
+    assert alive.isdisjoint((ground.path / "burner").read_text().split())
+    assert alive.issuperset((ground.path / "quiet").read_text().split())
 
 
 def test_processor_time_out_of_turn_shows_beside_the_clock(ground):

@@ -55,10 +55,10 @@ def test_with_broken_skip_the_others_play_and_the_run_exits_1(ground):
 
 def test_a_silent_bot_is_told_to_flush_and_does_not_use_up_anothers_startup(ground):
     # This one can't finish its banner until the referee is done with the silent one and reads.
-    wordy = fake("start:banner=300000")
-    ground.league({"unflushed": UNFLUSHED, "wordy": wordy}, startup=3)
+    wordy = fake("start:banner=300000", "start:sleep=0.2")
+    ground.league({"unflushed": UNFLUSHED, "wordy": wordy}, startup=4)
     told = ground.run(status=2).err
-    assert 'no "grabugeok" within 3 s' in told
+    assert 'no "grabugeok" within 4 s' in told
     assert "Unflushed output is the usual cause" in told
     assert told.count("can't start") == 1
 

@@ -2,6 +2,8 @@
 
 import os
 import resource
+import time
+from collections.abc import Container
 
 from grabuge_arena.league.events import Event, Logged, TimeUse
 from grabuge_arena.league.fingerprint import edited_file
@@ -19,6 +21,8 @@ _DESCRIPTORS_EACH = 4
 _DESCRIPTORS_SPARE = 16
 _MEMORY_EACH = 128 << 20  # a guess, which only bounds how many wait idle
 _MOST = 128
+_INSPECTION = 1.0  # seconds between two looks at the idle processes
+_RESTLESS = 0.03  # the share of a core that an idle process may use
 
 
 def pool_capacity(players: int, workers: int, sharing: int = 1) -> int:
@@ -44,6 +48,8 @@ class Pool:
         self._crew, self._room, self._capacity = crew, room, capacity
         self._processes: dict[Post, BotProcess] = {}  # the longest idle first
         self._events: list[Event] = []
+        self._inspected = time.monotonic()
+        self._idle_cpu: dict[tuple[BotProcess, int], float] = {}  # by process and games played
 
     def process(self, post: Post) -> BotProcess:
         """The post's process, or a new one if it has none alive. Raises StartError."""
@@ -71,6 +77,24 @@ class Pool:
         send_away(leaving)
         for process in leaving:
             self._account(process)
+
+    def release_restless(self, playing: Container[str]) -> None:
+        """End the processes that compute while other bots play, which is on those bots' clocks.
+
+        Stopping them would keep them warm, but one might hold a lock that its twin needs.
+        """
+        elapsed = time.monotonic() - self._inspected
+        if elapsed < _INSPECTION:
+            return
+        self._inspected += elapsed
+        before, self._idle_cpu = self._idle_cpu, {}
+        restless = []
+        for post, process in self._processes.items():
+            if post[0] not in playing:
+                cpu = self._idle_cpu[process, process.games] = process.cpu_so_far()
+                if cpu - before.get((process, process.games), cpu) > _RESTLESS * elapsed:
+                    restless.append(post)
+        self.release(restless)
 
     def _account(self, process: BotProcess) -> None:
         self._collect_log(process)

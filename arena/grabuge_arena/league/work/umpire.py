@@ -36,6 +36,7 @@ class Umpire:
         for slot, seed in job.games:
             names = seating(job.sides, slot.number, slot.leg)
             posts = [(name, names[:seat].count(name), slot.leg) for seat, name in enumerate(names)]
+            self._pool.release_restless(playing=names)
             outcome = self._play_game(slot, seed, posts)
             yield [*self._pool.take_events(posts), outcome]
             if isinstance(outcome, Benched):
