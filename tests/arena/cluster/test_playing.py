@@ -70,7 +70,10 @@ def test_two_leagues_at_once_each_get_the_games_of_a_local_run(cluster, started,
 def test_sprt_reaches_the_verdict_of_a_local_run(cluster, started):
     test = ["sprt", "greedy", "random", "--players", 2, "--magazine", 3, "--seed", 5, "--json"]
     test += ["--elo1", 100, "--time", "600+1", "--startup", 60]
-    runs = [started.arena(*test, "--scheduler", cluster.address), started.arena(*test)]
+    runs = [
+        started.arena(*test, "--scheduler", cluster.address),
+        started.arena(*test, "--concurrency", 1),
+    ]
     assert "Games at a time: 4" in ended(runs[0], 0)
     ended(runs[1], 0)
     assert json.loads(runs[0].printed()) == json.loads(runs[1].printed())

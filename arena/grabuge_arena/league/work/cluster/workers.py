@@ -73,7 +73,7 @@ class ClusterWorkers:
         self._events: list[Event] = []
         self._begun = self._finished = False
         self._roster: Future[dict[str, int]] | None = None
-        self._roster_age = _ROSTER_SECONDS
+        self._roster_age = 0.0
         self._reminder = 0.0  # when next to say which checks hold up the start
         self._deserted = 0.0  # seconds without a worker that could play
 
@@ -87,6 +87,7 @@ class ClusterWorkers:
         self._backlog = Backlog(jobs)
         now = time.monotonic()
         self._reminder = now + _REMINDER_SECONDS
+        self._call_roll(order, _ROSTER_SECONDS)
         while True:
             self._hear()
             before, now = now, time.monotonic()
