@@ -22,7 +22,7 @@ from grabuge_protocol.record.reader import read_record
 
 MOST_LISTED = 1000
 MOST_FORFEITS = 100
-MOST_MOVES = 8000  # in all the replays. Every run writes a report, and moves are what it costs.
+MOST_MOVES = 7000  # in all the replays. Every run writes a report, and moves are what it costs.
 MOST_BYTES = 1_500_000  # of replays and forfeits' evidence
 _FORFEITS_SHARE = 0.6  # of the moves and bytes, so that one broken bot can't take them all
 _MOST_EVIDENCE = 3000  # characters of a cause, and of a wire

@@ -23,7 +23,7 @@ function drawLog(log, tape, viewer, wire) {
         ),
       );
     }
-    if (move.say !== null) nodes.push(html("p", "said", `says “${move.say}”`));
+    if (move.say !== null) nodes.push(html("p", "said", move.say ? `says “${move.say}”` : "speaks"));
     const line = html("p", index === at - 1 ? "move now" : "move", html("code", {}, move.token), move.words);
     line.dataset.move = index + 1;
     nodes.push(line);
@@ -36,7 +36,7 @@ function drawLog(log, tape, viewer, wire) {
     nodes.push(ending);
   }
   log.replaceChildren(...nodes);
-  log.scrollTop = Math.min(log.scrollHeight, (log.querySelector(".now")?.offsetTop ?? 0) - 30);
+  log.scrollTop = Math.min(log.scrollHeight, (log.querySelector(".now")?.offsetTop ?? 0) - 34);
 }
 
 function faultNodes(seat, cause, wire) {

@@ -6,6 +6,7 @@ const rankName = (card) => (card === "T" ? "10" : card);
 const rankNames = (cards) => [...cards].map(rankName).join(" ");
 const faceUp = (card) => html("span", "card", rankName(card));
 const faceDown = () => html("span", "card back");
+const counter = (name, size) => html("p", "count", name, html("span", {}, html("b", {}, size), " left"));
 
 /** `viewer` is the seat whose knowledge is shown, or null for every hand. */
 function drawTable(felt, tape, viewer) {
@@ -55,7 +56,7 @@ function drawTable(felt, tape, viewer) {
       "div",
       `magazine team${team}`,
       place(MAGAZINE_TOPS + team, size > 1 ? "stack deep" : "stack", label, cards),
-      html("p", "count", html("b", {}, size), "magazine"),
+      counter("magazine", size),
     );
   }
 
@@ -71,7 +72,7 @@ function drawTable(felt, tape, viewer) {
       "div",
       "stock",
       place(STOCK, "stack", "Stock", [stock]),
-      html("p", "count", html("b", {}, frame[STOCK]), "stock"),
+      counter("stock", frame[STOCK]),
     ),
     magazine(1),
   );

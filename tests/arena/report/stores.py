@@ -1,0 +1,64 @@
+"""Results far larger than a test could play: made-up outcomes, which share one real record."""
+
+import json
+import random
+import sqlite3
+import zlib
+from contextlib import closing
+
+from grabuge_arena.league.events import TimeUse
+from grabuge_arena.league.file import load_league
+from grabuge_arena.league.results import open_results
+from grabuge_arena.league.schedule import make_fixtures, seating
+from grabuge_arena.league.store.database import open_to_write
+from grabuge_arena.league.store.folder import Folder
+from grabuge_arena.league.store.identity import Identity
+from grabuge_arena.league.store.tables import Store, StoredBot
+from grabuge_arena.report.league import write_report
+from grabuge_protocol.record.reader import read_record
+from tests.pages import ROOT
+
+RECORDS = ROOT / "tests" / "protocol" / "fixtures"
+
+
+def make_store(folder, names, deals, record, *, reach=1, forfeit_every=0, **keys):
+    """Each bot meets the next `reach` bots. Gives the league file."""
+    path = folder / "big.yaml"
+    bots = [{"name": name, "builtin": "book", **keys} for name in names]
+    game = read_record(record)
+    players = game.rules.players
+    path.write_text(json.dumps({"players": players, "deals": deals or 1, "bots": bots}))
+    league = load_league(path)
+    results = Folder.of(league, None)
+    results.path.mkdir()
+    identity = Identity.wanted("run", 1, league.terms)
+    pairs = [sorted((a, b)) for i, a in enumerate(names) for b in names[i + 1 : i + 1 + reach]]
+    matches = sorted(tuple((name,) * (players // 2) for name in pair) for pair in pairs)
+    with closing(Store(open_to_write(results.database), results.database)) as store:
+        store.enter(identity._asdict(), dict.fromkeys(names, StoredBot(0, {})), matches)
+        for number, name in enumerate(names[1:], 1):
+            store.add_time_use(TimeUse(name, 1000, number / 7, number / 5))
+    luck, rows = random.Random(1), []
+    for fixture in make_fixtures(1, identity.play, matches, dict.fromkeys(names, 0)):
+        seatings = [json.dumps(seating(fixture.sides, 1, leg)) for leg in (0, 1)]
+        for number in range(1, deals + 1):
+            for leg in (0, 1):
+                seats = seatings[leg]
+                outcome = (luck.randrange(2), "magazine", None)
+                if forfeit_every and luck.randrange(forfeit_every) == 0:
+                    outcome = (1, "crash", 0)
+                size = (game.result.turns, len(game.replies))
+                rows.append((number, fixture.key, leg, seats, *outcome, *size))
+    with closing(sqlite3.connect(results.database)) as connection, connection:
+        evidence = ("<" * 9000, "<" * 9000, zlib.compress(record))
+        connection.execute("INSERT INTO records VALUES (1, ?, ?, '', ?)", evidence)
+        connection.executemany("INSERT INTO games VALUES (?,?,?,?,?,?,?,0,3,?,?,1)", sorted(rows))
+    return path
+
+
+def report_of(path):
+    """Write the league's report, and give its path."""
+    league = load_league(path)
+    with open_results(league, Folder.of(league, None)) as results:
+        write_report(results, results.standings())
+        return results.folder.report
