@@ -94,6 +94,8 @@ def _subreaper() -> "Callable[[], object]":
 
 
 def _keep(streams: list[int], control: int) -> None:
+    # Linux often shares the cores by session, and then one bot's threads can't starve another bot.
+    os.setsid()
     null = os.open(os.devnull, os.O_RDWR)
     for standard in (0, 2):  # Nobody should wait on these for a keeper.
         os.dup2(null, standard)

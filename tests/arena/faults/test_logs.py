@@ -71,6 +71,15 @@ def test_a_bot_that_computes_while_others_play_is_ended_and_a_quiet_one_is_not(g
     assert alive.issuperset((ground.path / "quiet").read_text().split())
 
 
+def test_each_bot_has_a_session_of_its_own_for_the_scheduler_to_be_fair_to(ground):
+    process = ground.start_game(fake("go:stall=free"))
+    ground.await_file("hung")
+    assert (
+        len({os.getsid(bot.pid) for bot in ground.processes("scripted.py")} - {os.getsid(0)}) == 2
+    )
+    process.terminate()
+
+
 def test_processor_time_out_of_turn_shows_beside_the_clock(ground):
     burner = fake("newgame:child=burn=0.2", "newgame:reap")
     ground.league({"burner": burner, "plain": fake()}, deals=1)
