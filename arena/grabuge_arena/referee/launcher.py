@@ -77,9 +77,9 @@ class Child:
 
     def close_input(self) -> None:
         """Give it the end of its input."""
-        if self.stdin >= 0:
-            os.close(self.stdin)
-            self.stdin = -1
+        stdin, self.stdin = self.stdin, -1  # First, or Ctrl-C could have it closed twice.
+        if stdin >= 0:
+            os.close(stdin)
 
     def end(self) -> Ending | None:
         """Kill what is left of it and wait for that. None means that its keeper was lost."""
