@@ -165,6 +165,11 @@ def test_a_damaged_or_newer_store_is_a_clear_error_and_is_left_alone(ground, gam
     assert ground.database.read_bytes() == before
 
 
+def test_a_forfeit_that_has_lost_its_cause_is_damage(ground, games):
+    alter(ground, "UPDATE games SET offender = 0")
+    assert "is damaged" in ground.arena("standings", "--forfeits", status=2).err
+
+
 def test_fresh_sets_a_damaged_store_aside(ground, games):
     DAMAGE["no database"](ground)
     before = ground.database.read_bytes()

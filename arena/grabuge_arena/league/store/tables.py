@@ -51,13 +51,13 @@ class Store:
     def settings(self) -> dict[str, Any]:
         """The seed, rules and clock of the stored games. Empty before the first run."""
         with plain_errors(self.path):
-            return {key: json.loads(text) for key, text in self._rows("SELECT * FROM settings")}
+            return {key: _decode(text) for key, text in self._rows("SELECT * FROM settings")}
 
     def bots(self) -> dict[str, StoredBot]:
         """Every bot that has been entered."""
         with plain_errors(self.path):
             rows = self._rows("SELECT * FROM bots")
-            bots = {name: StoredBot(number, json.loads(text)) for name, number, text in rows}
+            bots = {name: StoredBot(number, _decode(text)) for name, number, text in rows}
             require(all(tuple(map(type, bot)) == (int, dict) for bot in bots.values()), "a bot")
         return bots
 
@@ -65,7 +65,7 @@ class Store:
         """The stored matches among these bots, sorted."""
         present = set(names)
         with plain_errors(self.path):
-            every = [json.loads(text) for (text,) in self._rows("SELECT sides FROM matches")]
+            every = [_decode(text) for (text,) in self._rows("SELECT sides FROM matches")]
             require(all(map(_is_match, every)), "a match")
         return sorted((tuple(a), tuple(b)) for a, b in every if present.issuperset(a + b))
 
@@ -139,7 +139,7 @@ class Store:
                 current = [row for row in group if row[1] in rank]
                 current.sort(key=lambda row: (rank[row[1]], row[2]))
                 for number, key, leg, seats, winner, reason, offender, even, odd, *rest in current:
-                    require(leg in LEGS and isinstance(seats, str), "a game")
+                    require(leg in LEGS, "a game")
                     slot = Slot(key, number, leg)
                     outcome = (_read_seats(seats), winner, reason, offender, (even, odd))
                     game = Summary(slot.id, slot.deal, *outcome, *rest)
@@ -155,7 +155,10 @@ class Store:
 
     def forfeit(self, slot: Slot) -> tuple[str, Evidence]:
         """The cause of a stored forfeit, and its evidence."""
-        cause, wire, log = next(self._rows(self._from_record("cause, wire, log"), *slot))
+        row = next(self._rows(self._from_record("cause, wire, log"), *slot), ())
+        with plain_errors(self.path):
+            require({*map(type, row)} == {str}, "a forfeit")
+        cause, wire, log = row
         return cause, Evidence(wire, log)
 
     @staticmethod
@@ -182,6 +185,11 @@ class Store:
         return {row[0]: TimeUse(*row) for row in rows}
 
 
+def _decode(text: object) -> Any:
+    require(isinstance(text, str), "a value")
+    return json.loads(str(text))
+
+
 def _is_match(sides: object) -> bool:
     match sides:
         case [[*first], [*second]]:
@@ -206,4 +214,6 @@ def _write_seats(seats: tuple[str, ...]) -> str:
 
 @lru_cache(maxsize=4096)
 def _read_seats(text: str) -> tuple[str, ...]:
-    return tuple(json.loads(text))
+    names = _decode(text)
+    require(isinstance(names, list) and all(isinstance(x, str) for x in names), "a seating")
+    return tuple(names)
