@@ -1,6 +1,7 @@
 import json
 import shutil
 import sys
+from itertools import count
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -11,37 +12,46 @@ from tests.arena.report.moody import MARKUP
 from tests.programs import command
 
 QUIET = ["gpu", "quic", "background-networking", "component-update", "sync"]
+VISITS = count()
 
 
 @pytest.fixture(scope="module")  # No longer: Playwright holds this thread's event loop.
-def browser():
+def tab():
+    """One tab for many tests, since each new one costs a process."""
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
         flags = [f"--disable-{feature}" for feature in QUIET]
-        yield playwright.chromium.launch(executable_path=shutil.which(CHROMIUM), args=flags)
+        browser = playwright.chromium.launch(executable_path=shutil.which(CHROMIUM), args=flags)
+        yield browser.new_page()
 
 
 @pytest.fixture
-def visit(browser):
+def visit(tab):
     """Opens a file. The test fails on any console message, dialog or other request."""
-    trouble, pages = [], []
+    trouble, opened = [], set()
+    listeners = {
+        "request": lambda x: x.url.split("#")[0] in opened or trouble.append(x.url),
+        "console": lambda message: trouble.append(message.text),
+        "pageerror": lambda error: trouble.append(str(error)),
+        "dialog": lambda dialog: (trouble.append(dialog.message), dialog.dismiss()),
+    }
 
-    def open_page(path, link="", width=1280, **settings):
-        page = browser.new_page(viewport={"width": width, "height": 900}, **settings)
-        pages.append(page)
-        address = path.as_uri()
-        page.on("request", lambda x: x.url.split("#")[0] == address or trouble.append(x.url))
-        page.on("console", lambda message: trouble.append(message.text))
-        page.on("pageerror", lambda error: trouble.append(str(error)))
-        page.on("dialog", lambda dialog: (trouble.append(dialog.message), dialog.dismiss()))
-        page.goto(f"{address}#{link}")
-        return page
+    def open_page(path, link="", width=1280, reduced_motion="no-preference"):
+        tab.set_viewport_size({"width": width, "height": 900})
+        tab.emulate_media(color_scheme="light", reduced_motion=reduced_motion)
+        address = f"{path.as_uri()}?{next(VISITS)}"  # A new address, so that it is loaded anew.
+        opened.add(address)
+        tab.goto(f"{address}#{link}")
+        return tab
 
     open_page.trouble = trouble
+    for event, listener in listeners.items():
+        tab.on(event, listener)
     yield open_page
-    for page in pages:
-        page.close()
+    tab.evaluate("0")  # delivers the last events
+    for event, listener in listeners.items():
+        tab.remove_listener(event, listener)
     assert trouble == []
 
 
