@@ -4,13 +4,14 @@ import sys
 import time
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from grabuge_arena.league.file import load_league
-from grabuge_arena.league.results import open_results
+from grabuge_arena.league.results import Results, open_results
 from grabuge_arena.league.runner import Runner
-from grabuge_arena.league.season import Season, local_workers, open_season
+from grabuge_arena.league.season import Season, open_season, open_workers
 from grabuge_arena.league.store.folder import Folder
 from grabuge_arena.league.work.crew import Workers
 from grabuge_cli import flags
@@ -18,10 +19,14 @@ from grabuge_cli.draw.league import show_forfeits, show_standings
 from grabuge_cli.draw.progress import LiveLine, duration, progress_bar
 from grabuge_cli.entry import FAILED, warn
 
+if TYPE_CHECKING:
+    from grabuge_arena.ratings.standings import Standings
+
 
 @click.command()
 @flags.league_argument
 @flags.concurrency_flag
+@flags.cluster_flags
 @flags.out_flag
 @flags.json_flag
 @flags.sandbox_flag
@@ -36,6 +41,8 @@ from grabuge_cli.entry import FAILED, warn
 def run(
     league_file: Path,
     concurrency: int | None,
+    scheduler: str | None,
+    insecure: bool,
     out: Path | None,
     as_json: bool,
     sandbox: bool,
@@ -50,9 +57,12 @@ def run(
     folder = Folder.of(league, out)
     line = LiveLine()
     try:
-        with open_season(league, folder, line.tell, fresh=fresh, replace=replaced) as season:
+        with (
+            open_workers(league, folder, line.tell, scheduler, insecure) as workers,
+            open_season(league, folder, line.tell, fresh=fresh, replace=replaced) as season,
+        ):
             if season.runner.missing:
-                _play(season.runner, local_workers(league, line.tell), line)
+                _play(season.runner, workers, line)
             else:
                 warn("Every game is stored already.")
     except KeyboardInterrupt as interrupt:
@@ -66,6 +76,7 @@ def run(
         standings = results.standings()
         show_forfeits(results, out, warn if as_json else print)
         show_standings(standings, "json" if as_json else "table")
+        _report(results, standings)
     if season.runner.missing or season.skipped:
         sys.stdout.flush()
         warn(_what_is_left(season))
@@ -90,6 +101,14 @@ def _play(runner: Runner, workers: Workers, line: LiveLine) -> None:
     finally:
         line.clear()
     warn(f"Played {wanted - runner.missing:,} games in {duration(time.monotonic() - started)}")
+
+
+def _report(results: Results, standings: "Standings") -> None:
+    from grabuge_arena.report.league import write_report  # loads Jinja2
+
+    write_report(results, standings)
+    sys.stdout.flush()
+    warn(f"Report: {results.folder.report}")
 
 
 def _what_is_left(season: Season) -> str:
