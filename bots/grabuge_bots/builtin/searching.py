@@ -5,7 +5,7 @@ from time import monotonic
 from grabuge_bots import Bot, Option, Request
 from grabuge_bots.search.plan import DRAW, MAGAZINE, WON, Judge, Plan, find_plan
 from grabuge_bots.search.plays import team_piles
-from grabuge_bots.search.reach import BIT, dig, wanted, way_to
+from grabuge_bots.search.reach import BIT, dig, ranks, wanted, way_to
 from grabuge_protocol import RANKS, Rules, View
 
 _CLOCK_SHARE = 20  # One request may take this fraction of the clock.
@@ -40,9 +40,17 @@ def _explain(plan: Plan, view: View) -> str:
         aim = "empties the hand for new cards"
     else:
         theirs = plan.moves[0][1] if view.phase == "penalty" else view.magazines[1 - view.team].top
-        takes = wanted(centre)
-        lacking = way_to(BIT[theirs], takes) & ~dig(takes, 0, team_piles(view, view.seat + 1))
-        cards = "".join(rank for rank in RANKS if BIT[rank] & lacking)
+        cards = _lacking(theirs, centre, team_piles(view, view.seat + 1))
         aim = f"keeps {kept}" if kept else "ends the turn"
         aim += f"; the opponents need {cards or 'no hidden card'} to reach their {theirs}"
     return f"{aim}; value {plan.value:+.2f}, nodes {plan.nodes}"
+
+
+def _lacking(card: str, centre: str, piles: tuple[str, ...]) -> str:
+    """The ranks that a hand must supply for `piles` to reach `card`."""
+    takes, cards = wanted(centre), ""
+    way = way_to(BIT[card], takes)
+    for rank in RANKS:
+        if BIT[rank] & way & ~dig(takes, ranks(cards), piles):
+            cards += rank
+    return cards

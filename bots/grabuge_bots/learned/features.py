@@ -137,6 +137,7 @@ def _pile(pile: str) -> _Piles:
     return counts, run, rising, ranks(pile[-2:])
 
 
+@lru_cache(maxsize=1 << 12)
 def _spread(takes: int, dug: int) -> bytes:
     """The ranks that could be played, and how many with one lucky card or two in each run."""
     free = playable(takes, dug)
@@ -145,6 +146,7 @@ def _spread(takes: int, dug: int) -> bytes:
     return _ranks(free) + _sizes(free.bit_count(), *counts, dug.bit_count() // 2)
 
 
+@lru_cache(maxsize=1 << 10)
 def _prospects(card: str, takes: int, flow: int, shallow: int, dug: int) -> bytes:
     """What lies between the centre and the magazine card."""
     if not card:

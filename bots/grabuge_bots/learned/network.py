@@ -11,7 +11,7 @@ from zipfile import BadZipFile
 import numpy as np
 from numpy.typing import NDArray
 
-from grabuge_bots.learned.features import Encoder, widen
+from grabuge_bots.learned.features import INPUTS, Encoder, widen
 from grabuge_bots.search.plan import END, Judge, Outcome
 from grabuge_protocol import GrabugeError, Rules, View
 
@@ -42,6 +42,8 @@ class Network:
             with np.load(path, allow_pickle=False) as file:
                 if file["format"] != FORMAT:
                     raise ValueError(f"it has format {file['format']}, and this release {FORMAT}")
+                if len(file["weights1"]) != INPUTS:
+                    raise ValueError(f"its weights don't fit this release's {INPUTS} inputs")
                 return cls([file[name] * STEP for name in NAMES])
         except (OSError, ValueError, KeyError, TypeError, EOFError, BadZipFile) as error:
             raise GrabugeError(f"{path} holds no weights for expert: {error}") from None

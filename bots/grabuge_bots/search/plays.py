@@ -17,6 +17,7 @@ from grabuge_protocol.game.moves import TABLE_MOVES
 Node = tuple[str, str, tuple[str, ...], int]
 Line = tuple[str, ...]
 
+_ABOVE = {below: card for card, below in BELOW.items()}
 _LAYER_SHARE = 6  # Each layer may take this fraction of the nodes that are left.
 _HUNT_FACTOR = 8  # A node of the hunt is never judged, so it is this much cheaper.
 
@@ -39,6 +40,12 @@ def build(centre: str, card: str) -> str:
 def recycled(card: str) -> int:
     """How many cards go back to the stock when `card` is played."""
     return len(RANKS) if card == "K" else 0
+
+
+@lru_cache(maxsize=1 << 12)
+def _fits(centre: str) -> dict[str, tuple[str, int]]:
+    cards = ["A", *[_ABOVE[top] for top in centre]]
+    return {card: (build(centre, card), recycled(card)) for card in cards}
 
 
 class Plays:
@@ -77,17 +84,17 @@ class Plays:
         # played after it, knowing the next one.
         if self._below in centre or (stock and not hand):
             return
-        for card in dict.fromkeys(hand):
-            if BELOW[card] in centre:
-                rest = hand.replace(card, "", 1)
-                yield "h" + card, (rest, build(centre, card), piles, stock + recycled(card))
+        fits = _fits(centre)
+        for card in hand:
+            if card in fits:
+                built, back = fits[card]
+                yield "h" + card, (hand.replace(card, "", 1), built, piles, stock + back)
         for index, pile in enumerate(piles):
-            if not pile or BELOW[card := pile[-1]] not in centre:
-                continue
             # Of two partners' piles that are alike, either will do. So with two of one's own.
-            if piles.index(pile, 0 if index < 4 else 4) == index:
+            if pile and pile[-1] in fits and piles.index(pile, 0 if index < 4 else 4) == index:
+                built, back = fits[pile[-1]]
                 left = (*piles[:index], pile[:-1], *piles[index + 1 :])
-                yield self._takes[index], (hand, build(centre, card), left, stock + recycled(card))
+                yield self._takes[index], (hand, built, left, stock + back)
 
     def _most_promising(self, layer: dict[Node, Line]) -> list[Node]:
         """Best first, but one node for each hand and centre before any gets a second."""

@@ -38,18 +38,22 @@ def dig(takes: int, held: int, piles: Sequence[str]) -> int:
 
     It lets a card, or a centre pile, serve twice. So it may overstate, and never understates.
     """
-    covered = []
-    for pile in piles:
-        if pile:
-            held |= (top := BIT[pile[-1]])
-            covered.append((top, pile))
+    layers = list(map(_top_down, piles))
+    for top, _ in layers:
+        held |= top
     before = 0
     while (free := (held + (takes & held)) ^ held | takes) != before:  # `playable`, inlined
         before = free
-        for top, pile in covered:
+        for top, beneath in layers:
             if top & free:
-                for card in pile[-2::-1]:
-                    held |= (bit := BIT[card])
-                    if not bit & free:
+                for card in beneath:
+                    held |= card
+                    if not card & free:
                         break
     return held
+
+
+@lru_cache(maxsize=1 << 12)
+def _top_down(pile: str) -> tuple[int, tuple[int, ...]]:
+    top, *beneath = [BIT[card] for card in dict.fromkeys(reversed(pile))] or [0]
+    return top, tuple(beneath)

@@ -15,7 +15,7 @@ _POSITIVE = click.IntRange(min=1)
 @click.command(context_settings={"help_option_names": ["-h", "--help"], "show_default": True})
 @click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
 @click.option("--seed", type=click.IntRange(min=0), default=1, help="Decides every game and step.")
-@click.option("--generations", type=_POSITIVE, default=60, help="Rounds of playing and fitting.")
+@click.option("--generations", type=_POSITIVE, default=45, help="Rounds of playing and fitting.")
 @click.option("--games", type=_POSITIVE, default=500, help="Games in each generation.")
 @click.option("--concurrency", type=_POSITIVE, help="Games at once.  [default: the cores]")
 def main(folder: Path, seed: int, generations: int, games: int, concurrency: int | None) -> None:

@@ -8,10 +8,10 @@ from grabuge_bots.learned.features import INPUTS, Rows, widen
 from grabuge_bots.learned.network import Floats, Network
 from grabuge_bots.training.selfplay import Lessons
 
-_HIDDEN = (64, 32)
+_HIDDEN = (96, 32)
 _LAMBDA = 0.5
 _BATCH = 1024
-_DECAY = 1.0  # of the weights, for each unit of learning rate
+_DECAY = 0.4  # of the weights, for each unit of learning rate
 _AVERAGING = 0.005  # each step's share in the running average that plays
 
 
@@ -45,13 +45,15 @@ class Fit:
         biases1 = biases1 - self.state["means"] @ weights1
         return Network([weights1, biases1, weights2, biases2, weights3[:, 0], biases3])
 
+    def gains(self, inputs: Rows) -> Floats:
+        """What the running average makes of `inputs`, before any rounding."""
+        layers = _layers(self.state["average"])
+        return np.concatenate([self._forward(layers, part)[-1][:, 0] for part in _batches(inputs)])
+
     def learn(self, lessons: Lessons, rate: float, rng: np.random.Generator) -> float:
         """One pass over `lessons`. Returns the mean squared error that it began with."""
         inputs = np.concatenate([widen(rows) for rows in _batches(lessons.rows)])
-        average = _layers(self.state["average"])
-        gains = np.concatenate(
-            [self._forward(average, part)[-1][:, 0] for part in _batches(inputs)]
-        )
+        gains = self.gains(inputs)
         targets = td_targets(lessons, gains)
         order = rng.permutation(len(inputs))
         for batch in np.array_split(order, 1 + len(order) // _BATCH):

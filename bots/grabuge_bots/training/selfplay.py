@@ -21,7 +21,7 @@ _WIN_BONUS = 4  # in magazine cards, on top of the margin
 _TURN_LIMIT = 300
 
 # Small tables and the usual rules come up most: their games are the cheapest for what they teach.
-_PLAYERS = (2, 2, 2, 4, 4, 4, 6, 8)
+_PLAYERS = (2, 2, 2, 2, 4, 4, 4, 6, 8)
 _DISCARDS = ("many",) * 6 + ("one",)
 _SIZES = (20,) * 6 + (12, 30)
 _RIVALS = ("self",) * 16 + ("planner", "planner", "book", "greedy")

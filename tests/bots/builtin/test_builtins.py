@@ -1,0 +1,103 @@
+"""What holds for every built-in bot."""
+
+import hashlib
+import subprocess
+import sys
+
+import pytest
+
+from grabuge_bots import Bot, play_game
+from grabuge_bots.builtin import BUILTINS, load_builtin
+from grabuge_protocol import Rules
+
+# Leagues keep a built-in's stored games until its revision changes. So if a hash changes, raise
+# that bot's revision in BUILTINS, and add a line here. Never edit a line that was released.
+PLAY = {
+    ("random", 1): "44d274ca9530a03a",
+    ("greedy", 1): "0de8a65aa3e7f255",
+    ("book", 1): "8f64ab3abc1fe7a7",
+    ("planner", 1): "d375f6e4a6c50ef5",
+    ("expert", 1): "df22a2daa5057079",
+}
+
+TABLES = [
+    Rules(2, turn_limit=60),
+    Rules(4, turn_limit=40),
+    Rules(6, 60, turn_limit=30),
+    Rules(8, 8, turn_limit=30),
+    Rules(2, 5, "one", 40),
+    Rules(4, 1, "one", 40),
+]
+NO_CLOCK = 10**9
+
+
+class Talker(Bot):
+    """Plays like `greedy`, but confers in every third turn, and keeps the game's log."""
+
+    def __init__(self):
+        self.greedy = load_builtin("greedy")
+        self.log = []
+
+    def choose(self, request):
+        if request.view.turn % 3 == 0:
+            request.say("I hold a seven")
+        self.log = request.log
+        return self.greedy.choose(request)
+
+
+@pytest.mark.parametrize("name", BUILTINS)
+def test_play_changes_only_with_the_revision(name):
+    games = []
+    for seed, rules in enumerate(TABLES):
+        talker = Talker()
+        result = play_game([name, talker], rules, seed, time=NO_CLOCK)
+        games.append(" ".join([*talker.log, str(result.magazines)]))
+        assert not {f"{seat}:say" for seat in (0, 2, 4, 6)} & set(talker.log)
+    assert any(":p" in game for game in games)
+    digest = hashlib.sha256("\n".join(games).encode()).hexdigest()[:16]
+    assert digest == PLAY[name, BUILTINS[name].revision]
+
+
+@pytest.mark.parametrize("name", ["book", "planner", "expert"])
+@pytest.mark.parametrize("rules", [Rules(2, 60), Rules(8, 60), Rules(4, 10, "one")], ids=str)
+def test_sensible_bots_finish_their_games_even_when_the_stock_runs_dry(name, rules):
+    options = [{} if name == "book" else {"Nodes": 20}] * 2
+    result = play_game([name, name], rules, 1, options=options, time=NO_CLOCK)
+    assert result.reason == "magazine"
+
+
+@pytest.mark.parametrize("name", ["planner", "expert"])
+def test_a_searching_bot_plays_a_legal_game_with_no_time_and_with_one_node(name):
+    assert play_game([name, "random"], Rules(4, 5), time=0, inc=0).winner == 0
+    assert play_game([name, "random"], Rules(4, 5), options=[{"Nodes": 1}, {}]).winner == 0
+
+
+@pytest.mark.parametrize("name", BUILTINS)
+def test_the_handshake_loads_nothing_slow(name):
+    process = subprocess.run(
+        [sys.executable, "-X", "importtime", "-m", "grabuge_bots.builtin", name],
+        input="grabuge 1\nquit\n",
+        capture_output=True,
+        text=True,
+        check=True,
+    )
+    assert f"id name {name}\n" in process.stdout
+    assert process.stdout.endswith("grabugeok 1\n")
+    loaded = {line.split()[-1] for line in process.stderr.splitlines()}
+    assert "grabuge_bots" in loaded
+    assert not loaded & {"numpy", "click"}
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="counts threads in /proc")
+def test_expert_is_ready_with_one_thread():
+    command = [sys.executable, "-m", "grabuge_bots.builtin", "expert"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as bot:
+        bot.stdin.write(
+            b"newgame players 4 seat 1 dealer 0 decks 3 magazine 20 discard many limit 1000"
+            b" talk penalty seed 1\nisready\n"
+        )
+        bot.stdin.flush()
+        assert bot.stdout.readline() == b"readyok\n"
+        with open(f"/proc/{bot.pid}/status") as status, open(f"/proc/{bot.pid}/maps") as maps:
+            assert "Threads:\t1\n" in status.read()
+            assert "numpy" in maps.read()
