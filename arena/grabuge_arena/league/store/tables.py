@@ -155,7 +155,7 @@ class Store:
 
     def forfeit(self, slot: Slot) -> tuple[str, Evidence]:
         """The cause of a stored forfeit, and its evidence."""
-        row = next(self._rows(self._from_record("cause, wire, log"), *slot), (None,) * 3)
+        row: Sequence[Any] = next(self._rows(self._from_record("cause, wire, log"), *slot), ())
         with plain_errors(self.path):
             require({*map(type, row)} == {str}, "a forfeit")
         cause, wire, log = row
