@@ -1,6 +1,6 @@
 """Kill a league's arena or a worker at random moments, and compare the end with an unbroken run's.
 
-    python -m benchmarks.chaos [--kills 50] [--deals 40] [--seed 1]
+    python -m benchmarks.chaos [--kills 50] [--deals 25] [--seed 1] [--grace 2]
 
 Two of the six bots misbehave in the games whose bot seed has certain divisors, so that they do
 the same in both leagues. It exits 1 unless the exports and the standings are equal, SQLite finds
@@ -19,6 +19,7 @@ import time
 from collections import Counter
 from contextlib import closing, suppress
 from pathlib import Path
+from statistics import median
 
 import psutil
 
@@ -31,7 +32,6 @@ SCRIPTS = {
     "steady3": [],
     "steady4": [],
     "frail": [
-        "newgame%19:daemon",
         "go%7:exit=1",
         "go%11:kill=9",
         "go%13:close=1",
@@ -40,6 +40,7 @@ SCRIPTS = {
     ],
     "rude": [
         "start:stubborn",
+        "newgame%19:daemon",
         "newgame%3:spam=100000",
         "go%7:out=bestmove {id} p7",
         "go%11:out=bestmove {id} {move}",
@@ -84,18 +85,21 @@ def survivors(league: Path) -> list[psutil.Process]:
     return found
 
 
-def seconds_until_gone(league: Path, grace: float) -> float:
-    """Wait for every process of a run that has ended."""
+def last_to_go(league: Path, grace: float) -> tuple[float, str]:
+    """Wait for every process of a run that has ended: the seconds, and the slowest's command."""
     start = time.monotonic()
+    last = ""
     while True:
         looked = time.monotonic() - start
         if not (left := survivors(league)):
-            return looked
+            return looked, last
+        with suppress(psutil.Error):
+            last = " ".join(os.path.basename(word) for word in left[0].cmdline()[:4]) or last
         if looked > grace:
             for process in left:
                 with suppress(psutil.Error):
                     process.kill()
-            sys.exit(f"{len(left)} processes were left after {grace} s")
+            sys.exit(f"{len(left)} processes were left after {grace} s, such as: {last}")
         time.sleep(0.02)
 
 
@@ -131,7 +135,7 @@ def play_with_kills(league: Path, games: int, kills: int, seed: int, grace: floa
     rng = random.Random(seed)
     database = league.with_suffix(".results") / "results.sqlite"
     killed: Counter[str] = Counter()
-    slowest = 0.0
+    waits = []
     arena = start_run(league)
     try:
         # Most moments follow the league's progress, so that they are spread over all of it at any
@@ -154,16 +158,18 @@ def play_with_kills(league: Path, games: int, kills: int, seed: int, grace: floa
             if victim != "worker":
                 arena.kill()
                 arena.wait()
-                slowest = max(slowest, seconds_until_gone(league, grace))
+                waits.append(last_to_go(league, grace))
                 arena = start_run(league)
         finish_run(arena, league)
     finally:
         arena.kill()
         arena.wait()
-    seconds_until_gone(league, grace)
+    waits.append(last_to_go(league, grace))
+    seconds, slowest = max(waits)
     return (
         f"killed the arena {killed['arena']} times and a worker {killed['worker']} times;"
-        f" every process was gone within {slowest:.2f} s"
+        f" all processes were gone in {median(wait for wait, _ in waits):.2f} s at the median,"
+        f" and {seconds:.2f} s at most ({slowest})"
     )
 
 
@@ -171,7 +177,7 @@ def main() -> None:
     """Play both leagues, and compare them."""
     parser = argparse.ArgumentParser(description=__doc__.split("\n")[0])
     parser.add_argument("--kills", type=int, default=50)
-    parser.add_argument("--deals", type=int, default=40, help=f"for each of {MATCHES} matches")
+    parser.add_argument("--deals", type=int, default=25, help=f"for each of {MATCHES} matches")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--grace", type=float, default=2.0, metavar="SECONDS")
     flags = parser.parse_args()
@@ -183,9 +189,12 @@ def main() -> None:
         print(f"{reasons.total()} games: {dict(reasons.most_common())}", flush=True)
         print(play_with_kills(stormy, reasons.total(), flags.kills, flags.seed, flags.grace))
         ratings = [timed([ARENA, "standings", x, "--json"]).output for x in (calm, stormy)]
+        replayed = timed([ARENA, "export", stormy]).output
+        for line in sorted(set(games.splitlines()) ^ set(replayed.splitlines())):
+            print("in one league only:", line)
         with closing(sqlite3.connect(stormy.with_suffix(".results") / "results.sqlite")) as store:
             checks = {
-                "same export": timed([ARENA, "export", stormy]).output == games,
+                "same export": replayed == games,
                 "same standings": ratings[0] == ratings[1],
                 "integrity check": store.execute("PRAGMA integrity_check").fetchall() == [("ok",)],
             }

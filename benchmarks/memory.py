@@ -1,9 +1,10 @@
 """Peak memory and descriptors of a league of 100,000 games, against one of 10,000. Needs Linux.
 
-    python -m benchmarks.memory [--games 10000] [--magazine 20] [--concurrency N]
+    python -m benchmarks.memory [--games 10000] [--magazine 20] [--turn-limit N] [--concurrency N]
 
 Each figure is the most that one process had in the whole of `run`, with its standings and its
-report. Memory is the kernel's high-water mark, and descriptors are counted 20 times a second.
+report. Memory is the kernel's high-water mark. Descriptors are counted 20 times a second from the
+first worker on: the trial of the bots before that is the same in both, and too brief to sample.
 It exits 1 if the long league takes over 1.2 times the memory of the short one, or more descriptors.
 """
 
@@ -48,7 +49,7 @@ def measure(league: Path) -> tuple[Counter[str], Counter[str]]:
                 for role, process in [("arena", arena), *(("worker", x) for x in workers)]:
                     memory[role] = max(memory[role], high_water(process))
                     # A count must last two looks: starting a process takes a few for an instant.
-                    now = process.num_fds()
+                    now = process.num_fds() if workers or last.get(process.pid) else 0
                     descriptors[role] = max(descriptors[role], min(now, last.get(process.pid, 0)))
                     last[process.pid] = now
             time.sleep(0.05)
@@ -62,12 +63,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.split("\n")[0])
     parser.add_argument("--games", type=int, default=10_000, help="in the short league")
     parser.add_argument("--magazine", type=int, default=20, help="fewer cards make shorter games")
+    parser.add_argument("--turn-limit", type=int, help="and so do fewer turns")
     parser.add_argument("--concurrency", type=int)
     flags = parser.parse_args()
     figures = []
     with tempfile.TemporaryDirectory() as name:
         bots = copies([build_trivial_bot(Path(name))])
-        settings = {"rules": {"magazine": flags.magazine}, "concurrency": flags.concurrency}
+        rules = {"magazine": flags.magazine, "turn_limit": flags.turn_limit}
+        settings = {"rules": rules, "concurrency": flags.concurrency}
         for wanted in (flags.games, 10 * flags.games):
             league = write_league(Path(name), bots, deals=wanted // 2, **settings)
             memory, descriptors = measure(league)
