@@ -1,5 +1,6 @@
 """Playing and storing the games that are missing, and benching the bots that keep failing."""
 
+import time
 from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import closing
@@ -11,6 +12,7 @@ from grabuge_arena.league.store.tables import Store
 from grabuge_arena.league.work.crew import Crew, Workers
 
 FORFEITS_TO_BENCH = 20
+_COMMIT_SECONDS = 0.05  # Games that end faster than this share a transaction.
 
 
 class Runner:
@@ -35,31 +37,37 @@ class Runner:
         self._deals, self._tell = deals, tell
         self._out = {name for f in self._fixtures for name in f.bots} - set(crew.bots)
         self._streaks: Counter[str] = Counter()
+        self._unstored: list[Played] = []
 
     def play(self, workers: Workers, enough: Callable[[list[Played]], bool]) -> None:
         """Play until none is missing, or until `enough`, told of each stored batch, is true."""
 
         def job_size() -> int:
             # Short jobs near the end keep every worker busy to the last.
-            share = self.missing // len(LEGS) // (4 * workers.size())
+            share = (self.missing - len(self._unstored)) // len(LEGS) // (4 * workers.size())
             return max(1, min(MAX_JOB_DEALS, share))
 
         jobs = missing_jobs(self._fixtures, self._deals, self._store.slots, job_size, self._out)
+        committed = 0.0
         try:
             with closing(workers.play(self._crew, jobs)) as batches:
                 for events in batches:
-                    if enough(self._take(events, workers)):
-                        break
+                    self._take(events, workers)
+                    if time.monotonic() - committed >= _COMMIT_SECONDS:
+                        committed = time.monotonic()
+                        if enough(self._commit()):
+                            break
         finally:
             self._take(workers.stop(), workers)
+            last = self._commit()
+        enough(last)
 
-    def _take(self, events: list[Event], workers: Workers) -> list[Played]:
-        games = []
+    def _take(self, events: list[Event], workers: Workers) -> None:
         for event in events:
             if isinstance(event, Played):
                 # A game that outran the news of a benching stays unplayed, like the bot's others.
                 if self._out.isdisjoint(event.summary.seats):
-                    games.append(event)
+                    self._unstored.append(event)
                     self._count_forfeit(event, workers)
             elif isinstance(event, Logged):
                 self._folder.append_log(*event)
@@ -67,7 +75,10 @@ class Runner:
                 self._store.add_time_use(event)
             else:
                 self._bench(event, workers)
-        games = self._store.add(games) if games else games
+
+    def _commit(self) -> list[Played]:
+        games = self._store.add(self._unstored) if self._unstored else []
+        self._unstored = []
         self.missing -= len(games)
         return games
 

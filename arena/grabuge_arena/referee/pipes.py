@@ -62,6 +62,7 @@ class Channel:
     __slots__ = (
         "_background",
         "_from_bot",
+        "_only_output",
         "_poll",
         "_to_bot",
         "_unsent",
@@ -76,6 +77,7 @@ class Channel:
         self.tap: Tap | None = None
         self._to_bot, self._from_bot, self._background = to_bot, from_bot, background
         self._unsent = b""
+        self._only_output = [(from_bot, select.POLLIN)]
         self._poll = select.poll()
         self._poll.register(from_bot, select.POLLIN)
         self._poll.register(background.fileno(), select.POLLIN)
@@ -107,8 +109,18 @@ class Channel:
         """
         mark = perf_counter_ns()
         self.send(message)
-        self.received = b""
-        if self.reader.pending and not self._unsent:
+        # The short way, for an answer that is there already, as a quick bot's is on one core.
+        if self._poll.poll(0) == self._only_output and not (self.reader.pending or self.tap):
+            used = perf_counter_ns() - mark
+            self.received = data = os.read(self._from_bot, CHUNK)
+            if receive(data):
+                return 0 if used > _SLICE else used if used < allowance else allowance
+        else:
+            self.received = b""
+        return self._wait(mark, receive, allowance)
+
+    def _wait(self, mark: int, receive: Callable[[bytes], bool], allowance: int) -> int:
+        if self.reader.pending and not (self._unsent or self.received):
             self.received = bytes(self.reader.pending[:_KEPT_OUTPUT])
             if receive(b""):
                 return 0

@@ -1,6 +1,7 @@
 """Moves. A move is its token on the wire; these tables make reading and listing them look-ups."""
 
-from functools import cache
+from functools import cache, lru_cache
+from itertools import compress
 
 from grabuge_protocol.game.cards import BELOW, PILES, RANKS
 
@@ -20,17 +21,18 @@ _HAND_PLAY = {rank: (BELOW[rank], f" h{rank}") for rank in RANKS}
 _DISCARDS = {rank: "".join(f" d{rank}{pile}" for pile in PILES) for rank in RANKS}
 
 
-@cache
-def team_piles(players: int) -> tuple[tuple[tuple[int, str], ...], ...]:
-    """For each team, its table piles: each one's place among all the piles, and its move."""
-    return tuple(
-        tuple(
-            (4 * seat + pile, f" {TABLE_MOVES[seat][pile]}")
-            for seat in range(team, players, 2)
-            for pile in range(4)
-        )
-        for team in (0, 1)
-    )
+# Some of a team's table piles: each one's place among all the piles, and its move.
+TeamPiles = tuple[tuple[int, str], ...]
+_TAKES = tuple(enumerate(f" {move}" for moves in TABLE_MOVES for move in moves))
+
+
+@lru_cache(maxsize=1024)
+def piles_in_use(filled: tuple[bool, ...]) -> tuple[TeamPiles, TeamPiles]:
+    """Each team's piles that hold cards."""
+    teams: tuple[list[tuple[int, str]], ...] = [], []
+    for pile in compress(_TAKES, filled):
+        teams[pile[0] // 4 % 2].append(pile)
+    return tuple(teams[0]), tuple(teams[1])
 
 
 @cache  # There are 8,568 hands, so the cache is bounded.

@@ -5,6 +5,7 @@ Python's own shuffle may change between versions, and a record holds only its se
 
 import struct
 from itertools import count
+from operator import mod
 
 from grabuge_protocol.game.cards import RANK_ORDER, RANKS
 
@@ -25,8 +26,9 @@ def shuffled(cards: str, seed: int, label: str, take: int | None = None) -> str:
     pack = list(cards)
     size = len(pack)
     take = size if take is None else take
-    for i, word in enumerate(struct.unpack(f"<{take}I", _stream(seed, label, 4 * take))):
-        j = i + word % (size - i)
+    words = struct.unpack(f"<{take}I", _stream(seed, label, 4 * take))
+    for i, j in enumerate(map(mod, words, range(size, 0, -1))):
+        j += i
         pack[i], pack[j] = pack[j], pack[i]
     return "".join(pack[:take])
 

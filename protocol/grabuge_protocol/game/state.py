@@ -9,7 +9,7 @@ from typing import NamedTuple, NoReturn, Self
 
 from grabuge_protocol.errors import GrabugeError, IllegalMoveError, NotAMoveError
 from grabuge_protocol.game.cards import BELOW, HAND_SIZE, RANKS, ascending, centre_cards
-from grabuge_protocol.game.moves import MOVES, hand_moves, team_piles
+from grabuge_protocol.game.moves import MOVES, TeamPiles, hand_moves, piles_in_use
 from grabuge_protocol.game.rules import Rules
 from grabuge_protocol.game.shuffle import cut_for_dealer, full_pack, shuffled
 from grabuge_protocol.game.view import Magazine, View
@@ -33,13 +33,13 @@ class Game:
     """A game in progress, hidden cards and all. Read its attributes; change it with `apply`."""
 
     __slots__ = (
+        "_in_use",
         "_moved",
         "_seed",
         "_shown",
         "_shuffles",
         "_spoke",
         "_tables",
-        "_team_piles",
         "centre",
         "hands",
         "idle",
@@ -70,8 +70,8 @@ class Game:
     _shuffles: int  # how many shuffles have followed the deal
     _moved: bool  # whether a card has moved in this turn
     _spoke: bool  # whether the mover has spoken in this turn
-    _team_piles: tuple[tuple[tuple[int, str], ...], ...]
-    # The public faces of `magazines` and `piles`, kept from one view to the next:
+    # Worked out from `magazines` and `piles` when needed, and None once they are out of date:
+    _in_use: tuple[TeamPiles, TeamPiles] | None
     _shown: tuple[Magazine, Magazine] | None
     _tables: tuple[tuple[str, ...], ...] | None
 
@@ -129,8 +129,7 @@ class Game:
     def _start(self, seed: int, *, moved: bool, spoke: bool) -> None:
         self._seed, self._shuffles, self._moved, self._spoke = seed, 0, moved, spoke
         self.log = []
-        self.result = self._shown = self._tables = None
-        self._team_piles = team_piles(self.rules.players)
+        self.result = self._in_use = self._shown = self._tables = None
 
     def copy(self) -> "Game":
         """An independent game in the same state, with an empty `log`."""
@@ -151,7 +150,7 @@ class Game:
         twin._shuffles = self._shuffles
         twin._moved = self._moved
         twin._spoke = self._spoke
-        twin._team_piles = self._team_piles
+        twin._in_use = self._in_use
         twin._shown = self._shown
         twin._tables = self._tables
         return twin
@@ -215,8 +214,10 @@ class Game:
         for below, move in plays:
             if below in centre:
                 text += move
-        for index, move in self._team_piles[seat % 2]:
-            if piles[index] and BELOW[piles[index][-1]] in centre:
+        if self._in_use is None:
+            self._in_use = piles_in_use(tuple(map(bool, piles)))
+        for index, move in self._in_use[seat % 2]:
+            if BELOW[piles[index][-1]] in centre:
                 text += move
         return text + (discards or " end")
 
@@ -272,6 +273,8 @@ class Game:
         self._build(move, rank)
         self.piles[index] = cards[:-1]
         self._tables = None
+        if cards == rank:
+            self._in_use = None
         self.log.append(f"{_BY[self.seat]}{move}{rank}")
         return self._after_play(rank)
 
@@ -324,7 +327,10 @@ class Game:
         if rank not in hand:
             _refuse(move, f"the hand holds no {rank}")
         self.hands[seat] = hand.replace(rank, "", 1)
-        self.piles[4 * seat + pile] += rank
+        index = 4 * seat + pile
+        if not (cards := self.piles[index]):
+            self._in_use = None
+        self.piles[index] = cards + rank
         self._tables = None
         self.log.append(_BY[seat] + move)
         self._moved = True
@@ -370,7 +376,7 @@ class Game:
         self.stock += self._shuffle(ascending(cards))
         self.centre = ""
         self.piles = [""] * len(self.piles)
-        self._tables = None
+        self._in_use = self._tables = None
         self.idle = 0
         self.log.append(f"{self.seat}:gather")
 

@@ -6,6 +6,7 @@ hand, the tops of the magazines, and how many there are.
 """
 
 from functools import lru_cache
+from itertools import chain, count
 
 from grabuge_protocol.game.moves import MOVES
 from grabuge_protocol.game.state import Game
@@ -43,6 +44,14 @@ def _other_hands(seat: int, *sizes: int) -> tuple[str, str]:
     return f" hands {before}", f"{after} stock "
 
 
+def _request_id(number: int) -> tuple[str, bytes]:
+    """An id, and how a reply to it begins."""
+    return str(number), b"bestmove %d" % number
+
+
+_FIRST_IDS = tuple(map(_request_id, range(1, 400)))
+
+
 class RequestWriter:
     """Writes the requests of one game, and remembers what each seat has been told."""
 
@@ -54,14 +63,18 @@ class RequestWriter:
         "_head",
         "_heard",
         "_idle",
+        "_ids",
         "_inc",
         "_magazines",
         "_read",
+        "_seats_ids",
         "_seen",
         "_tables",
-        "_time",
         "_time_text",
         "_turn",
+        "bestmove",
+        "id",
+        "time",
     )
 
     def __init__(self, game: Game, inc: int) -> None:
@@ -72,12 +85,17 @@ class RequestWriter:
         self._heard = [""] * players
         self._read = len(game.log)  # how much of the log the pieces have followed
         self._turn = 0
-        self._time = -1
+        self._seats_ids = [
+            chain(_FIRST_IDS, map(_request_id, count(len(_FIRST_IDS) + 1))) for _ in game.hands
+        ]
+        # The open request:
+        self.id, self.bestmove = _request_id(0)
+        self.time = -1
         self._write_magazines()
         self._write_tables()
 
-    def request(self, request_id: str, time: int) -> bytes:
-        """All that the mover is sent."""
+    def request(self, time: int) -> bytes:
+        """Open a request to the mover, who has `time` milliseconds, and give its lines."""
         game = self._game
         seat, log = game.seat, game.log
         events = log[self._read :]
@@ -97,14 +115,15 @@ class RequestWriter:
         else:
             news = f"seen {' '.join(events)}\n" if events else ""
         self._read = self._seen[seat] = len(log)
-        if time != self._time:
-            self._time, self._time_text = time, f" time {time}{self._inc}"
+        if time != self.time:
+            self.time, self._time_text = time, f" time {time}{self._inc}"
+        self.id, self.bestmove = next(self._ids)
         hand = game.hands[seat]
         return (
             f"{news}{self._head}{game.phase} hand {hand or '-'} centre {game.centre or '-'}"
             f"{self._magazines}{self._tables}{self._before_hand}{_NUMBERS[len(hand)]}"
             f"{self._after_hand}{_NUMBERS[len(game.stock)]}{self._idle}"
-            f"{game.legal_text()}\ngo id {request_id}{self._time_text}"
+            f"{game.legal_text()}\ngo id {self.id}{self._time_text}"
         ).encode()
 
     def unseen(self, seat: int) -> str:
@@ -127,6 +146,7 @@ class RequestWriter:
         game = self._game
         seat = game.seat
         self._turn = game.turn
+        self._ids = self._seats_ids[seat]
         self._head = f"position seat {_NUMBERS[seat]} turn {game.turn} phase "
         self._before_hand, self._after_hand = _other_hands(seat, *map(len, game.hands))
         self._idle = f" idle {_NUMBERS[game.idle]}\nlegal"

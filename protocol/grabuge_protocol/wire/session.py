@@ -27,31 +27,19 @@ _LONE_MOVES = {f"{move}\n".encode(): (move,) for move in MOVES}
 _new_tuple = tuple.__new__  # Builds a Reply in half the time of calling Reply.
 
 
-def _request_id(number: int) -> tuple[str, bytes]:
-    """An id, and how a reply to it begins."""
-    return str(number), b"bestmove %d" % number
-
-
-_IDS = tuple(map(_request_id, range(400)))
-
-
 class Session:
     """Until `game.result` is set, call `request`, then `receive` until it returns true."""
 
     __slots__ = (
-        "_bestmove",
-        "_id",
         "_info",
         "_info_left",
-        "_reader",
         "_readers",
-        "_requests",
         "_said",
-        "_time",
         "_writer",
         "cause",
         "game",
         "replies",
+        "request",
     )
 
     def __init__(self, game: Game, inc: int, readers: Sequence[LineReader] | None = None) -> None:
@@ -62,12 +50,9 @@ class Session:
         self.cause = ""  # what went wrong, once a seat has forfeited
         self._readers = readers or [LineReader() for _ in range(players)]
         self._writer = RequestWriter(game, inc)
-        self._requests = [0] * players
+        self.request = self._writer.request
         self._info_left = [MAX_INFO_PER_SEAT] * players
         # The open request:
-        self._reader = self._readers[0]
-        self._id, self._bestmove = _IDS[0]
-        self._time = 0
         self._info: tuple[str, ...] = ()
         self._said: str | None = None
 
@@ -76,22 +61,21 @@ class Session:
         start = NewGame(self.game.rules, seat, self.game.dealer, seed)
         return f"{format_newgame(start)}\nisready\n".encode()
 
-    def request(self, time: int) -> bytes:
-        """Open a request to the mover, who has `time` milliseconds, and give its lines."""
-        seat = self.game.seat
-        self._reader = self._readers[seat]
-        self._time = time
-        self._requests[seat] = number = self._requests[seat] + 1
-        self._id, self._bestmove = _IDS[number] if number < len(_IDS) else _request_id(number)
-        return self._writer.request(self._id, time)
-
     def receive(self, data: bytes) -> bool:
         """Take more of the mover's output. Returns whether the request is closed."""
-        reader = self._reader
+        game, writer = self.game, self._writer
+        reader = self._readers[game.seat]
         head, _, tail = data.rpartition(b" ")
-        if head == self._bestmove and tail in _LONE_MOVES and not (reader.pending or reader.used):
-            self.play(_LONE_MOVES[tail])
-            return True
+        if head == writer.bestmove and tail in _LONE_MOVES and not (reader.pending or reader.used):
+            moves = _LONE_MOVES[tail]
+            reply = (game.turn, game.seat, writer.time, moves, (), None)
+            try:
+                game.apply(moves[0])
+            except IllegalMoveError:
+                pass  # Nothing has changed, and the long way below says what is wrong.
+            else:
+                self.replies.append(_new_tuple(Reply, reply))
+                return True
         reader.pending += data
         try:
             while line := reader.next_line():
@@ -110,20 +94,20 @@ class Session:
         return False
 
     def _moves_of(self, text: str) -> tuple[str, ...]:
-        words = tokens(text)
-        if words[:1] != [self._id]:
+        words, request_id = tokens(text), self._writer.id
+        if words[:1] != [request_id]:
             hint = (
                 "Is it a second or late answer to an earlier request?"
                 if words and words[0].isdigit()
-                else f'A reply looks like "bestmove {self._id} {self.game.legal_moves()[0]}"'
+                else f'A reply looks like "bestmove {request_id} {self.game.legal_moves()[0]}"'
             )
             raise FaultError(
                 "protocol",
                 f"{quoted(f'bestmove {text}'.strip())} does not repeat the request's id,"
-                f" {self._id}. {hint}",
+                f" {request_id}. {hint}",
             )
         if len(words) == 1:
-            raise FaultError("protocol", f'"bestmove {self._id}" names no move')
+            raise FaultError("protocol", f'"bestmove {request_id}" names no move')
         return tuple(words[1:])
 
     def note(self, text: str) -> None:
@@ -161,10 +145,7 @@ class Session:
             after = f" (after {' '.join(made)})" if made else ""
             self.cause = f"{error}{after}. Legal:{game.legal_text()}"
             game.forfeit("protocol" if isinstance(error, NotAMoveError) else "illegal")
-        if self._info or self._said is not None:
-            self._close(turn, seat, made)
-        else:
-            self.replies.append(_new_tuple(Reply, (turn, seat, self._time, made, (), None)))
+        self._close(turn, seat, made)
 
     def fault(self, reason: str, cause: str) -> None:
         """Close the request with a forfeit by the mover."""
@@ -173,7 +154,7 @@ class Session:
         self._close(self.game.turn, self.game.seat, ())
 
     def _close(self, turn: int, seat: int, moves: tuple[str, ...]) -> None:
-        reply = (turn, seat, self._time, moves, self._info, self._said)
+        reply = (turn, seat, self._writer.time, moves, self._info, self._said)
         self.replies.append(_new_tuple(Reply, reply))
         self._info = ()
         self._said = None
