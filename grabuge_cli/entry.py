@@ -1,5 +1,6 @@
 """What both programs share: commands that load on demand, and how failures reach the user."""
 
+import gc
 import io
 import os
 import signal
@@ -71,7 +72,12 @@ class Program(click.Group):
             if isinstance(stream, io.TextIOWrapper):
                 stream.reconfigure(errors="backslashreplace")
         _on_stop_signals(_Interrupter())
-        self.main(prog_name=self.name)
+        # Imports make no garbage, and looking for it, now and at exit, slows a short command.
+        gc.set_threshold(20_000)
+        try:
+            self.main(prog_name=self.name)
+        finally:
+            gc.freeze()
 
 
 class _Interrupter:

@@ -67,8 +67,9 @@ class _Worker:
 class LocalWorkers:
     """Up to `size` workers, each started when there is a job for it, and replaced if it dies."""
 
-    def __init__(self, size: int) -> None:
-        self._size = size
+    def __init__(self, size: int, on_machine: int | None = None) -> None:
+        """`on_machine` is how many workers share the memory, if these are not all of them."""
+        self._size, self._on_machine = size, on_machine or size
         self._workers: list[_Worker] = []
         self._selector = selectors.PollSelector()
         self._again: deque[tuple[Job, int]] = deque()  # the jobs of dead workers, with their losses
@@ -79,7 +80,7 @@ class LocalWorkers:
 
     def play(self, crew: Crew, jobs: Iterator[Job]) -> Generator[list[Event], None, None]:
         """Play the jobs, and give the events as they come."""
-        capacity = pool_capacity(crew.terms.rules.players, self._size)
+        capacity = pool_capacity(crew.terms.rules.players, self._on_machine)
         idle: list[_Worker] = []
         while True:
             while idle or len(self._workers) < self._size:

@@ -25,14 +25,14 @@ _INSPECTION = 1.0  # seconds between two looks at the idle processes
 _RESTLESS = 0.03  # the share of a core that an idle process may use
 
 
-def pool_capacity(players: int, workers: int, sharing: int = 1) -> int:
-    """How many processes each of a machine's `workers` may keep, `sharing` to a process."""
+def pool_capacity(players: int, workers: int) -> int:
+    """How many processes each of a machine's `workers` may keep."""
     limit = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
-    by_descriptors = (limit // sharing - _DESCRIPTORS_SPARE) // _DESCRIPTORS_EACH
+    by_descriptors = (limit - _DESCRIPTORS_SPARE) // _DESCRIPTORS_EACH
     if limit == resource.RLIM_INFINITY:
         by_descriptors = _MOST
     if by_descriptors < players:
-        needed = (players * _DESCRIPTORS_EACH + _DESCRIPTORS_SPARE) * sharing
+        needed = players * _DESCRIPTORS_EACH + _DESCRIPTORS_SPARE
         raise GrabugeError(
             f"a table of {players} needs {needed} open files, and the limit is {limit}:"
             " raise it with ulimit -n"

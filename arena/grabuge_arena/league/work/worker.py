@@ -6,6 +6,7 @@ or None to drop the present one. It sends lists of events, None after each job, 
 """
 
 import contextlib
+import gc
 import select
 import sys
 import traceback
@@ -18,6 +19,7 @@ from grabuge_protocol import GrabugeError
 
 def main() -> None:
     """Play jobs until the lifeline closes."""
+    gc.freeze()  # No collection, the one at exit included, need look at the modules.
     arena = Connection(int(sys.argv[1]))
     with contextlib.suppress(ConnectionError, EOFError):
         crew, capacity = arena.recv()

@@ -10,20 +10,9 @@ from collections import deque
 from grabuge_arena.league.events import Benched, Event, Played
 from grabuge_arena.league.schedule import Job, Slot
 from grabuge_arena.league.work.crew import Crew, usable_cores
-from grabuge_arena.league.work.local import LocalWorkers, _Worker
-from grabuge_arena.league.work.pool import pool_capacity
+from grabuge_arena.league.work.local import LocalWorkers
 
 _MOST_REMEMBERED = 50_000  # games, after which new bots cost less than the memory
-
-
-class _OneOfMany(LocalWorkers):
-    """A single worker, which leaves memory for one on each of the machine's other cores."""
-
-    def __init__(self) -> None:
-        super().__init__(1)
-
-    def _hire(self, crew: Crew, capacity: int) -> _Worker:
-        return super()._hire(crew, pool_capacity(crew.terms.rules.players, usable_cores()))
 
 
 class Table:
@@ -36,7 +25,7 @@ class Table:
     def _seat_anew(self) -> None:
         self._seen: set[Slot] = set()
         self._jobs: deque[Job] = deque()
-        self._worker = _OneOfMany()
+        self._worker = LocalWorkers(1, on_machine=usable_cores())
         # Never run to its end: it is resumed only while a job of ours is unfinished.
         self._events = self._worker.play(self._crew, iter(self._next_job, None))
 
