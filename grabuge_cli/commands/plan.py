@@ -22,6 +22,8 @@ def plan(league_file: Path, out: Path | None) -> None:
     planned = make_plan(league, Folder.of(league, out))
     for name, problem in league.unreadable.items():
         warn(f'Skipping "{name}": {problem}')
+    for warning in planned.warnings:
+        warn(f"Warning: {warning}")
     rules = league.terms.rules
     print(
         f"{league.name}: {rules.players} players, time {league.terms.clock}, magazine"
@@ -33,10 +35,11 @@ def plan(league_file: Path, out: Path | None) -> None:
     print("\nMatches")
     for one, other in planned.matches:
         print(f"  {' + '.join(one)}  v  {' + '.join(other)}")
-    count = len(planned.matches)
+    count, deals = len(planned.matches), league.deals
     print(
-        f"\n{count:,} match{'es' * (count != 1)} of {league.deals:,} deals, each played twice:"
-        f" {planned.games:,} games" + (f", {planned.stored:,} stored" if planned.stored else "")
+        f"\n{count:,} match{'es' * (count != 1)} of {deals:,} deal{'s' * (deals != 1)},"
+        f" each played twice: {planned.games:,} games"
+        + (f", {planned.stored:,} stored" if planned.stored else "")
     )
     print(
         f"The clocks allow at most {duration(planned.longest_game)} a game, and"

@@ -116,6 +116,12 @@ def changes(old: Fingerprint, new: Fingerprint) -> str:
     return ", ".join(parts[:4]) + (f" and {len(parts) - 4} more" if len(parts) > 4 else "")
 
 
+def changes_before_build(spec: BotSpec, old: Fingerprint, ignored: Sequence[Path]) -> str:
+    """The `changes` that show without a build, which may bring a missing file back as it was."""
+    files = {part: old[part] for part in old if spec.build and part.startswith(_FILE)}
+    return changes(old, {**files, **fingerprint(spec, ignored)})
+
+
 def edited_file(spec: BotSpec, known: Fingerprint) -> str | None:
     """A file of the bot's program that is no longer as in `known`, if there is one.
 

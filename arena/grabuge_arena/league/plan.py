@@ -1,13 +1,16 @@
 """What a run would play, worked out without starting a bot."""
 
-from contextlib import suppress
+from contextlib import closing, suppress
 from typing import NamedTuple
 
+from grabuge_arena.league.fingerprint import changes_before_build
 from grabuge_arena.league.matches import Match, new_matches
-from grabuge_arena.league.results import NoResultsError, open_results
-from grabuge_arena.league.schedule import LEGS
+from grabuge_arena.league.schedule import LEGS, make_fixtures
 from grabuge_arena.league.settings import League
+from grabuge_arena.league.store.database import open_to_read
 from grabuge_arena.league.store.folder import Folder
+from grabuge_arena.league.store.identity import Identity
+from grabuge_arena.league.store.tables import Store
 from grabuge_arena.league.work.crew import usable_cores
 from grabuge_protocol import GrabugeError
 
@@ -20,6 +23,7 @@ class Plan(NamedTuple):
     stored: int
     concurrency: int
     longest_game: float  # seconds, if every seat uses all its time up to the turn limit
+    warnings: list[str]  # of stored games that a run would not go on from
 
     @property
     def longest(self) -> float:
@@ -33,11 +37,10 @@ def make_plan(league: League, folder: Folder) -> Plan:
         raise GrabugeError("\n".join(league.unreadable.values()))
     terms = league.terms
     matches: list[Match] = []
-    stored = 0
-    with suppress(NoResultsError), open_results(league, folder) as results:
-        if results.terms == terms:
-            matches = [fixture.sides for fixture in results.fixtures]
-            stored = results.scheduled_games()
+    stored, warnings = 0, list[str]()
+    if connection := open_to_read(folder.database):
+        with closing(Store(connection, folder.database)) as store:
+            matches, stored, warnings = _carried_over(league, folder, store)
     matches = sorted(matches + new_matches(league, [bot.name for bot in league.bots], matches))
     on_clocks = terms.rules.players * terms.clock.time + terms.rules.turn_limit * terms.clock.inc
     return Plan(
@@ -46,4 +49,33 @@ def make_plan(league: League, folder: Folder) -> Plan:
         stored,
         league.concurrency or usable_cores(),
         on_clocks / 1000 + terms.rules.players * terms.margin,
+        warnings,
     )
+
+
+def _carried_over(
+    league: League, folder: Folder, store: Store
+) -> tuple[list[Match], int, list[str]]:
+    """The stored matches, how many of their games would still count, and why others wouldn't."""
+    bots = store.bots()
+    matches = store.matches(bot.name for bot in league.bots)
+    if not store.has_games():
+        return matches, 0, []
+    identity = Identity.stored(store.settings(), store.path)
+    try:
+        identity.check_same(Identity.wanted("run", league.seed, league.terms), folder.path)
+    except GrabugeError as refusal:
+        return [], 0, [f"`run` will refuse, because {refusal}"]
+    warnings = {}
+    for bot in (bot for bot in league.bots if bot.name in bots):
+        with suppress(GrabugeError):  # Files that can't be read make a broken bot, not a new one.
+            old = bots[bot.name].fingerprint
+            if changed := changes_before_build(bot, old, folder.private(league)):
+                warnings[bot.name] = (
+                    f'bot "{bot.name}" has changed ({changed}): its games will be played anew'
+                )
+    generations = {name: bot.generation for name, bot in bots.items()}
+    fixtures = make_fixtures(identity.seed, identity.play, matches, generations)
+    counts = store.counts(league.deals)
+    stored = sum(counts.get(x.key, 0) for x in fixtures if x.bots.isdisjoint(warnings))
+    return matches, stored, list(warnings.values())

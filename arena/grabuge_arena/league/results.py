@@ -30,10 +30,6 @@ class Forfeit(NamedTuple):
     evidence: Evidence
 
 
-class NoResultsError(GrabugeError):
-    """The league has not been run."""
-
-
 class Results:
     """One snapshot of the games that count: those among the league's present bots."""
 
@@ -52,11 +48,6 @@ class Results:
     def games(self) -> Iterator[Summary]:
         """Every game, in schedule order. The two games of a deal are adjacent."""
         return (summary for _, summary in self._store.games(self.fixtures))
-
-    def scheduled_games(self) -> int:
-        """How many of the games that the league file now asks for are stored."""
-        counts = self._store.counts(self.league.deals)
-        return sum(counts.get(fixture.key, 0) for fixture in self.fixtures)
 
     def forfeits(self) -> Iterator[Forfeit]:
         """Every forfeit, in schedule order."""
@@ -89,13 +80,13 @@ class Results:
 
 @contextmanager
 def open_results(league: League, folder: Folder) -> Iterator[Results]:
-    """Raises NoResultsError if there are none, and GrabugeError if they can't be read."""
+    """Raises GrabugeError if there are none, or if they can't be read."""
     connection = open_to_read(folder.database)
     if connection:
         with closing(Store(connection, folder.database)) as store:
             if store.settings():
                 yield Results(league, folder, store)
                 return
-    raise NoResultsError(
+    raise GrabugeError(
         f"there are no results in {folder.path} yet: `grabuge-arena run` plays the league"
     )

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
-from pathlib import Path
 
 from grabuge_arena.league.fingerprint import changes
 from grabuge_arena.league.matches import Match, new_matches
@@ -97,7 +96,7 @@ def open_workers(
     if league.concurrency:
         tell("Warning: on a cluster, concurrency is ignored: each worker thread plays one game")
     with closing(Link(address)) as link:
-        yield ClusterWorkers(link, league.path.parent, _private(league, folder), tell)
+        yield ClusterWorkers(link, league.path.parent, folder.private(league), tell)
 
 
 def local_workers(league: League, tell: Tell) -> Workers:
@@ -132,7 +131,7 @@ def _sandbox(league: League, folder: Folder, tell: Tell) -> Sandbox | None:
         return None
     bots = [bot for bot in league.bots if not bot.builtin]
     folders = dict.fromkeys([*(bot.cwd for bot in bots), *league.absent_folders])
-    sandbox = Sandbox(_private(league, folder), tuple(folders))
+    sandbox = Sandbox(folder.private(league), tuple(folders))
     sandbox.check()
     for warning in shared_folder_warnings(bots):
         tell(f"Warning: {warning}")
@@ -144,16 +143,10 @@ def _sandbox(league: League, folder: Folder, tell: Tell) -> Sandbox | None:
     return sandbox
 
 
-def _private(league: League, folder: Folder) -> tuple[Path, ...]:
-    """What is no part of any bot, even inside its folder."""
-    file = [league.path] if league.path.is_file() else []
-    return tuple(path.absolute() for path in (*file, folder.path))
-
-
 def _entrants(league: League, folder: Folder, sandbox: Sandbox | None, tell: Tell) -> Entrants:
     at_once = max(4, league.concurrency or usable_cores())
     at_once = min(at_once, pool_capacity(league.terms.rules.players, 1) - 1)
-    private = _private(league, folder)
+    private = folder.private(league)
     entrants = prepare(league.bots, league.terms.startup, sandbox, private, at_once, tell)
     entrants.broken = {**league.unreadable, **entrants.broken}
     for name, log in entrants.logs.items():

@@ -63,6 +63,9 @@ def test_a_changed_bot_plays_anew_and_its_old_games_are_kept_apart(club, how):
         club.edit("a.py")
     elif how == "option":
         club.set(bots=[bots[0] | {"options": {"Depth": 2}}, *bots[1:]])
+    plan = club.arena("plan")
+    assert f"12 games, {12 if how == 'flag' else 4} stored" in plan.stdout
+    assert ('"a" has changed' in plan.stderr) == (how != "flag")
     said = club.arena("run", *(["--replace", "a"] if how == "flag" else [])).stderr
     assert {"file": "(file a.py)", "option": "(options)", "flag": "is replaced"}[how] in said
     assert "Playing 8 games" in said
@@ -71,6 +74,14 @@ def test_a_changed_bot_plays_anew_and_its_old_games_are_kept_apart(club, how):
     assert ids(after) & ids(before) == ids(without("a", before))
     assert club.stored() == 20
     assert before[0]["id"] in club.arena("export", "--game", before[0]["id"]).stdout
+
+
+def test_plan_takes_a_file_that_the_build_will_bring_back_for_no_change(club):
+    built = club.bot("a", command=[*PYTHON, "made.py"], build="cp a.py made.py")
+    club.set(bots=[built, "greedy"], players=2, deals=1)
+    club.arena("run")
+    (club.folder / "made.py").unlink()
+    assert "1 deal, each played twice: 2 games, 2 stored" in club.arena("plan").stdout
 
 
 def test_a_bot_that_is_edited_during_a_run_does_not_play_on_as_its_old_self(club):
@@ -97,6 +108,9 @@ def test_other_settings_are_refused_and_fresh_deletes_nothing(club, change, name
     club.arena("run")
     before = club.export()
     club.set(**change)
+    plan = club.arena("plan")
+    assert named in plan.stderr
+    assert "stored" not in plan.stdout
     assert named in club.arena("run", status=2).stderr
     assert club.export() == before
     club.arena("run", "--fresh")

@@ -32,6 +32,11 @@ class Folder:
             return cls(Path("league.results"))
         return cls(out or league.path.with_name(f"{league.path.stem}.results"))
 
+    def private(self, league: League) -> tuple[Path, ...]:
+        """What is no part of any bot, even inside its folder: the league's file, and this."""
+        file = [league.path] if league.path.is_file() else []
+        return tuple(path.absolute() for path in (*file, self.path))
+
     @contextmanager
     def locked(self) -> Iterator[None]:
         """Make the folder if need be, and be the only run in it. The lock dies with its holder."""
