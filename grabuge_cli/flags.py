@@ -41,6 +41,15 @@ class _Seconds(click.FloatRange):
         return seconds
 
 
+class NamedPath(click.Path):
+    """A path that isn't empty, as an unset shell variable is: Python would take that for "."."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        if value == "":
+            self.fail("the path is empty", param, ctx)
+        return super().convert(value, param, ctx)
+
+
 # Each is None unless it is given, so that `terms_from` can lay them over a league's settings.
 rules_flags = _together(
     click.option("--players", type=click.Choice(TABLE_SIZES), help="Seats at the table."),
@@ -104,14 +113,14 @@ cluster_flags = _together(
 )
 out_flag = click.option(
     "--out",
-    type=click.Path(file_okay=False, path_type=Path),
+    type=NamedPath(file_okay=False, path_type=Path),
     metavar="DIR",
     help="The results folder (default: STEM.results beside STEM.yaml).",
 )
 fresh_flag = click.option(
     "--fresh", is_flag=True, help="Set the stored results aside and start again. Deletes nothing."
 )
-league_argument = click.argument("league_file", metavar="LEAGUE", type=click.Path(path_type=Path))
+league_argument = click.argument("league_file", metavar="LEAGUE", type=NamedPath(path_type=Path))
 
 
 def terms_from(flags: dict[str, Any], base: Terms = _DEFAULT) -> Terms:

@@ -28,7 +28,7 @@ from grabuge_protocol.record.writer import format_record
 @click.option(
     "--record",
     "record_file",
-    type=click.Path(dir_okay=False, writable=True, allow_dash=True),
+    type=flags.NamedPath(dir_okay=False, writable=True, allow_dash=True),
     help="Save the game for `grabuge replay` (- for standard output).",
 )
 @flags.json_flag

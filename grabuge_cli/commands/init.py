@@ -5,12 +5,15 @@ import shlex
 import click
 
 from grabuge_arena.league.file import starter_league
+from grabuge_cli import flags
 from grabuge_cli.entry import warn
 from grabuge_protocol import GrabugeError
 
 
 @click.command()
-@click.argument("file", default="league.yaml", type=click.Path(dir_okay=False, allow_dash=True))
+@click.argument(
+    "file", default="league.yaml", type=flags.NamedPath(dir_okay=False, allow_dash=True)
+)
 def init(file: str) -> None:
     """Write a commented league file to start from.
 

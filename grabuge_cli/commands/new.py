@@ -6,12 +6,13 @@ from pathlib import Path
 import click
 
 from grabuge_bots.starters import LEAGUE_FILE, STARTERS, find_language, write_starter
+from grabuge_cli import flags
 from grabuge_cli.entry import warn
 
 
 @click.command(epilog=f"Languages: {', '.join(STARTERS)}.")
 @click.argument("language")
-@click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
+@click.argument("folder", metavar="DIR", type=flags.NamedPath(path_type=Path))
 def new(language: str, folder: Path) -> None:
     """Write a working bot to start from, and a league for it.
 

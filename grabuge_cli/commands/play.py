@@ -33,7 +33,7 @@ DEFAULT_BOT = "book"
 @click.option(
     "--record",
     "record_file",
-    type=click.Path(dir_okay=False, writable=True, path_type=Path),
+    type=flags.NamedPath(dir_okay=False, writable=True, path_type=Path),
     help="Save the game for `grabuge replay`.",
 )
 def play(

@@ -6,6 +6,7 @@ from typing import BinaryIO
 
 import click
 
+from grabuge_cli import flags
 from grabuge_cli.draw.story import Narrator, opening, verdict
 from grabuge_protocol import GrabugeError
 from grabuge_protocol.record.model import Record
@@ -20,7 +21,7 @@ from grabuge_protocol.record.replay import wire_lines
 @click.option("--seat", type=int, metavar="SEAT", help="Show only the cards that this seat sees.")
 @click.option(
     "--html",
-    type=click.Path(dir_okay=False, allow_dash=True, readable=False),
+    type=flags.NamedPath(dir_okay=False, allow_dash=True, readable=False),
     metavar="FILE",
     help="Write a page that replays the game (- for standard output).",
 )

@@ -9,6 +9,7 @@ from grabuge_arena.league.results import open_results
 from grabuge_arena.league.store.folder import Folder
 from grabuge_cli import flags
 from grabuge_cli.draw.league import show_forfeits, show_standings
+from grabuge_protocol import GrabugeError
 
 
 @click.command()
@@ -26,6 +27,8 @@ def standings(
     league_file: Path, out: Path | None, as_json: bool, form: str, forfeits: bool
 ) -> None:
     """Print the standings from the stored games, even during a run."""
+    if forfeits and (as_json or form != "table"):
+        raise GrabugeError("--forfeits prints only text: `export` has every game as JSON or CSV")
     league = load_league(league_file)
     with open_results(league, Folder.of(league, out)) as results:
         if forfeits:
