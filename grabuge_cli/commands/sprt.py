@@ -37,13 +37,13 @@ from grabuge_cli.entry import FAILED, UNDECIDED, warn
 @click.option(
     "--league",
     "league_file",
-    type=click.Path(path_type=Path),
+    type=flags.NamedPath(path_type=Path),
     metavar="FILE",
     help="Take the settings from this file, and let a BOT name its entries.",
 )
 @click.option(
     "--out",
-    type=click.Path(file_okay=False, path_type=Path),
+    type=flags.NamedPath(file_okay=False, path_type=Path),
     metavar="DIR",
     help="Keep the games here, and resume from them.",
 )
@@ -92,13 +92,16 @@ def sprt(
             warn(f"Testing {' + '.join(match[0])} against {' + '.join(match[1])}")
             run_duel(season, workers, test, league.deals, lambda: line.show(lambda _: _state(test)))
         except KeyboardInterrupt as interrupt:
-            again = "Run the same command again to resume" if out else "With --out it could resume"
+            without = " (without --fresh)" if given["fresh"] else ""
+            resume = f"Run the same command again{without} to resume"
+            again = resume if out else "With --out it could resume"
             interrupt.add_note(f"{_state(test)}. {again}.")
             raise
         finally:
             line.clear()
         _tell_forfeits(season)
-    print(_as_json(test) if as_json else f"{_state(test)}\n{_verdict(test, match)}")
+    verdict = _verdict(test, match, list(season.runner.benched))
+    print(_as_json(test) if as_json else f"{_state(test)}\n{verdict}")
     sys.exit({"H1": 0, "H0": FAILED, None: UNDECIDED}[test.verdict])
 
 
@@ -111,8 +114,10 @@ def _state(test: SequentialTest) -> str:
     )
 
 
-def _verdict(test: SequentialTest, match: Match) -> str:
+def _verdict(test: SequentialTest, match: Match, benched: list[str]) -> str:
     new, old = (side[0] for side in match)
+    if test.verdict is None and benched:
+        return f"Undecided: the test stopped early, with {' and '.join(benched)} benched."
     if test.verdict is None:
         return "Undecided: the deals played fit both hypotheses. A higher --max-deals plays more."
     better, worse = (test.elo1, test.elo0) if test.verdict == "H1" else (test.elo0, test.elo1)

@@ -36,6 +36,15 @@ def test_a_bot_is_no_stronger_than_itself():
     assert (result["verdict"], result["elo"]) == ("H0", 0)
 
 
+def test_a_benched_bot_is_named_as_the_reason_for_no_verdict():
+    script = "while read w x; do case $w in grabuge) echo grabugeok;; isready) echo readyok;;"
+    quitter = shlex.join(["sh", "-c", script + " go) exit;; esac; done"])
+    duel = ["greedy", quitter, "--players", 2, "--magazine", 3, "--concurrency", 1]
+    said = command("grabuge-arena", "sprt", *duel, status=3).stdout
+    assert "stopped early" in said
+    assert "--max-deals" not in said
+
+
 def test_it_resumes_to_the_answer_of_an_unbroken_test_at_any_concurrency(tmp_path):
     duel = ["greedy", WEAK, "--partner", "book", *QUICK]
     whole = sprt(*duel, "--concurrency", 3)
