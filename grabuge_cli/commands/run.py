@@ -74,8 +74,12 @@ def run(
         raise
     with open_results(league, folder) as results:
         standings = results.standings()
-        show_forfeits(results, out, warn if as_json else print)
-        show_standings(standings, "json" if as_json else "table")
+        try:
+            show_forfeits(results, out, warn if as_json else print)
+            show_standings(standings, "json" if as_json else "table")
+        except BrokenPipeError:  # A reader that has left, such as `head`, must not cost the report.
+            _report(results, standings)
+            raise
         _report(results, standings)
     if season.runner.missing or season.skipped:
         sys.stdout.flush()

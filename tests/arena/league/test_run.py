@@ -128,6 +128,17 @@ def test_export_filters_by_bot_and_writes_csv_that_stays_text(club):
     assert club.arena("standings", "--format", "markdown").stdout.startswith("|")
 
 
+def test_a_closed_pipe_does_not_cost_the_report(club):
+    club.set(bots=["greedy", "book"], players=2, deals=1)
+    reader, writer = os.pipe()
+    os.close(reader)
+    run = ["grabuge-arena", "run", "club.yaml"]
+    done = subprocess.run(run, cwd=club.folder, env=ENV, stdout=writer, stderr=subprocess.PIPE)
+    os.close(writer)
+    assert done.returncode == 141, done.stderr
+    assert (club.folder / "club.results" / "report.html").exists()
+
+
 def test_plan_starts_no_bot_and_writes_nothing(club):
     club.set(bots=["greedy", {"name": "x", "command": "touch started"}], deals=50)
     plan = club.arena("plan").stdout
