@@ -68,6 +68,10 @@ class Program(click.Group):
         """The program's entry point."""
         if sys.platform == "win32":
             sys.exit("Grabuge needs Linux or macOS. On Windows, run it in WSL: wsl --install")
+        for name, mode in ("stdin", "r"), ("stdout", "w"), ("stderr", "w"):
+            if getattr(sys, name) is None:  # It was closed, and a pipe must not get its descriptor.
+                setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115
+                os.set_inheritable(getattr(sys, name).fileno(), True)
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper):
                 stream.reconfigure(errors="backslashreplace")

@@ -101,7 +101,7 @@ sandbox_flag = click.option("--sandbox", is_flag=True, help="Confine the bots wi
 json_flag = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 concurrency_flag = click.option(
     "--concurrency",
-    type=click.IntRange(1, 1024),
+    type=click.IntRange(1, 4096),
     metavar="N",
     help="Games at a time (default: one for each core).",
 )

@@ -121,3 +121,9 @@ def test_an_edited_record_is_refused_at_its_line(tmp_path):
 
 def test_a_closed_pipe_ends_the_game_quietly():
     assert shell("grabuge game random random --trace | head -1", status=141).stderr == ""
+
+
+def test_closed_standard_streams_are_no_error(tmp_path):
+    shell("grabuge game greedy greedy --magazine 1 --record game.txt <&- >&- 2>&-", cwd=tmp_path)
+    assert "wins" in shell("grabuge replay game.txt <&-", cwd=tmp_path).stdout
+    assert "not a game record" in shell("grabuge replay - <&-", status=2).stderr
