@@ -23,8 +23,8 @@ BUILTINS = {
     "random": Builtin("simple:RandomBot", 1, "any legal move"),
     "greedy": Builtin("simple:GreedyBot", 1, "plays all it can, then discards its whole hand"),
     "book": Builtin("book:BookBot", 1, "follows the maxims of an old encyclopedia"),
-    "planner": Builtin("planner:PlannerBot", 1, "searches its whole turn"),
-    "expert": Builtin("expert:ExpertBot", 1, "searches with a network learned by self-play"),
+    "planner": Builtin("searching:PlannerBot", 1, "searches its whole turn"),
+    "expert": Builtin("searching:ExpertBot", 1, "searches with a network learned by self-play"),
 }
 
 

@@ -1,14 +1,29 @@
-"""What `planner` and `expert` have in common: all but the judging of an outcome."""
+"""`planner` and `expert`: one search, with a judge written by hand or a learned one.
 
+The search, and NumPy, are too slow to load for the handshake or on the clock. So they are imported
+where they are used, and `new_game` is the first to use them.
+"""
+
+from __future__ import annotations
+
+from functools import cache
 from time import monotonic
 
-from grabuge_bots import Bot, Option, Request
-from grabuge_bots.search.plan import DRAW, MAGAZINE, WON, Judge, Plan, find_plan
-from grabuge_bots.search.plays import team_piles
-from grabuge_bots.search.reach import BIT, dig, ranks, wanted, way_to
-from grabuge_protocol import RANKS, Rules, View
+from grabuge_bots import Bot, NewGame, Option, Request
+from grabuge_protocol import Game, Rules, View
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from grabuge_bots.learned.network import Network
+    from grabuge_bots.search.plan import Judge, Outcome
 
 _CLOCK_SHARE = 20  # One request may take this fraction of the clock.
+
+# In magazine cards, for playing on. The network likes to sit on a route that it could take, and two
+# bots that both wait make a long game. With this, it waits only if playing on would be ruinous.
+_IMPATIENCE = 3
 
 
 class SearchingBot(Bot):
@@ -20,37 +35,61 @@ class SearchingBot(Bot):
         """The judge of the outcomes that `view` can lead to."""
         raise NotImplementedError
 
+    def new_game(self, start: NewGame) -> None:
+        self._plan(_any_view(), Rules(), 1, 0)
+
     def choose(self, request: Request) -> tuple[str, ...]:
         deadline = monotonic() + request.time / 1000 / _CLOCK_SHARE
         nodes = int(request.options["Nodes"])
-        plan = find_plan(
-            request.view, request.rules, self.judge, nodes, lambda: monotonic() >= deadline
-        )
-        request.info(_explain(plan, request.view))
-        return plan.moves
+        moves, reason = self._plan(request.view, request.rules, nodes, deadline)
+        request.info(reason)
+        return moves
+
+    def _plan(
+        self, view: View, rules: Rules, nodes: int, deadline: float
+    ) -> tuple[tuple[str, ...], str]:
+        from grabuge_bots.search.explain import explain
+        from grabuge_bots.search.plan import find_plan
+
+        plan = find_plan(view, rules, self.judge, nodes, lambda: monotonic() >= deadline)
+        return plan.moves, explain(plan, view)
 
 
-def _explain(plan: Plan, view: View) -> str:
-    kind, kept, centre, _, _ = plan.outcome
-    if plan.value == WON:
-        return "plays the last magazine card"
-    if kind == MAGAZINE:
-        aim = f"reaches the magazine's {view.magazines[view.team].top}"
-    elif kind == DRAW:
-        aim = "empties the hand for new cards"
-    else:
-        theirs = plan.moves[0][1] if view.phase == "penalty" else view.magazines[1 - view.team].top
-        cards = _lacking(theirs, centre, team_piles(view, view.seat + 1))
-        aim = f"keeps {kept}" if kept else "ends the turn"
-        aim += f"; the opponents need {cards or 'no hidden card'} to reach their {theirs}"
-    return f"{aim}; value {plan.value:+.2f}, nodes {plan.nodes}"
+class PlannerBot(SearchingBot):
+    """Plays the plan that a few rules of thumb value most."""
+
+    name = "planner"
+
+    def judge(self, view: View, rules: Rules) -> Judge:
+        from grabuge_bots.search.handmade import make_judge
+
+        return make_judge(view, rules)
 
 
-def _lacking(card: str, centre: str, piles: tuple[str, ...]) -> str:
-    """The ranks that a hand must supply for `piles` to reach `card`."""
-    takes, cards = wanted(centre), ""
-    way = way_to(BIT[card], takes)
-    for rank in RANKS:
-        if BIT[rank] & way & ~dig(takes, ranks(cards), piles):
-            cards += rank
-    return cards
+class ExpertBot(SearchingBot):
+    """Plays the plan that its network values most."""
+
+    name = "expert"
+
+    def judge(self, view: View, rules: Rules) -> Judge:
+        from grabuge_bots.search.plan import END
+
+        learned = _network().judge(view, rules)
+
+        def judge(outcomes: Sequence[Outcome]) -> list[float]:
+            values = zip(outcomes, learned(outcomes), strict=True)
+            return [value + _IMPATIENCE * (outcome[0] != END) for outcome, value in values]
+
+        return judge
+
+
+@cache
+def _any_view() -> View:
+    return Game(Rules(), 0).view()
+
+
+@cache
+def _network() -> Network:
+    from grabuge_bots.learned.network import Network
+
+    return Network.load()

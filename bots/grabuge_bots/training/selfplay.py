@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grabuge_bots import Bot, Request, play_game
-from grabuge_bots.builtin.planner import PlannerBot
 from grabuge_bots.learned.features import INPUTS, Encoder, Rows
 from grabuge_bots.learned.network import Network
+from grabuge_bots.search.handmade import make_judge
 from grabuge_bots.search.plan import END, Judge, find_plan
 from grabuge_protocol import Result, Rules, View
 from grabuge_protocol.game.shuffle import derive
@@ -67,7 +67,7 @@ class _Student(Bot):
 
     def _judge(self, view: View, rules: Rules) -> Judge:
         if self._network is None:
-            return PlannerBot().judge(view, rules)
+            return make_judge(view, rules)
         return self._network.judge(view, rules, _WHIM * self._rng.standard_normal(INPUTS, "f"))
 
     def choose(self, request: Request) -> tuple[str, ...]:

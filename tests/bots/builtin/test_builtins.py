@@ -85,7 +85,7 @@ def test_the_handshake_loads_nothing_slow(name):
     assert process.stdout.endswith("grabugeok 1\n")
     loaded = {line.split()[-1] for line in process.stderr.splitlines()}
     assert "grabuge_bots" in loaded
-    assert not loaded & {"numpy", "click"}
+    assert not loaded & {"numpy", "click", "grabuge_bots.search"}
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="counts threads in /proc")

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from grabuge_bots.builtin.planner import PlannerBot
 from grabuge_bots.search.discards import discard_moves, first_layout, near_layouts
+from grabuge_bots.search.handmade import make_judge
 from grabuge_bots.search.plan import DRAW, END, MAGAZINE, WON, find_plan
 from grabuge_bots.search.plays import Plays, team_piles
 from grabuge_bots.search.reach import ALL_RANKS, BIT, dig, playable, ranks, wanted, way_to
@@ -112,7 +112,7 @@ def test_every_plan_is_legal_and_ends_where_the_search_believed(players, data, s
     rules = data.draw(all_rules(players))
     for game in islice(playout(rules, seed), 0, 900, 7):
         if not game.result:
-            plan = find_plan(game.view(), rules, PlannerBot().judge, nodes, never)
+            plan = find_plan(game.view(), rules, make_judge, nodes, never)
             assert_comes_true(plan, game.copy())
 
 
@@ -161,18 +161,18 @@ def test_a_table_of_tall_playable_piles_is_searched_within_the_nodes():
     tall = "/".join(["T98765432A", "98765432A", "8765432AA", "765432A2A"])
     game = at(f"hand 2345K tables {','.join([tall, '-/-/-/-'] * 4)}", players=8)
     cards = sum(map(len, team_piles(game.view(), 0)))
-    plan = find_plan(game.view(), game.rules, PlannerBot().judge, 200, never)
+    plan = find_plan(game.view(), game.rules, make_judge, 200, never)
     assert plan.nodes < 3 * 200 + cards
     assert_comes_true(plan, game)
 
 
 def test_a_late_search_judges_little_and_still_plays():
     game = at("hand 3459K centre 2 magazines 6:20,Q:20")
-    plan = find_plan(game.view(), game.rules, PlannerBot().judge, 200, lambda: True)
+    plan = find_plan(game.view(), game.rules, make_judge, 200, lambda: True)
     assert plan.moves == ("h3", "h4", "h5", "m")
     opening = Game(Rules(), 3)
     hasty, calm = (
-        find_plan(opening.view(), opening.rules, PlannerBot().judge, 200, late)
+        find_plan(opening.view(), opening.rules, make_judge, 200, late)
         for late in (lambda: True, never)
     )
     assert hasty.nodes < calm.nodes / 4
