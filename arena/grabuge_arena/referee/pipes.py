@@ -19,6 +19,7 @@ _SLICE_MS = 50
 _SLICE = _SLICE_MS * MILLISECOND
 _STALL = 25 * MILLISECOND
 _KEPT_OUTPUT = 2000
+_SHORT_REPLY = 400  # bytes: small enough for Python's own allocator
 
 # Told of all traffic, with a direction: ">" to the bot, "<" from it, "!" its standard error.
 Tap = Callable[[str, bytes], None]
@@ -57,12 +58,12 @@ class Background:
 
 
 class Channel:
-    """The two pipes to one bot. `to_bot` should be non-blocking."""
+    """The two pipes to one bot. `to_bot` should be non-blocking, and `from_bot` may be."""
 
     __slots__ = (
         "_background",
+        "_eager",
         "_from_bot",
-        "_only_output",
         "_poll",
         "_to_bot",
         "_unsent",
@@ -77,7 +78,7 @@ class Channel:
         self.tap: Tap | None = None
         self._to_bot, self._from_bot, self._background = to_bot, from_bot, background
         self._unsent = b""
-        self._only_output = [(from_bot, select.POLLIN)]
+        self._eager = not os.get_blocking(from_bot)
         self._poll = select.poll()
         self._poll.register(from_bot, select.POLLIN)
         self._poll.register(background.fileno(), select.POLLIN)
@@ -109,14 +110,16 @@ class Channel:
         """
         mark = perf_counter_ns()
         self.send(message)
-        # The short way, for an answer that is there already, as a quick bot's is on one core.
-        if self._poll.poll(0) == self._only_output and not (self.reader.pending or self.tap):
+        self.received = b""
+        # The short way: on one core a quick bot has answered by now, and no poll is needed.
+        if self._eager and not (self.reader.pending or self._unsent or self.tap):
+            try:
+                self.received = data = os.read(self._from_bot, _SHORT_REPLY)
+            except BlockingIOError:
+                return self._wait(mark, receive, allowance)
             used = perf_counter_ns() - mark
-            self.received = data = os.read(self._from_bot, CHUNK)
             if receive(data):
                 return 0 if used > _SLICE else used if used < allowance else allowance
-        else:
-            self.received = b""
         return self._wait(mark, receive, allowance)
 
     def _wait(self, mark: int, receive: Callable[[bytes], bool], allowance: int) -> int:

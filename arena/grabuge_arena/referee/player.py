@@ -143,8 +143,8 @@ class BotProcess(Player):
         self._background = background
         self._log = bytearray()
         self._unclaimed = 0  # how much of the log's end `take_log` hasn't given out
-        os.set_blocking(child.stdin, False)
-        os.set_blocking(child.stderr, False)
+        for pipe in (child.stdin, child.stdout, child.stderr):
+            os.set_blocking(pipe, False)
         background.watch(child.stderr, self._read_log)
         super().__init__(spec, Channel(child.stdin, child.stdout, background), tap)
 

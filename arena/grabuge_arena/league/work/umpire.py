@@ -36,6 +36,7 @@ class Umpire:
         for slot, seed in job.games:
             names = seating(job.sides, slot.number, slot.leg)
             posts = [(name, names[:seat].count(name), slot.leg) for seat, name in enumerate(names)]
+            self.background.serve()  # A game between quick bots may never have had to wait.
             self._pool.release_restless(playing=names)
             outcome = self._play_game(slot, seed, posts)
             yield [*self._pool.take_events(posts), outcome]
@@ -52,7 +53,7 @@ class Umpire:
             self._pool.release(posts)  # The others have been told of a game that won't be.
             cause = f"it failed to start {START_ATTEMPTS} times in a row:\n{error}"
             return Benched(error.bot, cause)
-        text = zlib.compress(format_record(record).encode(), 1)
+        text = _compressed(format_record(record))
         return Played(slot, summarise(record), text, record.cause, evidence)
 
     def close(self) -> list[Event]:
@@ -62,6 +63,12 @@ class Umpire:
         finally:
             self._room.close()
         return self._pool.take_events([])
+
+
+def _compressed(text: str) -> bytes:
+    # Setting up zlib's usual window and tables would take longer than packing a record.
+    packer = zlib.compressobj(level=1, wbits=12, memLevel=4)
+    return packer.compress(text.encode()) + packer.flush()
 
 
 def _stop() -> None:
