@@ -1,8 +1,8 @@
-# The example league: every built-in bot, in every pairing of partners.
+# The example league: the five built-in bots, in a round robin at a table of four.
 # `grabuge-arena init` writes a file of your own, with all the settings explained.
 players: 4
-partners: mixed
-deals: 20   # for each match; each deal is played twice, with the sides swapped
+partners: same   # each bot partners a copy of itself; `mixed` also tells who is a good partner
+deals: 20        # for each match; each deal is played twice, with the sides swapped
 bots:
   - random
   - greedy
