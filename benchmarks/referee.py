@@ -137,7 +137,7 @@ def report(name: str, runner: Callable[[], Cost], bare: Callable[[], Cost], roun
 @click.command()
 @click.option("--c-chess-cli", type=click.Path(exists=True, resolve_path=True))
 @click.option("--fastchess", type=click.Path(exists=True, resolve_path=True))
-@click.option("--games", default=2000, show_default=True, help="In each timing of a fast runner.")
+@click.option("--games", default=3000, show_default=True, help="In each timing of a fast runner.")
 @click.option("--rounds", default=3, show_default=True, help="Timings of each runner.")
 @click.option("--only", default="", help="Run only the rows whose names hold this text.")
 def main(
@@ -157,13 +157,16 @@ def main(
         for players in (2, 4, 6, 8):
             runner = partial(league, folder, copies([bot]), players, games // 2)
             rows[f"grabuge, {players} players"] = players, runner
-        rows["grabuge, two random bots"] = 2, partial(league, folder, randoms, 2, games // 20)
+        rows["grabuge, two random bots"] = (
+            2,
+            partial(league, folder, randoms, 2, max(1, games // 40)),
+        )
         if c_chess_cli:
             command = [c_chess_cli, "-games", games]
             rows["c-chess-cli"] = 4, partial(chess_runner, command, engine, games, len(game))
         if fastchess:
-            command = [fastchess, "-rounds", games // 8, "-games", 2]
-            played = games // 8 * 2
+            command = [fastchess, "-rounds", games // 16, "-games", 2]
+            played = games // 16 * 2
             rows["fastchess"] = 4, partial(chess_runner, command, engine, played, len(game))
         rows["python-chess"] = 4, partial(python_chess, engine, max(1, games // 200))
 

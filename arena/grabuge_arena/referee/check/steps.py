@@ -96,7 +96,8 @@ def _options(trial: Trial) -> None:
 def _little_time(trial: Trial) -> str | None:
     trial.start()
     rules = Rules(2, turn_limit=12)
-    answers = trial.play(Scene(rules, clock=(1000, 50, 5, 1, 0)))
+    scene = Scene(rules, clock=(1000, 50, 5, 1, 0))
+    answers = trial.play(scene, lambda answer: not answer.shown and answer.seconds > _HOPELESS)
     slowest = max((answer.seconds for answer in answers if not answer.shown), default=0)
     said = f"it took {slowest:.2f} s to answer with no time on its clock"
     if slowest > _HOPELESS:

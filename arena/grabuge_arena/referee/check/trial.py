@@ -1,5 +1,6 @@
 """One step's dealings with a bot: its processes, its games, and what went over the wire."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple, NoReturn
@@ -67,8 +68,8 @@ class Trial:
             self._not_ready(error)
         return bot.handshake
 
-    def play(self, scene: Scene) -> list[Answer]:
-        """Play a game with the present process."""
+    def play(self, scene: Scene, enough: Callable[[Answer], bool] | None = None) -> list[Answer]:
+        """Play a game with the present process, up to the turn of an answer that is `enough`."""
         game, seat, channel = Game(scene.rules, scene.seed), scene.seat, self._bot.channel
         readers = [LineReader() for _ in range(scene.rules.players)]
         readers[seat] = channel.reader
@@ -92,7 +93,8 @@ class Trial:
             at_goal = bool(scene.goal and scene.goal(game))
             spent = self._ask(session, dressed(session.request(clock)))
             answers.append(Answer(session.replies[-1].moves, clock, spent / SECOND, at_goal))
-            clock, done = max(_LEAST_CLOCK, clock - spent // MILLISECOND), done or at_goal
+            clock = max(_LEAST_CLOCK, clock - spent // MILLISECOND)
+            done = done or at_goal or bool(enough and enough(answers[-1]))
         channel.send(dressed(session.closing(seat)))
         return answers
 
