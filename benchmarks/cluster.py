@@ -17,7 +17,6 @@ from pathlib import Path
 
 TARGET = 0.85
 WORKERS = 2
-BOTS = ["random", "greedy", "book"]
 ARENA = [sys.executable, "-c", "from grabuge_cli.arena import main; main()"]
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 
@@ -59,10 +58,10 @@ def arena(*arguments: str | Path) -> str:
     return done.stdout
 
 
-def play(folder: Path, deals: int, *flags: str) -> tuple[float, str]:
+def play(folder: Path, bots: list[str], deals: int, *flags: str) -> tuple[float, str]:
     """The seconds that a new league takes, and its export."""
     league = Path(tempfile.mkdtemp(dir=folder), "league.yaml")
-    league.write_text(json.dumps({"players": 4, "deals": deals, "seed": 1, "bots": BOTS}))
+    league.write_text(json.dumps({"players": 4, "deals": deals, "seed": 1, "bots": bots}))
     started = time.perf_counter()
     arena("run", league, "--json", *flags)
     return time.perf_counter() - started, arena("export", league)
@@ -71,21 +70,23 @@ def play(folder: Path, deals: int, *flags: str) -> tuple[float, str]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seconds", type=float, default=60, help="the league's length, roughly")
-    seconds = parser.parse_args().seconds
+    parser.add_argument("--bots", nargs="+", default=["random", "greedy", "book"])
+    arguments = parser.parse_args()
+    seconds, bots = arguments.seconds, arguments.bots
     local = ("--concurrency", str(WORKERS))
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         deals = 10
-        while (trial := play(folder, deals, *local)[0]) < seconds / 6:
+        while (trial := play(folder, bots, deals, *local)[0]) < seconds / 6:
             deals *= 2
         deals = max(1, round(deals * seconds / trial))
-        local_seconds, local_export = play(folder, deals, *local)
+        local_seconds, local_export = play(folder, bots, deals, *local)
         with local_cluster(folder) as address:
-            cluster_seconds, cluster_export = play(folder, deals, "--scheduler", address)
+            cluster_seconds, cluster_export = play(folder, bots, deals, "--scheduler", address)
     if cluster_export != local_export:
         sys.exit("The cluster's export differs from the local one.")
     games = local_export.count("\n")
-    print(f"{games:,} games among {', '.join(BOTS)}; both exports are the same")
+    print(f"{games:,} games among {', '.join(bots)}; both exports are the same")
     for label, taken in (("local", local_seconds), ("Dask", cluster_seconds)):
         print(f"{WORKERS} {label + ' workers':<14} {taken:6.1f} s {games / taken:8.1f} games/s")
     print(f"Dask against local: {local_seconds / cluster_seconds:.2f} (target: at least {TARGET})")
