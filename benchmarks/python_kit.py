@@ -13,6 +13,7 @@ from statistics import median
 from grabuge_bots import Request, play_game
 from grabuge_bots.builtin import load_builtin
 from grabuge_protocol import Game, Rules
+from grabuge_protocol.wire.messages import format_opening
 from grabuge_protocol.wire.session import Session
 
 REQUESTS = 40_000
@@ -30,7 +31,7 @@ def one_seats_messages() -> list[bytes]:
     while len(messages) < REQUESTS:
         game = Game(Rules(), len(messages))
         session = Session(game, 100)
-        messages.append(session.opening(0, 1))
+        messages.append(format_opening(game, 0, 1))
         while not game.result:
             request = session.request(10_000)
             if game.seat == 0:

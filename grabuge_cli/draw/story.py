@@ -5,8 +5,9 @@ from typing import TextIO
 
 from grabuge_arena.referee.game import Evidence
 from grabuge_protocol import Game, Rules
-from grabuge_protocol.record.model import Record, Reply
+from grabuge_protocol.record.model import Record
 from grabuge_protocol.record.replay import Step, reply_steps
+from grabuge_protocol.record.replies import Reply
 
 
 class Narrator:

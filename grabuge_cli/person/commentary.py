@@ -8,8 +8,8 @@ from grabuge_cli.draw.colour import show
 from grabuge_cli.draw.story import describe_event
 from grabuge_cli.draw.table import WIDTH
 from grabuge_protocol import Game, Rules
-from grabuge_protocol.record.model import Reply
 from grabuge_protocol.record.replay import reply_steps
+from grabuge_protocol.record.replies import Reply
 
 
 class Commentator:

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from grabuge_protocol import RANKS, Game, Rules
 from grabuge_protocol.record.model import Record, Seat
 from grabuge_protocol.wire.clock import TimeControl
+from grabuge_protocol.wire.messages import format_opening
 from grabuge_protocol.wire.session import Session
 
 SEEDED = settings(
@@ -62,7 +63,7 @@ def recorded_game(rules, seed, fault_rate=0.0):
     session, rng = Session(Game(rules, seed), 100), Random(seed)
     game = session.game
     seats = tuple(Seat(f"bot {seat}", 1000 + seat) for seat in range(rules.players))
-    sent = [session.opening(seat, player.seed) for seat, player in enumerate(seats)]
+    sent = [format_opening(game, seat, player.seed) for seat, player in enumerate(seats)]
     while not game.result:
         request = session.request(rng.randrange(20_000))
         sent[game.seat] += request
@@ -81,5 +82,5 @@ def recorded_game(rules, seed, fault_rate=0.0):
         else:
             assert session.receive(f"{reply}bestmove {request_id} {' '.join(moves)}\n".encode())
     sent = [lines + session.closing(seat) for seat, lines in enumerate(sent)]
-    replies, clock = tuple(session.replies), TimeControl(10_000, 100)
+    replies, clock = session.replies, TimeControl(10_000, 100)
     return Record("g", "d", rules, clock, seed, seats, replies, game.result, session.cause), sent

@@ -1,16 +1,19 @@
 """Refereeing one game among seated players."""
 
 from collections.abc import Callable, Sequence
+from math import floor
 from typing import NamedTuple
 
-from grabuge_arena.referee.pipes import MILLISECOND, SECOND
 from grabuge_arena.referee.player import Player, StartError, last_lines
 from grabuge_arena.referee.spec import Terms
 from grabuge_protocol import Game
 from grabuge_protocol.errors import FaultError
-from grabuge_protocol.record.model import Record, Reply, Seat
-from grabuge_protocol.wire.messages import NewGame, format_newgame
+from grabuge_protocol.record.model import Record, Seat
+from grabuge_protocol.record.replies import Reply
+from grabuge_protocol.wire.messages import format_opening
 from grabuge_protocol.wire.session import Session
+
+_NANOSECOND = 1e-9  # added to each clock, so that rounding never shows 10.1 s as 10099 ms
 
 
 class Deal(NamedTuple):
@@ -69,7 +72,7 @@ def referee_game(
         terms.clock,
         deal.seed,
         seats,
-        tuple(session.replies),
+        session.replies,
         result,
         session.cause,
     )
@@ -95,8 +98,7 @@ def _seat_players(
     def announce(seat: int) -> None:
         if not seated[seat].greeted:
             seated[seat].greet(startup)
-        start = NewGame(game.rules, seat, game.dealer, deal.bot_seeds[seat])
-        seated[seat].channel.send(f"{format_newgame(start)}\nisready\n".encode())
+        seated[seat].channel.send(format_opening(game, seat, deal.bot_seeds[seat]))
 
     def await_ready(seat: int) -> None:
         seated[seat].await_ready(startup)
@@ -120,22 +122,22 @@ def _play(
 ) -> bytes:
     """Ask for moves until the game is over, and give the last request. This is the hot loop."""
     game, receive, make_request = session.game, session.receive, session.request
-    inc, margin = terms.clock.inc * MILLISECOND, int(terms.margin * SECOND)
-    clocks = [terms.clock.time * MILLISECOND] * len(players)
+    inc, margin = terms.clock.inc / 1000, float(terms.margin)
+    clocks = [terms.clock.time / 1000 + _NANOSECOND] * len(players)
     while True:
         seat, turn = game.seat, game.turn
         player = players[seat]
         exchange = player.channel.exchange
         start = clock = clocks[seat] + inc
         while game.turn == turn and not game.result:
-            request = make_request(clock // MILLISECOND if clock > 0 else 0)
+            request = make_request(floor(1000.0 * clock) if clock > 0.0 else 0)
             try:
                 clock -= exchange(request, receive, clock + margin)
             except FaultError as fault:
-                session.fault(fault.reason, _explain(fault, player, clock, terms.margin))
+                session.fault(fault.reason, _explain(fault, player, clock, margin))
                 clock = -margin if fault.reason == "timeout" else clock
             if on_reply:
-                on_reply(session.replies[-1])
+                on_reply(session.replies.last())
         clocks[seat] = clock
         player.turns += 1
         player.clock += start - clock
@@ -143,11 +145,11 @@ def _play(
             return request
 
 
-def _explain(fault: FaultError, player: Player, clock: int, margin: float) -> str:
+def _explain(fault: FaultError, player: Player, clock: float, margin: float) -> str:
     if fault.reason == "crash":
         return f"{player.crash_cause()} instead of answering"
     return (
-        f'no "bestmove" in time: its clock showed {clock / SECOND:.3f} s, and the margin is'
+        f'no "bestmove" in time: its clock showed {clock:.3f} s, and the margin is'
         f" {margin:g} s. {fault.cause or 'Is it too slow, stuck, or not flushing its output?'}"
     )
 

@@ -19,7 +19,7 @@ class Guest(Player):
     """It is sent the same lines as a bot, so it can know no more than one."""
 
     def __init__(self, spec: BotSpec, decide: Decide) -> None:
-        super().__init__(spec, _Direct(decide), None)
+        super().__init__(spec, _Direct(decide))
 
     def crash_cause(self) -> str:
         return "left the table"
@@ -57,8 +57,8 @@ class _Direct(Channel):
             return moves
         raise FaultError("crash", "left the table")
 
-    def exchange(self, message: bytes, receive: Callable[[bytes], bool], allowance: int) -> int:
+    def exchange(self, message: bytes, receive: Callable[[bytes], bool], allowance: float) -> float:
         self.send(message)
         self.received, self._answer = self._answer.encode(), ""
         receive(self.received)
-        return 0
+        return 0.0

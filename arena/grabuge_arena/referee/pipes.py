@@ -4,20 +4,19 @@ import os
 import select
 import selectors
 from collections.abc import Callable
-from time import perf_counter_ns
+from math import ceil
+from os import read, write
+from time import perf_counter
 
 from grabuge_protocol.errors import FaultError
 from grabuge_protocol.wire.reader import LineReader
 
-MILLISECOND = 1_000_000
-SECOND = 1000 * MILLISECOND
 CHUNK = 65_536
 
 # A wait is cut into slices. One that lasts far longer than was asked shows that the referee itself
 # was held up, by load or by a suspended machine, and a bot isn't charged for that.
-_SLICE_MS = 50
-_SLICE = _SLICE_MS * MILLISECOND
-_STALL = 25 * MILLISECOND
+_SLICE = 0.05  # seconds
+_STALL = 0.025
 _KEPT_OUTPUT = 2000
 _SHORT_REPLY = 400  # bytes: small enough for Python's own allocator
 
@@ -62,7 +61,7 @@ class Channel:
 
     __slots__ = (
         "_background",
-        "_eager",
+        "_direct",
         "_from_bot",
         "_poll",
         "_to_bot",
@@ -72,13 +71,15 @@ class Channel:
         "tap",
     )
 
-    def __init__(self, to_bot: int, from_bot: int, background: Background) -> None:
+    def __init__(
+        self, to_bot: int, from_bot: int, background: Background, tap: Tap | None = None
+    ) -> None:
         self.reader = LineReader()
         self.received = b""  # the end of what was read in the last exchange
-        self.tap: Tap | None = None
+        self.tap = tap
         self._to_bot, self._from_bot, self._background = to_bot, from_bot, background
         self._unsent = b""
-        self._eager = not os.get_blocking(from_bot)
+        self._direct = not (tap or os.get_blocking(from_bot))  # whether to try the short way
         self._poll = select.poll()
         self._poll.register(from_bot, select.POLLIN)
         self._poll.register(background.fileno(), select.POLLIN)
@@ -91,7 +92,7 @@ class Channel:
             self._unsent += message
             return
         try:
-            sent = os.write(self._to_bot, message)
+            sent = write(self._to_bot, message)
         except BlockingIOError:
             sent = 0
         except BrokenPipeError:
@@ -102,43 +103,52 @@ class Channel:
             self._poll.register(self._to_bot, select.POLLOUT)
             self._poll.modify(self._from_bot, 0)
 
-    def exchange(self, message: bytes, receive: Callable[[bytes], bool], allowance: int) -> int:
+    def exchange(self, message: bytes, receive: Callable[[bytes], bool], allowance: float) -> float:
         """Send `message`, then feed the bot's output to `receive` until that returns true.
 
-        Returns the nanoseconds taken, at most `allowance`: an answer that is in the pipe when the
+        Returns the seconds taken, at most `allowance`: an answer that is in the pipe when the
         referee looks is not late. Raises FaultError for a timeout or a crash.
         """
-        mark = perf_counter_ns()
-        self.send(message)
-        self.received = b""
-        # The short way: on one core a quick bot has answered by now, and no poll is needed.
-        if self._eager and not (self.reader.pending or self._unsent or self.tap):
+        mark = perf_counter()
+        if self._direct and not self._unsent and not self.reader.pending:
+            # The short way: on one core a quick bot has answered by the time that the write
+            # returns, and no poll is needed.
+            sent, data = 0, b""
             try:
-                self.received = data = os.read(self._from_bot, _SHORT_REPLY)
-            except BlockingIOError:
+                sent = write(self._to_bot, message)
+                if sent == len(message):
+                    data = read(self._from_bot, _SHORT_REPLY)
+            except (BlockingIOError, BrokenPipeError):
+                pass
+            if data:
+                used = perf_counter() - mark
+                self.received = data
+                if receive(data):
+                    return 0.0 if used > _SLICE else used if used < allowance else allowance
                 return self._wait(mark, receive, allowance)
-            used = perf_counter_ns() - mark
-            if receive(data):
-                return 0 if used > _SLICE else used if used < allowance else allowance
+            message = message[sent:]
+        self.received = b""
+        if message:
+            self.send(message)
         return self._wait(mark, receive, allowance)
 
-    def _wait(self, mark: int, receive: Callable[[bytes], bool], allowance: int) -> int:
+    def _wait(self, mark: float, receive: Callable[[bytes], bool], allowance: float) -> float:
         if self.reader.pending and not (self._unsent or self.received):
             self.received = bytes(self.reader.pending[:_KEPT_OUTPUT])
             if receive(b""):
-                return 0
-        used = 0
+                return 0.0
+        used = 0.0
         while True:
-            wait = _SLICE_MS if used + _SLICE < allowance else -((used - allowance) // MILLISECOND)
-            events = self._poll.poll(wait)
-            spent = perf_counter_ns() - mark
-            if spent < _STALL or spent < wait * MILLISECOND + _STALL:
+            wait = _SLICE if used + _SLICE < allowance else ceil(1000 * (allowance - used)) / 1000
+            events = self._poll.poll(1000 * wait)
+            spent = perf_counter() - mark
+            if spent < wait + _STALL:
                 used += spent
             elif not events:
-                used += wait * MILLISECOND
+                used += wait
             for descriptor, _ in events:
                 if descriptor == self._from_bot:
-                    data = os.read(descriptor, CHUNK)
+                    data = read(descriptor, CHUNK)
                     if not data:
                         raise FaultError("crash", "it closed its standard output")
                     if self.tap:
@@ -157,7 +167,7 @@ class Channel:
 
     def _flush(self) -> None:
         try:
-            self._unsent = self._unsent[os.write(self._to_bot, self._unsent) :]
+            self._unsent = self._unsent[write(self._to_bot, self._unsent) :]
         except BlockingIOError:
             return
         except BrokenPipeError:

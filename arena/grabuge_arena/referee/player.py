@@ -4,11 +4,11 @@ import os
 import stat
 from collections.abc import Callable
 from functools import partial
-from time import perf_counter_ns
+from time import perf_counter
 from typing import TYPE_CHECKING
 
 from grabuge_arena.referee.launcher import Child, Ending, KeeperLostError, Launcher, LaunchError
-from grabuge_arena.referee.pipes import CHUNK, SECOND, Background, Channel, Tap
+from grabuge_arena.referee.pipes import CHUNK, Background, Channel, Tap
 from grabuge_arena.referee.spec import BotSpec
 from grabuge_arena.referee.usage import cpu_seconds
 from grabuge_protocol import GrabugeError
@@ -45,24 +45,23 @@ def last_lines(data: bytes | bytearray, count: int = 12) -> str:
 class Player:
     """Start-up and readiness, on any channel. It has said hello once it is made."""
 
-    def __init__(self, spec: BotSpec, channel: Channel, tap: Tap | None) -> None:
+    def __init__(self, spec: BotSpec, channel: Channel) -> None:
         self.spec = spec
         self.channel = channel
         self.handshake = Handshake(channel.reader)
         self.options: tuple[tuple[str, str], ...] = ()
         self.greeted = False
         self.ended = False
-        self.games = self.turns = self.clock = 0  # totals; the clock is in nanoseconds
-        self._born = perf_counter_ns()
-        channel.tap = tap
+        self.games = self.turns = 0
+        self.clock = 0.0  # the seconds that it has used in all of them
+        self._born = perf_counter()
         channel.send(f"{HELLO}\n".encode())
 
     def greet(self, startup: float) -> None:
         """Finish the handshake and set the options. Raises StartError."""
-        allowance = int(startup * SECOND)
-        left = allowance - (perf_counter_ns() - self._born)
+        left = startup - (perf_counter() - self._born)
         # While the referee waited for another bot, this one may have been stuck on a full pipe.
-        self._await("grabugeok", self.handshake.receive, max(allowance // 4, left), startup)
+        self._await("grabugeok", self.handshake.receive, max(startup / 4, left), startup)
         try:
             self.options = self.handshake.settings(self.spec.options)
         except GrabugeError as error:
@@ -75,9 +74,11 @@ class Player:
     def await_ready(self, startup: float) -> None:
         """Wait for the `readyok` that answers an `isready` already sent. Raises StartError."""
         receive = partial(receive_readyok, self.channel.reader)
-        self._await("readyok", receive, int(startup * SECOND), startup)
+        self._await("readyok", receive, startup, startup)
 
-    def _await(self, word: str, receive: Callable[[bytes], bool], left: int, limit: float) -> None:
+    def _await(
+        self, word: str, receive: Callable[[bytes], bool], left: float, limit: float
+    ) -> None:
         try:
             self.channel.exchange(b"", receive, left)
         except FaultError as fault:
@@ -146,7 +147,7 @@ class BotProcess(Player):
         for pipe in (child.stdin, child.stdout, child.stderr):
             os.set_blocking(pipe, False)
         background.watch(child.stderr, self._read_log)
-        super().__init__(spec, Channel(child.stdin, child.stdout, background), tap)
+        super().__init__(spec, Channel(child.stdin, child.stdout, background, tap))
 
     def _read_log(self) -> bool:
         """Returns whether more may follow."""
@@ -214,7 +215,7 @@ class StdioPlayer(Player):
         self._restore = (stat.S_ISFIFO(mode) or stat.S_ISSOCK(mode)) and os.get_blocking(1)
         if self._restore:
             os.set_blocking(1, False)
-        super().__init__(spec, Channel(1, 0, background), tap)
+        super().__init__(spec, Channel(1, 0, background, tap))
 
     def end(self, grace: float = 0.0) -> None:
         super().end()

@@ -13,7 +13,8 @@ from grabuge_arena.referee.spec import BotSpec, Terms
 from grabuge_protocol import GrabugeError
 from grabuge_protocol.game.rules import TABLE_SIZES
 from grabuge_protocol.game.shuffle import derive
-from grabuge_protocol.record.model import Record, Reply
+from grabuge_protocol.record.model import Record
+from grabuge_protocol.record.replies import Reply
 from grabuge_protocol.wire.messages import BOT_SEED_BITS
 
 if TYPE_CHECKING:

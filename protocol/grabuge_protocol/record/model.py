@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from grabuge_protocol.game.rules import Rules
 from grabuge_protocol.game.state import Result
+from grabuge_protocol.record.replies import Replies
 from grabuge_protocol.wire.clock import TimeControl
 
 
@@ -15,17 +16,6 @@ class Seat(NamedTuple):
     options: tuple[tuple[str, str], ...] = ()
 
 
-class Reply(NamedTuple):
-    """One request and what came of it."""
-
-    turn: int
-    seat: int
-    time: int  # the milliseconds that `go` showed
-    moves: tuple[str, ...]  # those that were made: maybe none, in a request that ended in a fault
-    info: tuple[str, ...] = ()
-    say: str | None = None
-
-
 class Record(NamedTuple):
     """A game."""
 
@@ -35,6 +25,6 @@ class Record(NamedTuple):
     clock: TimeControl
     seed: int  # decides every card
     seats: tuple[Seat, ...]
-    replies: tuple[Reply, ...]
+    replies: Replies
     result: Result
     cause: str = ""  # what the offender did, if there is one

@@ -5,7 +5,8 @@ import re
 from grabuge_protocol.errors import GrabugeError, RecordError
 from grabuge_protocol.game.rules import Rules
 from grabuge_protocol.game.state import Game
-from grabuge_protocol.record.model import Record, Reply, Seat
+from grabuge_protocol.record.model import Record, Seat
+from grabuge_protocol.record.replies import Replies, Reply
 from grabuge_protocol.record.writer import FORMAT_VERSION, MAGIC, format_result
 from grabuge_protocol.text import decode_file, printable, quoted
 from grabuge_protocol.wire.clock import TimeControl
@@ -89,7 +90,7 @@ def _read(lines: _Lines) -> Record:
         lines.advance()
     _read_result(lines, game, replies)
     assert game.result is not None
-    return Record(game_id, deal, rules, clock, seed, seats, tuple(replies), game.result, cause)
+    return Record(game_id, deal, rules, clock, seed, seats, Replies(replies), game.result, cause)
 
 
 def _read_version(lines: _Lines) -> None:

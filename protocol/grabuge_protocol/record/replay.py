@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from grabuge_protocol.game.state import Game
-from grabuge_protocol.record.model import Record, Reply
-from grabuge_protocol.wire.messages import HELLO, format_setoption
+from grabuge_protocol.record.model import Record
+from grabuge_protocol.record.replies import Reply
+from grabuge_protocol.wire.messages import HELLO, format_opening, format_setoption
 from grabuge_protocol.wire.session import Session
 
 
@@ -45,7 +46,7 @@ def wire_lines(record: Record, seat: int) -> Iterator[bytes]:
     player, result = record.seats[seat], record.result
     for line in (HELLO, *(format_setoption(*option) for option in player.options)):
         yield f"{line}\n".encode()
-    yield session.opening(seat, player.seed)
+    yield format_opening(session.game, seat, player.seed)
     for reply in record.replies:
         request = session.request(reply.time)
         if reply.seat == seat:

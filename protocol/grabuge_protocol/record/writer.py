@@ -21,7 +21,7 @@ def format_record(record: Record) -> str:
         parts.append(f"\nseat {number} seed {player.seed} name {player.name}")
         parts += (f"\noption {name} {value}".rstrip() for name, value in player.options)
     open_turn = 0
-    for turn, seat, time, moves, info, say in record.replies:
+    for turn, seat, time, answers, info, say in record.replies.runs:
         if turn != open_turn or info or say is not None:
             for text in info:
                 parts.append(f"\ninfo {text}".rstrip())
@@ -29,7 +29,8 @@ def format_record(record: Record) -> str:
                 parts.append(f"\nsay {say}".rstrip())
             parts.append(f"\nturn {turn} seat {seat}")
             open_turn = turn
-        parts.append(f" @{time} {' '.join(moves)}" if moves else f" @{time}")
+        at = f" @{time} "
+        parts.append((at + at.join(answers)).rstrip())  # Only a game's last reply can be empty.
     if record.cause:
         parts.append(f"\ncause {record.cause}")
     parts.append(f"\n{format_result(record.result)}\n")

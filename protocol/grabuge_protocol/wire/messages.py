@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from grabuge_protocol.errors import GrabugeError
 from grabuge_protocol.game.rules import Rules
-from grabuge_protocol.game.state import Result
+from grabuge_protocol.game.state import Game, Result
 from grabuge_protocol.text import quoted
 
 VERSION = 1
@@ -52,6 +52,11 @@ def format_newgame(start: NewGame) -> str:
         f" decks {rules.decks} magazine {rules.magazine} discard {rules.discard}"
         f" limit {rules.turn_limit} talk {rules.talk} seed {start.seed}"
     )
+
+
+def format_opening(game: Game, seat: int, seed: int) -> bytes:
+    """`newgame` and `isready` for a seat."""
+    return f"{format_newgame(NewGame(game.rules, seat, game.dealer, seed))}\nisready\n".encode()
 
 
 def parse_rules(values: dict[str, str]) -> Rules:

@@ -5,48 +5,59 @@ pieces and follows the public log to learn which to redo. Of hidden cards it rea
 hand, the tops of the magazines, and how many there are.
 """
 
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import chain, count
 
+from grabuge_protocol.game.cards import HAND_SIZE
 from grabuge_protocol.game.moves import MOVES
 from grabuge_protocol.game.state import Game
+
+# A request's turn, seat and time. Requests in a row that agree in these share one object.
+Moment = tuple[int, int, int]
 
 _NUMBERS = tuple(map(str, range(209)))  # Up to all the cards: a look-up is faster than `str`.
 
 # What an event changes, where that is not the table pile with that index.
 _NOTHING, _MAGAZINES, _TABLES = -1, -2, -3
 
-
-class _Effects(dict[str, int]):
-    """The piece that each event changes, worked out when the event is first seen."""
-
-    def __missing__(self, event: str) -> int:
-        seat, _, what = event.partition(":")
-        if what[0] in "mp":
-            effect = _MAGAZINES
-        elif what[:3] in MOVES and what[0] in "dt":
-            kind, _, owner, pile = MOVES[what[:3]]
-            effect = 4 * (int(seat) if kind == "d" else owner) + pile
-        else:
-            effect = _TABLES if what == "gather" else _NOTHING
-        self[event] = effect
-        return effect
+_EVENTS: dict[str, tuple[int, str]] = {}  # those met so far, each with what `_study` gives
 
 
-_EFFECTS = _Effects()
+def _study(event: str) -> tuple[int, str]:
+    """The piece that an event changes, and the `seen` line of that event alone."""
+    seat, _, what = event.partition(":")
+    if what[0] in "mp":
+        effect = _MAGAZINES
+    elif what[:3] in MOVES and what[0] in "dt":
+        kind, _, owner, pile = MOVES[what[:3]]
+        effect = 4 * (int(seat) if kind == "d" else owner) + pile
+    else:
+        effect = _TABLES if what == "gather" else _NOTHING
+    _EVENTS[event] = effect, _seen_line([event])
+    return _EVENTS[event]
+
+
+def _seen_line(events: list[str]) -> str:
+    return f"seen {' '.join(events)}\n" if events else ""
 
 
 @lru_cache(maxsize=4096)
-def _other_hands(seat: int, *sizes: int) -> tuple[str, str]:
-    """The text before and after the size of the mover's hand."""
+def _hands_texts(seat: int, *sizes: int) -> tuple[str, ...]:
+    """The text of `hands`, for each size that the mover's hand may have in this turn."""
     before = "".join(f"{size}," for size in sizes[:seat])
     after = "".join(f",{size}" for size in sizes[seat + 1 :])
-    return f" hands {before}", f"{after} stock "
+    return tuple(f" hands {before}{size}{after}" for size in range(max(HAND_SIZE, *sizes) + 1))
+
+
+@cache
+def _stock_texts(idle: int) -> tuple[str, ...]:
+    """The end of the `position` line, for each size of the stock."""
+    return tuple(f" stock {size} idle {idle}\nlegal" for size in _NUMBERS)
 
 
 def _request_id(number: int) -> tuple[str, bytes]:
-    """An id, and how a reply to it begins."""
-    return str(number), b"bestmove %d" % number
+    """How a `go` line begins, and how its reply does."""
+    return f"\ngo id {number}", b"bestmove %d" % number
 
 
 _FIRST_IDS = tuple(map(_request_id, range(1, 400)))
@@ -56,82 +67,90 @@ class RequestWriter:
     """Writes the requests of one game, and remembers what each seat has been told."""
 
     __slots__ = (
-        "_after_hand",
-        "_before_hand",
         "_cells",
         "_game",
+        "_hands",
         "_head",
         "_heard",
-        "_idle",
         "_ids",
         "_inc",
         "_magazines",
         "_read",
+        "_seat",
         "_seats_ids",
         "_seen",
+        "_stock",
         "_tables",
+        "_time",
         "_time_text",
         "_turn",
         "bestmove",
-        "id",
-        "time",
+        "moment",
     )
 
     def __init__(self, game: Game, inc: int) -> None:
         players = len(game.hands)
         self._game = game
         self._inc = f" inc {inc}\n"
-        self._seen = [0] * players  # how much of the log each seat has been sent
+        self._read = 0  # how much of the log the pieces have followed, and `_seat` has been sent
+        self._seen = [0] * players  # how much of it each other seat has been sent
         self._heard = [""] * players
-        self._read = len(game.log)  # how much of the log the pieces have followed
-        self._turn = 0
         self._seats_ids = [
             chain(_FIRST_IDS, map(_request_id, count(len(_FIRST_IDS) + 1))) for _ in game.hands
         ]
         # The open request:
-        self.id, self.bestmove = _request_id(0)
-        self.time = -1
+        self.moment: Moment = (0, game.seat, -1)
+        self._turn, self._seat, self._time = self.moment
+        _, self.bestmove = _request_id(0)
         self._write_magazines()
         self._write_tables()
+
+    @property
+    def id(self) -> str:
+        """The id of the open request."""
+        return self.bestmove.split()[1].decode()
 
     def request(self, time: int) -> bytes:
         """Open a request to the mover, who has `time` milliseconds, and give its lines."""
         game = self._game
-        seat, log = game.seat, game.log
-        events = log[self._read :]
-        for event in events:
-            effect = _EFFECTS[event]
-            if effect >= 0:
-                self._cells[2 * effect] = game.piles[effect] or "-"
-                self._tables = "".join(self._cells)
-            elif effect == _MAGAZINES:
-                self._write_magazines()
-            elif effect == _TABLES:
-                self._write_tables()
-        if game.turn != self._turn:
-            self._write_turn()
-            news = self._heard[seat] + self.unseen(seat)
-            self._heard[seat] = ""
+        log = game.log
+        if len(log) == self._read + 1 and game.turn == self._turn:  # Most often, one move is new.
+            self._read += 1
+            effect, news = _EVENTS.get(log[-1]) or _study(log[-1])
+            if effect != _NOTHING:
+                self._redo(effect)
         else:
-            news = f"seen {' '.join(events)}\n" if events else ""
-        self._read = self._seen[seat] = len(log)
-        if time != self.time:
-            self.time, self._time_text = time, f" time {time}{self._inc}"
-        self.id, self.bestmove = next(self._ids)
-        hand = game.hands[seat]
+            news = self._catch_up()
+        if time != self._time:
+            self._time, self._time_text = time, f" time {time}{self._inc}"
+            self.moment = self._turn, self._seat, time
+        go, self.bestmove = next(self._ids)
+        hand = game.hands[self._seat]
         return (
             f"{news}{self._head}{game.phase} hand {hand or '-'} centre {game.centre or '-'}"
-            f"{self._magazines}{self._tables}{self._before_hand}{_NUMBERS[len(hand)]}"
-            f"{self._after_hand}{_NUMBERS[len(game.stock)]}{self._idle}"
-            f"{game.legal_text()}\ngo id {self.id}{self._time_text}"
+            f"{self._magazines}{self._tables}{self._hands[len(hand)]}{self._stock[len(game.stock)]}"
+            f"{game.legal_text()}{go}{self._time_text}"
         ).encode()
 
+    def _catch_up(self) -> str:
+        """Follow any number of events, and give the lines that tell the mover of them."""
+        game = self._game
+        for event in game.log[self._read :]:
+            effect, _ = _EVENTS.get(event) or _study(event)
+            if effect != _NOTHING:
+                self._redo(effect)
+        seat = game.seat
+        news = self._heard[seat] + self.unseen(seat)
+        self._heard[seat] = ""
+        self._seen[self._seat] = self._read
+        self._read = len(game.log)
+        if game.turn != self._turn:
+            self._write_turn()
+        return news
+
     def unseen(self, seat: int) -> str:
-        """The `seen` line that brings a seat up to date, or "" if it is."""
-        log = self._game.log
-        events = log[self._seen[seat] :]
-        self._seen[seat] = len(log)
-        return f"seen {' '.join(events)}\n" if events else ""
+        """The `seen` line that would bring a seat up to date, or "" if it is."""
+        return _seen_line(self._game.log[self._read if seat == self._seat else self._seen[seat] :])
 
     def overhear(self, text: str) -> None:
         """Pass the mover's words to every other seat, with its next request."""
@@ -141,15 +160,24 @@ class RequestWriter:
             if seat != speaker:
                 self._heard[seat] += line
 
+    def _redo(self, effect: int) -> None:
+        if effect >= 0:
+            self._cells[2 * effect] = self._game.piles[effect] or "-"
+            self._tables = "".join(self._cells)
+        elif effect == _MAGAZINES:
+            self._write_magazines()
+        else:
+            self._write_tables()
+
     def _write_turn(self) -> None:
         """The pieces that hold for a whole turn, during which no other seat's hand changes."""
         game = self._game
-        seat = game.seat
-        self._turn = game.turn
+        self._seat = seat = game.seat
+        self._turn, self._time = game.turn, -1
         self._ids = self._seats_ids[seat]
         self._head = f"position seat {_NUMBERS[seat]} turn {game.turn} phase "
-        self._before_hand, self._after_hand = _other_hands(seat, *map(len, game.hands))
-        self._idle = f" idle {_NUMBERS[game.idle]}\nlegal"
+        self._hands = _hands_texts(seat, *map(len, game.hands))
+        self._stock = _stock_texts(game.idle)
 
     def _write_magazines(self) -> None:
         even, odd = self._game.magazines

@@ -5,34 +5,30 @@ from collections.abc import Sequence
 from grabuge_protocol.errors import FaultError, IllegalMoveError, NotAMoveError
 from grabuge_protocol.game.moves import MOVES
 from grabuge_protocol.game.state import Game
-from grabuge_protocol.record.model import Reply
+from grabuge_protocol.record.replies import Replies, Run
 from grabuge_protocol.text import printable, quoted
-from grabuge_protocol.wire.messages import (
-    NewGame,
-    format_gameover,
-    format_newgame,
-    game_over_for,
-    speakable,
-)
+from grabuge_protocol.wire.messages import format_gameover, game_over_for, speakable
 from grabuge_protocol.wire.reader import LineReader, tokens
-from grabuge_protocol.wire.request import RequestWriter
+from grabuge_protocol.wire.request import Moment, RequestWriter
 
 # How much `info` a record keeps. A trace shows all of it.
 MAX_INFO_LINE = 1000
 MAX_INFO_PER_SEAT = 65_536
 
 # How the usual reply ends: one move and a newline. Such a reply is read with one look-up.
-_LONE_MOVES = {f"{move}\n".encode(): (move,) for move in MOVES}
+_LONE_MOVES = {f" {move}\n".encode(): move for move in MOVES}
 
-_new_tuple = tuple.__new__  # Builds a Reply in half the time of calling Reply.
+_new_tuple = tuple.__new__  # Builds a Run in half the time of calling Run.
 
 
 class Session:
     """Until `game.result` is set, call `request`, then `receive` until it returns true."""
 
     __slots__ = (
+        "_answers",
         "_info",
         "_info_left",
+        "_moment",
         "_readers",
         "_said",
         "_writer",
@@ -46,35 +42,35 @@ class Session:
         """`readers` belong to the seats' processes, which outlive a game."""
         players = game.rules.players
         self.game = game
-        self.replies: list[Reply] = []
+        self.replies = Replies()
         self.cause = ""  # what went wrong, once a seat has forfeited
         self._readers = readers or [LineReader() for _ in range(players)]
         self._writer = RequestWriter(game, inc)
         self.request = self._writer.request
         self._info_left = [MAX_INFO_PER_SEAT] * players
+        # The last run of replies:
+        self._moment: Moment | None = None
+        self._answers: list[str] = []
         # The open request:
         self._info: tuple[str, ...] = ()
         self._said: str | None = None
-
-    def opening(self, seat: int, seed: int) -> bytes:
-        """`newgame` and `isready` for a seat."""
-        start = NewGame(self.game.rules, seat, self.game.dealer, seed)
-        return f"{format_newgame(start)}\nisready\n".encode()
 
     def receive(self, data: bytes) -> bool:
         """Take more of the mover's output. Returns whether the request is closed."""
         game, writer = self.game, self._writer
         reader = self._readers[game.seat]
-        head, _, tail = data.rpartition(b" ")
-        if head == writer.bestmove and tail in _LONE_MOVES and not (reader.pending or reader.used):
-            moves = _LONE_MOVES[tail]
-            reply = (game.turn, game.seat, writer.time, moves, (), None)
+        tail = data.removeprefix(writer.bestmove)
+        if tail in _LONE_MOVES and tail != data and not reader.pending and not reader.used:
+            move = _LONE_MOVES[tail]
             try:
-                game.apply(moves[0])
+                game.apply(move)
             except IllegalMoveError:
                 pass  # Nothing has changed, and the long way below says what is wrong.
             else:
-                self.replies.append(_new_tuple(Reply, reply))
+                if writer.moment is self._moment:
+                    self._answers.append(move)
+                else:
+                    self._close(move)
                 return True
         reader.pending += data
         try:
@@ -127,35 +123,37 @@ class Session:
         self._writer.overhear(self._said)
         if game.result:
             self.cause = 'it wrote "say", which loses the game under "talk: forfeit"'
-            self._close(game.turn, game.seat, ())
+            self._close("")
         return game.result is not None
 
     def play(self, moves: Sequence[str]) -> None:
         """Close the request with these moves, up to the first that shows a card or ends a turn."""
         game = self.game
-        turn, seat = game.turn, game.seat
-        made: tuple[str, ...] = ()
+        made: list[str] = []
         try:
             for move in moves:
                 stop = game.apply(move)
-                made += (move,)
+                made.append(move)
                 if stop:
                     break
         except IllegalMoveError as error:
             after = f" (after {' '.join(made)})" if made else ""
             self.cause = f"{error}{after}. Legal:{game.legal_text()}"
             game.forfeit("protocol" if isinstance(error, NotAMoveError) else "illegal")
-        self._close(turn, seat, made)
+        self._close(" ".join(made))
 
     def fault(self, reason: str, cause: str) -> None:
         """Close the request with a forfeit by the mover."""
         self.cause = printable(cause)
         self.game.forfeit(reason)
-        self._close(self.game.turn, self.game.seat, ())
+        self._close("")
 
-    def _close(self, turn: int, seat: int, moves: tuple[str, ...]) -> None:
-        reply = (turn, seat, self._writer.time, moves, self._info, self._said)
-        self.replies.append(_new_tuple(Reply, reply))
+    def _close(self, answer: str) -> None:
+        """Keep the open request's reply, as the start of a new run."""
+        self._moment = turn, seat, time = self._writer.moment
+        self._answers = [answer]
+        run = (turn, seat, time, self._answers, self._info, self._said)
+        self.replies.runs.append(_new_tuple(Run, run))
         self._info = ()
         self._said = None
 

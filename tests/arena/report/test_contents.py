@@ -13,8 +13,8 @@ from grabuge_arena.league.results import open_results
 from grabuge_arena.league.store.folder import Folder
 from grabuge_arena.report.choice import MOST_MOVES
 from grabuge_protocol import Game, Rules
-from grabuge_protocol.record.model import Reply
 from grabuge_protocol.record.reader import read_record
+from grabuge_protocol.record.replies import Replies, Reply
 from grabuge_protocol.record.writer import format_record
 from tests.arena.report.stores import RECORDS, make_store, report_of
 
@@ -45,7 +45,7 @@ def endless_game(turns):
             hand = game.hands[seat]
             moves.append(f"d{hand[0]}a" if hand else "end")
         replies.append(Reply(turn, seat, 1000, tuple(moves)))
-    record = record._replace(rules=rules, replies=tuple(replies), result=game.result)
+    record = record._replace(rules=rules, replies=Replies(replies), result=game.result)
     return format_record(record).encode()
 
 
@@ -101,7 +101,7 @@ def test_forfeits_come_first_and_leave_room_for_every_match(tmp_path):
 def test_games_full_of_info_fit_in_5_mb(tmp_path):
     record = read_record((RECORDS / "eight-players.txt").read_bytes())
     lines = ("<" * 1000,) * (1 + 100 // len(record.replies))
-    replies = tuple(reply._replace(info=lines) for reply in record.replies)
+    replies = Replies(reply._replace(info=lines) for reply in record.replies)
     text = format_record(record._replace(replies=replies)).encode()
     report = report_of(make_store(tmp_path, list("abc"), 50, text))
     assert replays(report)

@@ -6,6 +6,7 @@ from grabuge_arena.report.replay import replay_page
 from grabuge_protocol import Game
 from grabuge_protocol.record.reader import read_record
 from grabuge_protocol.record.replay import steps
+from grabuge_protocol.record.replies import Replies
 from tests.arena.report.browsing import READ_TABLE, needs_chromium, table_of
 from tests.arena.report.moody import MARKUP
 from tests.arena.report.stores import RECORDS
@@ -110,7 +111,7 @@ def test_scrubbing_moves_the_table_and_the_link(watch):
 
 def test_a_seats_view_hides_all_that_the_others_knew(watch):
     record = golden("illegal")
-    notes = tuple(
+    notes = Replies(
         reply._replace(info=(f"thought of seat {reply.seat}",)) for reply in record.replies
     )
     offender = record.result.offender
@@ -146,9 +147,9 @@ def test_a_bad_link_opens_the_deal(watch, link):
 def test_markup_in_a_record_stays_text(watch):
     record = golden("talk")
     text = f"<!--<script>{MARKUP}"
-    last = record.replies[-1]._replace(info=(text,), say=text)
+    last = record.replies.last()._replace(info=(text,), say=text)
     seats = tuple(seat._replace(name=text) for seat in record.seats)
-    replies = (*record.replies[:-1], last)
+    replies = Replies([*list(record.replies)[:-1], last])
     page = watch(record._replace(id=text, seats=seats, replies=replies, cause=text), "move=99999")
     for selector in (".side", ".plate", "#game-id", ".info", ".said", ".cause"):
         assert text in page.locator(selector).first.text_content()

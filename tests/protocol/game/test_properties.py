@@ -11,6 +11,7 @@ from grabuge_protocol import RANKS, Game, IllegalMoveError, Rules, parse_positio
 from grabuge_protocol.record.reader import read_record
 from grabuge_protocol.record.replay import steps, wire_lines
 from grabuge_protocol.record.writer import format_record
+from grabuge_protocol.wire.messages import format_opening
 from grabuge_protocol.wire.position import format_position
 from grabuge_protocol.wire.session import Session
 from tests.protocol.playouts import (
@@ -114,7 +115,7 @@ def test_hidden_cards_never_change_what_a_seat_is_sent(players, data, seed):
             game.rules, game.view(), hands=hands, magazines=magazines, stock=stock, seed=seed + 1
         )
         one, two = Session(game.copy(), 100), Session(other, 100)
-        assert one.opening(game.seat, 1) == two.opening(game.seat, 1)
+        assert format_opening(game, game.seat, 1) == format_opening(other, game.seat, 1)
         assert one.request(5) == two.request(5)
         # The next request too, unless the move shows a new card or ends the turn.
         move = rng.choice(game.legal_moves())

@@ -56,7 +56,7 @@ def play_out(chunks, talk):
                 session.request(5)
     if not game.result:
         session.fault("timeout", "it was late")
-    seats, replies = (Seat("bot", 0),) * 4, tuple(session.replies)
+    seats, replies = (Seat("bot", 0),) * 4, session.replies
     clock = TimeControl(5, 0)
     return Record("g", "d", game.rules, clock, 3, seats, replies, game.result, session.cause)
 

@@ -124,7 +124,7 @@ def test_what_came_before_readyok_is_dropped_and_what_follows_is_kept():
     session = Session(at("hand A5", players=2), 0, readers)
     session.request(5)
     assert session.receive(b"bestmove 1 hA\n")
-    assert (session.game.log, session.replies[0].info) == (["0:hA"], ("kept",))
+    assert (session.game.log, session.replies.last().info) == (["0:hA"], ("kept",))
 
 
 def test_lines_of_pairs_are_read_in_any_order_and_with_new_keys():

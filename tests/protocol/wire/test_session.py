@@ -3,6 +3,7 @@
 import pytest
 
 from grabuge_protocol import Game, Rules
+from grabuge_protocol.wire.messages import format_opening
 from grabuge_protocol.wire.session import MAX_INFO_PER_SEAT, Session
 from tests.protocol.positions import at
 
@@ -20,12 +21,12 @@ def lines(data):
 
 
 def made(session):
-    return " ".join(session.replies[-1].moves)
+    return " ".join(session.replies.last().moves)
 
 
 def test_a_game_opens_with_its_settings_and_isready():
     game = Game(Rules(8, 7, "one", 50, "forfeit"), 1)
-    assert lines(Session(game, 0).opening(5, 1804289383)) == [
+    assert lines(format_opening(game, 5, 1804289383)) == [
         f"newgame players 8 seat 5 dealer {game.dealer} decks 4 magazine 7 discard one limit 50"
         " talk forfeit seed 1804289383",
         "isready",
@@ -167,7 +168,7 @@ def test_output_after_bestmove_counts_toward_the_next_request():
 def test_info_is_kept_as_safe_text_and_no_other_seat_sees_it():
     session = asked("hand 5")
     session.receive("info é \x1b[1m\u2028x\ninfo\ninfo ".encode() + b"\xff\nbestmove 1 d5a\n")
-    assert session.replies[0].info == ("é \\x1b[1m\\u2028x", "", "\ufffd")
+    assert session.replies.last().info == ("é \\x1b[1m\\u2028x", "", "\ufffd")
     quiet = asked("hand 5")
     quiet.receive(b"bestmove 1 d5a\n")
     assert session.request(5) == quiet.request(5)
@@ -176,7 +177,7 @@ def test_info_is_kept_as_safe_text_and_no_other_seat_sees_it():
 def test_a_record_keeps_a_bounded_amount_of_info():
     session = asked("hand 5")
     session.receive((b"info " + b"x" * 5000 + b"\n") * 150 + b"bestmove 1 d5a\n")
-    info = session.replies[0].info
+    info = session.replies.last().info
     assert set(info) == {"x" * 1000}
     assert len(info) == pytest.approx(MAX_INFO_PER_SEAT / 1000, abs=1)
     assert not session.game.result
@@ -247,7 +248,7 @@ def test_the_callers_faults_are_charged_to_the_seat_that_was_asked(reason):
     assert not session.receive(b"info thinking\nbestmove 1 d5")
     session.fault(reason, "it\nstopped")
     assert session.game.result[:3] == (0, reason, 1)
-    assert (session.cause, session.replies[0].info) == ("it\\nstopped", ("thinking",))
+    assert (session.cause, session.replies.last().info) == ("it\\nstopped", ("thinking",))
     assert lines(session.closing(1)) == [f"gameover result loss reason {reason} magazines 20,20"]
 
 

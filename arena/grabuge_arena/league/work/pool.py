@@ -8,7 +8,6 @@ from collections.abc import Container
 from grabuge_arena.league.events import Event, Logged, TimeUse
 from grabuge_arena.league.fingerprint import edited_file
 from grabuge_arena.league.work.crew import Crew
-from grabuge_arena.referee.pipes import SECOND
 from grabuge_arena.referee.player import BotProcess, StartError
 from grabuge_arena.referee.room import Room, send_away
 from grabuge_protocol import GrabugeError
@@ -99,9 +98,8 @@ class Pool:
     def _account(self, process: BotProcess) -> None:
         self._collect_log(process)
         if process.ending and process.turns:
-            clock = process.clock / SECOND
             self._events.append(
-                TimeUse(process.spec.name, process.turns, clock, process.ending.cpu)
+                TimeUse(process.spec.name, process.turns, process.clock, process.ending.cpu)
             )
 
     def _collect_log(self, process: BotProcess) -> None:

@@ -7,7 +7,6 @@ from typing import NamedTuple, NoReturn
 
 from grabuge_arena.referee.check.scenes import Scene, crash
 from grabuge_arena.referee.launcher import Ending
-from grabuge_arena.referee.pipes import MILLISECOND, SECOND
 from grabuge_arena.referee.player import BotProcess, StartError, last_lines
 from grabuge_arena.referee.room import Room
 from grabuge_arena.referee.single import lone_deal
@@ -15,6 +14,7 @@ from grabuge_arena.referee.spec import BotSpec
 from grabuge_protocol import Game
 from grabuge_protocol.errors import FaultError
 from grabuge_protocol.wire.handshake import Handshake
+from grabuge_protocol.wire.messages import format_opening
 from grabuge_protocol.wire.reader import LineReader
 from grabuge_protocol.wire.session import Session
 
@@ -76,7 +76,7 @@ class Trial:
         session = Session(game, 0, readers)
         dressed = partial(_dressed, scene)
         seed = lone_deal(scene.seed, scene.rules.players).bot_seeds[seat]
-        channel.send(dressed(session.opening(seat, seed)))
+        channel.send(dressed(format_opening(game, seat, seed)))
         try:
             self._bot.await_ready(self._patience)
         except StartError as error:
@@ -92,16 +92,15 @@ class Trial:
                 clock = scene.clock[min(len(answers), len(scene.clock) - 1)]
             at_goal = bool(scene.goal and scene.goal(game))
             spent = self._ask(session, dressed(session.request(clock)))
-            answers.append(Answer(session.replies[-1].moves, clock, spent / SECOND, at_goal))
-            clock = max(_LEAST_CLOCK, clock - spent // MILLISECOND)
+            answers.append(Answer(session.replies.last().moves, clock, spent, at_goal))
+            clock = max(_LEAST_CLOCK, clock - int(1000 * spent))
             done = done or at_goal or bool(enough and enough(answers[-1]))
         channel.send(dressed(session.closing(seat)))
         return answers
 
-    def _ask(self, session: Session, request: bytes) -> int:
+    def _ask(self, session: Session, request: bytes) -> float:
         try:
-            allowance = int(self._patience * SECOND)
-            spent = self._bot.channel.exchange(request, session.receive, allowance)
+            spent = self._bot.channel.exchange(request, session.receive, self._patience)
         except FaultError as fault:
             if fault.reason == "crash":
                 raise StepFailedError(f"{self._bot.crash_cause()} instead of answering") from None
@@ -116,7 +115,7 @@ class Trial:
         bot, grace = self._bot, self._patience
         if say_quit:
             try:
-                bot.channel.exchange(b"quit\n", lambda _: False, int(grace * SECOND))
+                bot.channel.exchange(b"quit\n", lambda _: False, grace)
             except FaultError as fault:
                 grace = grace if fault.reason == "crash" else 0
         bot.end(grace)
