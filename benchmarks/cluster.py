@@ -1,10 +1,12 @@
 """What Dask costs: a local cluster of two workers against two local workers, on one league.
 
-Run `python benchmarks/cluster.py` on a quiet machine with two free cores. Each side's time is that
-of the whole `run` command, so the cluster's includes importing Dask and checking the workers.
+    python -m benchmarks.cluster [--bots "book planner expert"]
+
+It needs two free cores. Each time is that of the whole `run` command, so the cluster's includes
+importing Dask and checking the workers. The cluster is up only while it plays, and each of its
+timings is set against the local ones just before and after it.
 """
 
-import argparse
 import json
 import os
 import subprocess
@@ -14,10 +16,13 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from statistics import median
 
-TARGET = 0.85
+import click
+
+from benchmarks.rig import ARENA, timed, write_league
+
 WORKERS = 2
-ARENA = [sys.executable, "-c", "from grabuge_cli.arena import main; main()"]
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 
 
@@ -51,45 +56,38 @@ def local_cluster(folder: Path) -> Iterator[str]:
         yield json.loads(file.read_text())["address"]
 
 
-def arena(*arguments: str | Path) -> str:
-    done = subprocess.run([*ARENA, *arguments], capture_output=True, text=True)
-    if done.returncode:
-        sys.exit(done.stderr)
-    return done.stdout
-
-
-def play(folder: Path, bots: list[str], deals: int, *flags: str) -> tuple[float, str]:
+def play(folder: Path, bots: list[str], deals: int, *flags: object) -> tuple[float, str]:
     """The seconds that a new league takes, and its export."""
-    league = Path(tempfile.mkdtemp(dir=folder), "league.yaml")
-    league.write_text(json.dumps({"players": 4, "deals": deals, "seed": 1, "bots": bots}))
-    started = time.perf_counter()
-    arena("run", league, "--json", *flags)
-    return time.perf_counter() - started, arena("export", league)
+    league = write_league(folder, bots, partners="mixed", deals=deals)
+    return timed([ARENA, "run", league, *flags]).wall, timed([ARENA, "export", league]).output
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seconds", type=float, default=60, help="the league's length, roughly")
-    parser.add_argument("--bots", nargs="+", default=["random", "greedy", "book"])
-    arguments = parser.parse_args()
-    seconds, bots = arguments.seconds, arguments.bots
-    local = ("--concurrency", str(WORKERS))
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
+@click.command()
+@click.option("--bots", default="random greedy book", show_default=True, help="Built-ins.")
+@click.option("--seconds", default=60.0, show_default=True, help="The league's length, roughly.")
+@click.option("--rounds", default=3, show_default=True, help="Timings of the cluster.")
+def main(bots: str, seconds: float, rounds: int) -> None:
+    """Print the cluster's games a second, as a share of the local workers'."""
+    names, here = bots.split(), ("--concurrency", WORKERS)
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
         deals = 10
-        while (trial := play(folder, bots, deals, *local)[0]) < seconds / 6:
+        while (trial := play(folder, names, deals, *here)[0]) < seconds / 4:
             deals *= 2
         deals = max(1, round(deals * seconds / trial))
-        local_seconds, local_export = play(folder, bots, deals, *local)
-        with local_cluster(folder) as address:
-            cluster_seconds, cluster_export = play(folder, bots, deals, "--scheduler", address)
-    if cluster_export != local_export:
-        sys.exit("The cluster's export differs from the local one.")
-    games = local_export.count("\n")
-    print(f"{games:,} games among {', '.join(bots)}; both exports are the same")
-    for label, taken in (("local", local_seconds), ("Dask", cluster_seconds)):
-        print(f"{WORKERS} {label + ' workers':<14} {taken:6.1f} s {games / taken:8.1f} games/s")
-    print(f"Dask against local: {local_seconds / cluster_seconds:.2f} (target: at least {TARGET})")
+        before, export = play(folder, names, deals, *here)
+        print(f"{len(export.splitlines()):,} games among {', '.join(names)}")
+        ratios = []
+        for _ in range(rounds):
+            with local_cluster(Path(tempfile.mkdtemp(dir=folder))) as address:
+                taken, from_cluster = play(folder, names, deals, "--scheduler", address)
+            if from_cluster != export:
+                sys.exit("The cluster's export differs from the local one.")
+            after, _ = play(folder, names, deals, *here)
+            ratios.append((before + after) / 2 / taken)
+            print(f"local {before:.1f} s, Dask {taken:.1f} s, local {after:.1f} s", flush=True)
+            before = after
+    print(f"Dask against local: {median(ratios):.2f} ({min(ratios):.2f} to {max(ratios):.2f})")
 
 
 if __name__ == "__main__":

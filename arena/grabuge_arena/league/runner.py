@@ -50,7 +50,7 @@ class Runner:
         jobs = missing_jobs(self._fixtures, self._deals, self._store.slots, job_size, self._out)
         committed = 0.0
         try:
-            with closing(workers.play(self._crew, jobs)) as batches:
+            with closing(workers.play(self._crew, jobs, self.missing)) as batches:
                 for events in batches:
                     self._take(events, workers)
                     if time.monotonic() - committed >= _COMMIT_SECONDS:

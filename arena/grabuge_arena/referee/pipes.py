@@ -4,7 +4,7 @@ import os
 import select
 import selectors
 from collections.abc import Callable
-from math import ceil
+from math import ceil, inf
 from os import read, write
 from time import perf_counter
 
@@ -30,8 +30,17 @@ class Background:
     They sit behind one descriptor, so a request polls two however many bots are alive.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, chore: Callable[[], None] | None = None) -> None:
+        """`chore` is called many times a second for as long as bots keep the referee waiting."""
         self._selector = selectors.DefaultSelector()
+        self._chore = chore
+        self.chore_due = 0.0 if chore else inf
+
+    def do_chore(self) -> None:
+        """Call `chore`, which is due."""
+        if self._chore:
+            self.chore_due = perf_counter() + _SLICE
+            self._chore()
 
     def fileno(self) -> int:
         """Readable when `serve` has work."""
@@ -164,6 +173,9 @@ class Channel:
             if used >= allowance:
                 raise FaultError("timeout", self._why_late())
             mark += spent
+            if mark > self._background.chore_due:
+                self._background.do_chore()
+                mark = perf_counter()  # That was not the bot's time.
 
     def _flush(self) -> None:
         try:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from grabuge_arena.referee.launcher import Child, Ending, KeeperLostError, Launcher, LaunchError
 from grabuge_arena.referee.pipes import CHUNK, Background, Channel, Tap
 from grabuge_arena.referee.spec import BotSpec
-from grabuge_arena.referee.usage import cpu_seconds
+from grabuge_arena.referee.usage import cpu_seconds, threads
 from grabuge_protocol import GrabugeError
 from grabuge_protocol.errors import FaultError
 from grabuge_protocol.text import printable, quoted
@@ -168,6 +168,10 @@ class BotProcess(Player):
     def cpu_so_far(self) -> float:
         """The seconds that it and its descendants have used, while it is running."""
         return 0.0 if self.ended else cpu_seconds(self._child.pid)
+
+    def threads(self) -> list[int]:
+        """Its own and its descendants'. None once it has gone, as their ids may be reused."""
+        return [] if self.ended or self._child.has_ended() else threads(self._child.pid)
 
     def take_log(self) -> bytes:
         """The end of what it has logged since the last call."""

@@ -1,7 +1,7 @@
 """What a referee owns while it works: its launcher, and every player that it has started."""
 
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from types import TracebackType
 from typing import TYPE_CHECKING, Self
 
@@ -19,8 +19,10 @@ QUIT_GRACE = 0.5  # seconds between `quit` and the kill
 class Room:
     """Starts players. Closing it leaves no process of theirs."""
 
-    def __init__(self, sandbox: "Sandbox | None" = None) -> None:
-        self.background = Background()
+    def __init__(
+        self, sandbox: "Sandbox | None" = None, chore: Callable[[], None] | None = None
+    ) -> None:
+        self.background = Background(chore)
         self._sandbox = sandbox
         self._launcher = Launcher()
         self._players: list[Player] = []

@@ -161,7 +161,7 @@ def test_an_endless_schedule_is_drawn_on_only_as_games_finish(cluster, tmp_path)
     numbers = itertools.count()
     with closing(Link(cluster.address)) as link:
         workers = ClusterWorkers(link, league.folder, (), print)
-        rounds = workers.play(crew_of(league), map(deal, numbers))
+        rounds = workers.play(crew_of(league), map(deal, numbers), 10**9)
         while league.held() < THREADS:
             next(rounds)
         deadline = time.monotonic() + 1
@@ -175,7 +175,7 @@ def test_a_batch_that_runs_again_gets_bots_that_have_not_seen_it(cluster, tmp_pa
     league = League(tmp_path / "league")
     with closing(Link(cluster.address)) as link:
         workers = ClusterWorkers(link, league.folder, (), print)
-        for _ in workers.play(crew_of(league), iter(())):
+        for _ in workers.play(crew_of(league), iter(()), 0):
             pass
         member = next(iter(workers._members.values()))
         for number in (1, 2, 1, 3):

@@ -28,10 +28,13 @@ class Workers(Protocol):
     def size(self) -> int:
         """How many games it plays at a time."""
 
-    def play(self, crew: Crew, jobs: Iterator[Job]) -> Generator[list[Event], None, None]:
+    def play(
+        self, crew: Crew, jobs: Iterator[Job], games: int
+    ) -> Generator[list[Event], None, None]:
         """Play the jobs, taking each only when it is needed, and give the events as they come.
 
-        It gives a list, perhaps empty, several times a second. A game may come more than once.
+        The jobs hold at most `games` games. It gives a list, perhaps empty, several times a
+        second. A game may come more than once.
         """
 
     def drop(self, bot: str) -> None:

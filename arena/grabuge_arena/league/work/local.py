@@ -78,10 +78,12 @@ class LocalWorkers:
         """How many games it plays at a time."""
         return self._size
 
-    def play(self, crew: Crew, jobs: Iterator[Job]) -> Generator[list[Event], None, None]:
-        """Play the jobs, and give the events as they come."""
+    def play(
+        self, crew: Crew, jobs: Iterator[Job], games: int
+    ) -> Generator[list[Event], None, None]:
+        """Play the jobs, and give the events as they come. The workers stay for more."""
         capacity = pool_capacity(crew.terms.rules.players, self._on_machine)
-        idle: list[_Worker] = []
+        idle = [worker for worker in self._workers if not worker.job]
         while True:
             while idle or len(self._workers) < self._size:
                 job, losses = self._again.popleft() if self._again else (next(jobs, None), 0)
@@ -121,7 +123,8 @@ class LocalWorkers:
             return
         events += message
         if worker.job and message and isinstance(message[-1], Played | Benched):
-            rest = worker.job.games[1:] if isinstance(message[-1], Played) else ()
+            played = sum(isinstance(event, Played) for event in message)
+            rest = worker.job.games[played:] if isinstance(message[-1], Played) else ()
             worker.job, worker.losses = Job(worker.job.sides, rest), 0
 
     def _dismiss(self, worker: _Worker) -> None:
@@ -140,12 +143,14 @@ class LocalWorkers:
             )
         self._again.append((worker.job, worker.losses + 1))
 
-    def drop(self, bot: str) -> None:
-        """End the jobs in which `bot` plays after their present games."""
+    def drop(self, bot: str | None = None) -> None:
+        """End the jobs in which `bot` plays, or else all jobs, after their present games."""
         for worker in self._workers:
-            if worker.job and any(bot in side for side in worker.job.sides):
-                worker.job = Job(worker.job.sides, ())
-                worker.send(None)
+            if worker.job and worker.job.games:
+                first, second = worker.job.sides
+                if bot is None or bot in first + second:
+                    worker.job = Job(worker.job.sides, ())
+                    worker.send(None)
 
     def stop(self) -> list[Event]:
         """Abandon unfinished games, end every bot, and give the events that were still to come."""

@@ -63,6 +63,10 @@ class Pool:
         self._processes[post] = process
         return process
 
+    def warm(self, posts: list[Post]) -> list[BotProcess]:
+        """The processes that these posts have already."""
+        return [self._processes[post] for post in posts if post in self._processes]
+
     def _start(self, name: str) -> BotProcess:
         spec = self._crew.bots[name]
         if edited := edited_file(spec, self._crew.fingerprints[name]):

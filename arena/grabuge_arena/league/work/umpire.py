@@ -1,11 +1,12 @@
 """Playing jobs, one game at a time. Local workers and a cluster's run this same code."""
 
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from grabuge_arena.league.events import Benched, Event, Played
 from grabuge_arena.league.schedule import Job, Slot, deal_for, seating
 from grabuge_arena.league.work.crew import Crew
+from grabuge_arena.league.work.placement import Placement
 from grabuge_arena.league.work.pool import Pool, Post
 from grabuge_arena.referee.game import referee_game
 from grabuge_arena.referee.player import StartError
@@ -23,10 +24,15 @@ class StoppedError(Exception):
 class Umpire:
     """Owns a room and a pool of warm bots."""
 
-    def __init__(self, crew: Crew, capacity: int, lifeline: int) -> None:
-        """Once the descriptor `lifeline` is readable or closed, any wait raises StoppedError."""
+    def __init__(self, crew: Crew, capacity: int, lifeline: int, chore: Callable[[], None]) -> None:
+        """Once the descriptor `lifeline` is readable or closed, any wait raises StoppedError.
+
+        `chore` is called many times a second while bots think.
+        """
+        self._chore = chore
+        self._placement = Placement()
         self._terms = crew.terms
-        self._room = Room(crew.sandbox)
+        self._room = Room(crew.sandbox, self._do_chores)
         self._pool = Pool(crew, self._room, capacity)
         self.background = self._room.background
         self.background.watch(lifeline, _stop)
@@ -38,10 +44,17 @@ class Umpire:
             posts = [(name, names[:seat].count(name), slot.leg) for seat, name in enumerate(names)]
             self.background.serve()  # A game between quick bots may never have had to wait.
             self._pool.release_restless(playing=names)
+            warm = self._pool.warm(posts)
+            self._placement.begin(warm, complete=len(warm) == len(posts))
             outcome = self._play_game(slot, seed, posts)
+            self._placement.end()
             yield [*self._pool.take_events(posts), outcome]
             if isinstance(outcome, Benched):
                 return
+
+    def _do_chores(self) -> None:
+        self._placement.review()
+        self._chore()
 
     def _play_game(self, slot: Slot, seed: int, posts: list[Post]) -> Played | Benched:
         deal = deal_for(slot, seed, len(posts))

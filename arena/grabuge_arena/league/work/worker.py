@@ -9,23 +9,59 @@ import contextlib
 import gc
 import select
 import sys
+import time
 import traceback
 from multiprocessing.connection import Connection
 
+from grabuge_arena.league.events import Event, Played
 from grabuge_arena.league.work.umpire import StoppedError, Umpire
 from grabuge_arena.referee.launcher import KeeperLostError
 from grabuge_protocol import GrabugeError
+
+_MOST_HELD = 0.2  # seconds
+
+
+class _Outbox:
+    """Holds finished games for a moment: waking the arena costs as much as a dozen quick moves."""
+
+    def __init__(self, arena: Connection) -> None:
+        self._arena = arena
+        self._held: list[Event] = []
+        self._due = 0.0
+
+    def add(self, events: list[Event]) -> None:
+        """Logs can be large, and a forfeit may bench a bot, so only a clean game waits."""
+        self._held += events
+        match events:
+            case [Played(evidence=None)]:
+                self.send_if_due()
+            case _:
+                self.send()
+
+    def send_if_due(self) -> None:
+        if time.monotonic() >= self._due:
+            self.send()
+
+    def send(self) -> None:
+        if self._held:
+            held, self._held = self._held, []
+            self._arena.send(held)
+            self._due = time.monotonic() + _MOST_HELD
 
 
 def main() -> None:
     """Play jobs until the lifeline closes."""
     gc.freeze()  # No collection, the one at exit included, need look at the modules.
     arena = Connection(int(sys.argv[1]))
+    outbox = _Outbox(arena)
     with contextlib.suppress(ConnectionError, EOFError):
         crew, capacity = arena.recv()
-        umpire = Umpire(crew, capacity, lifeline=sys.stdin.fileno())
+        umpire = Umpire(crew, capacity, lifeline=sys.stdin.fileno(), chore=outbox.send_if_due)
         try:
-            _serve(arena, umpire)
+            try:
+                _serve(arena, outbox, umpire)
+            finally:
+                outbox.send()
         except (StoppedError, KeeperLostError):
             pass  # If the arena still wants this job played, it will start another worker.
         except (ConnectionError, EOFError):
@@ -39,7 +75,7 @@ def main() -> None:
             arena.send(umpire.close())
 
 
-def _serve(arena: Connection, umpire: Umpire) -> None:
+def _serve(arena: Connection, outbox: _Outbox, umpire: Umpire) -> None:
     orders = select.poll()
     orders.register(arena, select.POLLIN)
     anything = select.poll()
@@ -50,9 +86,10 @@ def _serve(arena: Connection, umpire: Umpire) -> None:
         umpire.background.serve()
         if orders.poll(0) and (job := arena.recv()):
             for events in umpire.play(job):
-                arena.send(events)
+                outbox.add(events)
                 if orders.poll(0):
                     break
+            outbox.send()
             arena.send(None)
 
 

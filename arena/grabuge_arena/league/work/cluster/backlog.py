@@ -13,7 +13,8 @@ _MOST_LOSSES = 5  # workers that may be lost with one game
 class Backlog:
     """Draws on the schedule only as far as it is asked to."""
 
-    def __init__(self, jobs: Iterator[Job]) -> None:
+    def __init__(self, jobs: Iterator[Job], games: int) -> None:
+        self.games = games  # how many are waiting, or more once a bot has been dropped
         self._jobs = jobs
         self._first: deque[Job] = deque()  # begun or taken back, and so ahead of the schedule
         self._dropped: set[str] = set()
@@ -28,6 +29,7 @@ class Backlog:
                 if rest := job.games[games:]:
                     self._first.appendleft(Job(job.sides, rest))
                 games -= len(batch[-1].games)
+                self.games -= len(batch[-1].games)
         return batch
 
     def take_back(self, batch: Sequence[Job], events: Sequence[Event] = ()) -> None:
@@ -36,6 +38,7 @@ class Backlog:
         for sides, games in reversed(batch):
             if rest := tuple(game for game in games if game[0] not in played):
                 self._first.appendleft(Job(sides, rest))
+                self.games += len(rest)
 
     def count_loss(self, batch: Sequence[Job]) -> None:
         """Raise GrabugeError if this batch seems to be what kills its workers."""

@@ -11,14 +11,14 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 from distributed import Status, Worker, get_worker
 
-from grabuge_arena.league.events import Benched, Event, Logged
-from grabuge_arena.league.schedule import LEGS, Job
+from grabuge_arena.league.events import Event
+from grabuge_arena.league.schedule import Job
 from grabuge_arena.league.work.cluster import trial
 from grabuge_arena.league.work.cluster.table import Table
 from grabuge_arena.league.work.cluster.trial import Order
@@ -26,7 +26,6 @@ from grabuge_arena.league.work.crew import Crew
 from grabuge_protocol import GrabugeError
 
 _WATCH_SECONDS = 0.2
-_MOST_LOG = 4 << 20  # bytes, after which a batch is cut short
 _LEAVING = (Status.closing, Status.closed, Status.failed)
 
 
@@ -73,23 +72,13 @@ class Station:
         return True
 
     def play(self, batch: Sequence[Job], seconds: float) -> Report:
-        """Play the batch, starting no deal after `seconds`, so that results are never long held."""
+        """Play the batch on an idle table, for about `seconds` at most."""
         assert self._crew is not None
         with self._lock:
             table = self._idle.pop() if self._idle else Table(self._crew, self.closing)
-        events: list[Event] = []
-        started, logged = time.monotonic(), 0
+        started = time.monotonic()
         try:
-            for job in _deal_by_deal(batch):
-                events += (new := table.play(job))
-                logged += sum(len(event.data) for event in new if isinstance(event, Logged))
-                if (
-                    self.closing.is_set()
-                    or time.monotonic() - started > seconds
-                    or logged > _MOST_LOG
-                    or any(isinstance(event, Benched) for event in new)
-                ):
-                    break
+            events = table.play(batch, seconds)
         except BaseException:
             table.close()
             raise
@@ -106,12 +95,6 @@ class Station:
             tables, self._idle = self._idle, []
         with ThreadPoolExecutor(len(tables) or 1) as closers:
             return [event for events in closers.map(Table.close, tables) for event in events]
-
-
-def _deal_by_deal(batch: Sequence[Job]) -> Iterator[Job]:
-    for job in batch:
-        for first in range(0, len(job.games), len(LEGS)):
-            yield Job(job.sides, job.games[first : first + len(LEGS)])
 
 
 _stations: dict[str, Station] = {}

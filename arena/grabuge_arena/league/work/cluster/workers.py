@@ -30,10 +30,10 @@ from grabuge_protocol import GrabugeError
 
 BATCHES_PER_THREAD = 2  # one to play, and one at hand while its report travels
 MAX_BATCH = 1000  # games
-_BATCH_SECONDS = 0.5  # long beside a task's cost, and short beside a user's wait
+_BATCH_SECONDS = 2.0  # long beside a task's cost, and short beside a user's wait
 _BATCHES_A_SECOND = 50  # from the whole cluster: a larger one gets longer batches
 _TICK = 0.2
-_ROSTER_SECONDS = 0.5
+_ROSTER_SECONDS = 1.0
 _REMINDER_SECONDS = 5.0
 _STOP_SECONDS = 1.2
 _FINISH_SECONDS = 10.0  # for the bots' time use, when nobody is waiting on Ctrl-C
@@ -68,7 +68,7 @@ class ClusterWorkers:
             private=tuple(Path(os.path.realpath(path)) for path in private),
         )
         self._members: dict[str, _Member] = {}
-        self._backlog = Backlog(iter(()))
+        self._backlog = Backlog(iter(()), 0)
         self._answers: SimpleQueue[Callable[[], None]] = SimpleQueue()
         self._events: list[Event] = []
         self._begun = self._finished = False
@@ -81,10 +81,12 @@ class ClusterWorkers:
         """How many games it plays at a time."""
         return sum(member.threads for member in self._members.values() if member.fit) or 1
 
-    def play(self, crew: Crew, jobs: Iterator[Job]) -> Generator[list[Event], None, None]:
+    def play(
+        self, crew: Crew, jobs: Iterator[Job], games: int
+    ) -> Generator[list[Event], None, None]:
         """Play the jobs, and give the events as they come."""
         order = self._order_for(crew=crew)
-        self._backlog = Backlog(jobs)
+        self._backlog = Backlog(jobs, games)
         now = time.monotonic()
         self._reminder = now + _REMINDER_SECONDS
         self._call_roll(order, _ROSTER_SECONDS)
@@ -213,13 +215,18 @@ class ClusterWorkers:
     def _batch_seconds(self) -> float:
         return max(_BATCH_SECONDS, self.size() / _BATCHES_A_SECOND)
 
+    def _batch_size(self, member: _Member) -> int:
+        """Batches shrink toward the end, so that all the workers finish together."""
+        share = self._backlog.games // (BATCHES_PER_THREAD * self.size())
+        return min(member.batch_size, max(share, member.batch_size // 8, 1))
+
     def _feed(self) -> None:
         most_seconds = 2 * self._batch_seconds()
         # Every thread gets its first batch before any gets a second.
         for depth in range(1, BATCHES_PER_THREAD + 1):
             for member in self._members.values():
                 while member.fit and len(member.batches) < depth * member.threads:
-                    if not (batch := self._backlog.take(member.batch_size)):
+                    if not (batch := self._backlog.take(self._batch_size(member))):
                         return
                     report = self._link.submit(
                         member.address, play_batch, member.anchor, batch, most_seconds
