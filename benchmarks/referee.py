@@ -3,7 +3,8 @@
     python -m benchmarks.referee [--c-chess-cli PATH] [--fastchess PATH]
 
 The floor is a bare Python write and read of a request to the same trivial C bot. Each runner is
-timed as a whole, several times, and each time is divided by the floor just before and after it.
+timed as a whole, several times. A machine's speed drifts, so the runner is stopped twice a second
+for a short timing of the floor, and its time is divided by the mean of those.
 """
 
 import os
@@ -15,7 +16,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from random import Random
-from statistics import median
+from statistics import fmean, median
 from typing import NamedTuple
 
 import chess
@@ -36,6 +37,7 @@ from grabuge_protocol import Game, Rules
 from grabuge_protocol.wire.session import Session
 
 CHESS_PLIES = 300  # about as many requests as a game of Grabuge has
+FLOOR_TRIPS = 5000  # in one timing
 
 
 class Cost(NamedTuple):
@@ -59,23 +61,38 @@ def typical_request(players: int) -> bytes:
     return sorted(requests, key=len)[len(requests) // 2]
 
 
-def floor(bot: Path, players: int, count: int = 100_000) -> Cost:
-    """Bare round trips."""
-    request = typical_request(players)
-    with subprocess.Popen([bot], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
-        assert process.stdin and process.stdout
-        to_bot, from_bot = process.stdin.fileno(), process.stdout.fileno()
-        wall, cpu = time.perf_counter(), time.process_time()
+class Floor:
+    """Bare round trips, timed a few at a time."""
+
+    def __init__(self, bot: subprocess.Popen[bytes], players: int) -> None:
+        assert bot.stdin and bot.stdout
+        self._pipes = bot.stdin.fileno(), bot.stdout.fileno()
+        self._request = typical_request(players)
+        self.samples: list[float] = []  # seconds for one round trip
+
+    def sample(self) -> None:
+        """Add a timing. The first trips only refill the processor's caches, and don't count."""
+        self._time(FLOOR_TRIPS // 10)
+        self.samples.append(self._time(FLOOR_TRIPS))
+
+    def _time(self, count: int) -> float:
+        (to_bot, from_bot), request = self._pipes, self._request
+        start = time.perf_counter()
         for _ in range(count):
             os.write(to_bot, request)
             os.read(from_bot, 4096)
-        return Cost(time.perf_counter() - wall, time.process_time() - cpu, count, 0)
+        return (time.perf_counter() - start) / count
 
 
-def league(folder: Path, bots: list[dict[str, object]], players: int, deals: int) -> Cost:
+Runner = Callable[[Floor], Cost]
+
+
+def league(
+    folder: Path, bots: list[dict[str, object]], players: int, deals: int, floor: Floor
+) -> Cost:
     """All of `grabuge-arena run`: start-up, dealing, records, storing, rating and the report."""
     file = write_league(folder, bots, players=players, deals=deals, concurrency=1)
-    timing = timed([ARENA, "run", file])
+    timing = timed([ARENA, "run", file], floor.sample)
     games, requests = count_games(file)
     return Cost(timing.wall, timing.cpu, requests, games, timing.peak)
 
@@ -91,44 +108,48 @@ def long_chess_game() -> list[chess.Move]:
             return board.move_stack
 
 
-def python_chess(engine: Path, games: int) -> Cost:
+def python_chess(engine: Path, games: int, floor: Floor) -> Cost:
     """The library's own engine interface, with the check for a game's end that a runner needs."""
-    moves = 0
+    moves, wall, cpu = 0, 0.0, 0.0
     with chess.engine.SimpleEngine.popen_uci(str(engine)) as player:
-        wall, cpu = time.perf_counter(), time.process_time()
         for _ in range(games):
+            floor.sample()
+            wall, cpu = wall - time.perf_counter(), cpu - time.process_time()
             board = chess.Board()
             while not board.is_game_over():
                 move = player.play(board, chess.engine.Limit(white_clock=10, black_clock=10)).move
                 assert move is not None
                 board.push(move)
                 moves += 1
-        return Cost(time.perf_counter() - wall, time.process_time() - cpu, moves, games)
+            wall, cpu = wall + time.perf_counter(), cpu + time.process_time()
+    return Cost(wall, cpu, moves, games)
 
 
-def chess_runner(command: list[object], engine: Path, games: int, plies: int) -> Cost:
+def chess_runner(command: list[object], engine: Path, games: int, plies: int, floor: Floor) -> Cost:
     """fastchess or c-chess-cli, which take the same flags for the engines."""
     sides = [word for name in "ab" for word in ("-engine", f"cmd={engine}", f"name={name}")]
-    timing = timed([*command, *sides, "-each", "tc=10+0.1", "-concurrency", 1])
+    timing = timed([*command, *sides, "-each", "tc=10+0.1", "-concurrency", 1], floor.sample)
     if sum("mate" in line for line in timing.output.splitlines()) < games:
         sys.exit(f"{command[0]} didn't play every game to its mate:\n{timing.output[-2000:]}")
     return Cost(timing.wall, timing.own_cpu, games * plies, games)
 
 
-def report(name: str, runner: Callable[[], Cost], bare: Callable[[], Cost], rounds: int) -> None:
-    """Time a runner between timings of the floor, and print its row."""
-    floors, costs = [bare()], []
+def report(name: str, runner: Runner, bot: Path, players: int, rounds: int) -> None:
+    """Time a runner beside the floor, and print its row."""
+    floors, costs = [], []
     for _ in range(rounds):
-        costs.append(runner())
-        floors.append(bare())
-    each = [cost.wall / cost.requests for cost in floors]
-    ratios = [2 * c.wall / c.requests / (each[i] + each[i + 1]) for i, c in enumerate(costs)]
+        with subprocess.Popen([bot], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+            floor = Floor(process, players)
+            floor.sample()
+            costs.append(runner(floor))
+        floors.append(fmean(floor.samples))
+    ratios = [cost.wall / cost.requests / each for cost, each in zip(costs, floors, strict=True)]
     wall = median(1e6 * cost.wall / cost.requests for cost in costs)
     cpu = median(1e6 * cost.cpu / cost.requests for cost in costs)
     peak = "" if costs[0].peak is None else f"{costs[0].peak:.0f}"
     print(
         f"{name:<30}{median(ratios):>7.2f} ({min(ratios):.2f} to {max(ratios):.2f})"
-        f"{1e6 * median(each):>8.1f}{wall:>8.1f}{cpu:>8.1f}"
+        f"{1e6 * median(floors):>8.1f}{wall:>8.1f}{cpu:>8.1f}"
         f"{median(cost.games / cost.wall for cost in costs):>9.1f}{peak:>6}",
         flush=True,
     )
@@ -153,7 +174,7 @@ def main(
         (folder / "game.txt").write_text(" ".join(move.uci() for move in game))
         randoms: list[dict[str, object]] = [{"name": name, "builtin": "random"} for name in "ab"]
 
-        rows: dict[str, tuple[int, Callable[[], Cost]]] = {}
+        rows: dict[str, tuple[int, Runner]] = {}
         for players in (2, 4, 6, 8):
             runner = partial(league, folder, copies([bot]), players, games // 2)
             rows[f"grabuge, {players} players"] = players, runner
@@ -174,7 +195,7 @@ def main(
         print(f"{'':<30}{'x floor':>7}{'':<15}   floor    wall     CPU  games/s  peak")
         for name, (players, row) in rows.items():
             if only in name:
-                report(name, row, partial(floor, bot, players), rounds)
+                report(name, row, bot, players, rounds)
 
 
 if __name__ == "__main__":

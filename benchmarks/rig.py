@@ -2,15 +2,19 @@
 
 import json
 import os
+import select
+import signal
 import subprocess
 import sys
+import tempfile
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
 ARENA = str(Path(sys.executable).with_name("grabuge-arena"))
+_STRETCH = 0.5  # seconds between two interludes
 
 
 class Timing(NamedTuple):
@@ -47,27 +51,55 @@ def copies(command: Sequence[object], count: int = 2) -> list[dict[str, object]]
     return [{"name": f"bot{n}", "command": list(map(str, command))} for n in range(count)]
 
 
-def timed(command: Sequence[object]) -> Timing:
-    """Run a command, which must succeed."""
-    start = time.perf_counter()
-    with subprocess.Popen(
-        list(map(str, command)),
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        text=True,
-    ) as process:
-        assert process.stdout is not None
-        output = process.stdout.read()
-        os.waitid(os.P_PID, process.pid, os.WEXITED | os.WNOWAIT)
+def timed(command: Sequence[object], interlude: Callable[[], None] | None = None) -> Timing:
+    """Run a command, which must succeed.
+
+    With `interlude`, all its processes are stopped every half second while that is called, off its
+    clock. What the interlude measures has then met the same moods of the machine.
+    """
+    with tempfile.TemporaryFile("w+") as log:
+        start = time.perf_counter()
+        process = subprocess.Popen(
+            list(map(str, command)), stdin=subprocess.DEVNULL, stdout=log, stderr=log
+        )
+        with open(os.pidfd_open(process.pid), "rb", buffering=0) as ended:
+            while not select.select([ended], [], [], _STRETCH if interlude else None)[0]:
+                assert interlude
+                with _stopped(process.pid):
+                    start -= time.perf_counter()
+                    interlude()
+                    start += time.perf_counter()
+        wall = time.perf_counter() - start
         ticks = Path(f"/proc/{process.pid}/stat").read_text().rpartition(")")[2].split()[11:13]
         _, status, usage = os.wait4(process.pid, 0)
         process.returncode = os.waitstatus_to_exitcode(status)
-    wall = time.perf_counter() - start
+        log.seek(0)
+        output = log.read()
     if process.returncode:
         sys.exit(f"{command} failed:\n{output}")
     own_cpu = sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK")
     return Timing(wall, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, output, own_cpu)
+
+
+@contextmanager
+def _stopped(pid: int) -> Iterator[None]:
+    """Stop a process and its children. Those further down only wait for them."""
+    family = [pid]
+    try:
+        os.kill(pid, signal.SIGSTOP)
+        for children in Path(f"/proc/{pid}/task").glob("*/children"):
+            with suppress(OSError):
+                family += map(int, children.read_text().split())
+        _signal(family, signal.SIGSTOP)
+        yield
+    finally:
+        _signal(family[::-1], signal.SIGCONT)
+
+
+def _signal(pids: list[int], number: int) -> None:
+    for pid in pids:
+        with suppress(ProcessLookupError):
+            os.kill(pid, number)
 
 
 def count_games(league: Path) -> tuple[int, int]:
