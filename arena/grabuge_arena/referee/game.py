@@ -1,12 +1,13 @@
 """Refereeing one game among seated players."""
 
 from collections.abc import Callable, Sequence
-from math import floor
+from functools import lru_cache
+from math import floor, inf
 from typing import NamedTuple
 
 from grabuge_arena.referee.player import Player, StartError, last_lines
 from grabuge_arena.referee.spec import Terms
-from grabuge_protocol import Game
+from grabuge_protocol import Game, Rules
 from grabuge_protocol.errors import FaultError
 from grabuge_protocol.record.model import Record, Seat
 from grabuge_protocol.record.replies import Reply
@@ -44,7 +45,7 @@ def referee_game(
     Raises StartError once `attempts` new players in a row have failed to get ready for a seat.
     An offender is ended; the other players stay alive for another game.
     """
-    game = Game(terms.rules, deal.seed)
+    game = _dealt(terms.rules, deal.seed).copy()
     players = _seat_players(game, deal, terms.startup, player_for, attempts)
     session = Session(game, terms.clock.inc, [player.channel.reader for player in players])
     last_request = _play(session, players, terms, on_reply)
@@ -77,6 +78,11 @@ def referee_game(
         session.cause,
     )
     return record, evidence
+
+
+@lru_cache(maxsize=1)  # A deal's two games come one after the other.
+def _dealt(rules: Rules, seed: int) -> Game:
+    return Game(rules, seed)
 
 
 def _seat_players(
@@ -129,8 +135,12 @@ def _play(
         player = players[seat]
         exchange = player.channel.exchange
         start = clock = clocks[seat] + inc
+        tick = inf  # below which the clock shows other milliseconds
         while game.turn == turn and not game.result:
-            request = make_request(floor(1000.0 * clock) if clock > 0.0 else 0)
+            if clock < tick:
+                shown = floor(1000.0 * clock) if clock > 0.0 else 0
+                tick = shown / 1000
+            request = make_request(shown)
             try:
                 clock -= exchange(request, receive, clock + margin)
             except FaultError as fault:

@@ -88,10 +88,13 @@ class Channel:
         self.tap = tap
         self._to_bot, self._from_bot, self._background = to_bot, from_bot, background
         self._unsent = b""
-        self._direct = not (tap or os.get_blocking(from_bot))  # whether to try the short way
+        self._direct = self._may_be_direct()  # whether `exchange` tries the short way
         self._poll = select.poll()
         self._poll.register(from_bot, select.POLLIN)
         self._poll.register(background.fileno(), select.POLLIN)
+
+    def _may_be_direct(self) -> bool:
+        return not (self.tap or os.get_blocking(self._from_bot))
 
     def send(self, message: bytes) -> None:
         """Write what the pipe takes now. The rest goes first in the next exchange."""
@@ -108,7 +111,7 @@ class Channel:
             return  # Its output tells whether it has died or only stopped reading.
         if sent < len(message):
             # Until it has read all this, nothing that it writes can be an answer.
-            self._unsent = message[sent:]
+            self._unsent, self._direct = message[sent:], False
             self._poll.register(self._to_bot, select.POLLOUT)
             self._poll.modify(self._from_bot, 0)
 
@@ -119,23 +122,22 @@ class Channel:
         referee looks is not late. Raises FaultError for a timeout or a crash.
         """
         mark = perf_counter()
-        if self._direct and not self._unsent and not self.reader.pending:
+        if self._direct and self.reader.clean:
             # The short way: on one core a quick bot has answered by the time that the write
             # returns, and no poll is needed.
-            sent, data = 0, b""
+            sent = 0
             try:
                 sent = write(self._to_bot, message)
-                if sent == len(message):
-                    data = read(self._from_bot, _SHORT_REPLY)
+                if sent < len(message):
+                    raise BlockingIOError
+                self.received = data = read(self._from_bot, _SHORT_REPLY)
             except (BlockingIOError, BrokenPipeError):
-                pass
-            if data:
+                message = message[sent:]
+            else:
                 used = perf_counter() - mark
-                self.received = data
                 if receive(data):
                     return 0.0 if used > _SLICE else used if used < allowance else allowance
                 return self._wait(mark, receive, allowance)
-            message = message[sent:]
         self.received = b""
         if message:
             self.send(message)
@@ -185,6 +187,7 @@ class Channel:
         except BrokenPipeError:
             self._unsent = b""
         if not self._unsent:
+            self._direct = self._may_be_direct()
             self._poll.unregister(self._to_bot)
             self._poll.modify(self._from_bot, select.POLLIN)
 

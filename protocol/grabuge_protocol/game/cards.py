@@ -7,6 +7,7 @@ HAND_SIZE = 5
 PILES = "abcd"
 
 RANK_ORDER = {rank: index for index, rank in enumerate(RANKS)}
+_order_of = RANK_ORDER.__getitem__
 
 # The centre top that each card goes on. An ace needs "", which every string contains,
 # so `BELOW[card] in centre` says whether any card can be played.
@@ -15,7 +16,7 @@ BELOW = dict(zip(RANKS, ("", *RANKS[:-1]), strict=True))
 
 def ascending(cards: Iterable[str]) -> str:
     """Sort cards, ace low."""
-    return "".join(sorted(cards, key=RANK_ORDER.__getitem__))
+    return "".join(sorted(cards, key=_order_of))
 
 
 def centre_cards(centre: str) -> str:

@@ -38,6 +38,10 @@ def piles_in_use(filled: tuple[bool, ...]) -> tuple[TeamPiles, TeamPiles]:
 @cache  # There are 8,568 hands, so the cache is bounded.
 def hand_moves(hand: str) -> tuple[tuple[tuple[str, str], ...], str]:
     """A hand's plays, each after the centre top that it needs, and all its discards."""
-    ranks = dict.fromkeys(hand)
+    return _moves_of_ranks("".join(dict.fromkeys(hand)))
+
+
+@cache  # Hands of the same ranks share their moves, which then stay in the processor's cache.
+def _moves_of_ranks(ranks: str) -> tuple[tuple[tuple[str, str], ...], str]:
     plays = tuple([_HAND_PLAY[rank] for rank in ranks])
     return plays, "".join([_DISCARDS[rank] for rank in ranks])

@@ -3,17 +3,30 @@
 Python's own shuffle may change between versions, and a record holds only its seed.
 """
 
-import struct
+from collections.abc import Callable
+from functools import cache
 from itertools import count
-from operator import mod
+from struct import Struct
+from typing import Any
 
 from grabuge_protocol.game.cards import RANK_ORDER, RANKS
 
 
-def _stream(seed: int, label: str, size: int) -> bytes:
+@cache
+def _shake() -> Callable[[bytes], Any]:
     import hashlib  # Loads OpenSSL: too slow for the start of a bot, which may never shuffle.
 
-    return hashlib.shake_256(f"{seed} {label}".encode()).digest(size)
+    return hashlib.shake_256
+
+
+def _stream(seed: int, label: str, size: int) -> bytes:
+    stream: bytes = _shake()(f"{seed} {label}".encode()).digest(size)
+    return stream
+
+
+@cache
+def _words(size: int) -> Struct:
+    return Struct(f"<{size}I")
 
 
 def derive(seed: int, label: str, bits: int) -> int:
@@ -26,11 +39,12 @@ def shuffled(cards: str, seed: int, label: str, take: int | None = None) -> str:
     pack = list(cards)
     size = len(pack)
     take = size if take is None else take
-    words = struct.unpack(f"<{take}I", _stream(seed, label, 4 * take))
-    for i, j in enumerate(map(mod, words, range(size, 0, -1))):
-        j += i
+    i = 0  # Counting by hand is twice as fast as `enumerate` and `range` for a king's pile.
+    for word in _words(take).unpack(_stream(seed, label, 4 * take)):
+        j = i + word % (size - i)
         pack[i], pack[j] = pack[j], pack[i]
-    return "".join(pack[:take])
+        i += 1  # noqa: SIM113
+    return "".join(pack)[:take]
 
 
 def full_pack(decks: int) -> str:

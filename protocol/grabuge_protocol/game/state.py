@@ -16,6 +16,9 @@ from grabuge_protocol.game.view import Magazine, View
 from grabuge_protocol.text import quoted
 
 _BY = tuple(f"{seat}:" for seat in range(8))  # How each seat's events begin.
+# Each seat's events that need no more than a look-up, which is faster than joining them.
+_EVENTS = tuple({move: by + move for move in MOVES} for by in _BY)
+_DRAWS = tuple([f"{by}draw{size}" for size in range(HAND_SIZE + 1)] for by in _BY)
 _new_tuple = tuple.__new__  # Builds a View in half the time of calling View.
 
 
@@ -238,17 +241,18 @@ class Game:
             return self._choose_penalty(move, kind, rank)
         if kind == "d":
             return self._discard(move, rank, pile)
+        if self.phase == "play":
+            if kind == "h":
+                return self._play_from_hand(move, rank)
+            if kind == "m":
+                return self._play_from_magazine()
+            if kind == "t":
+                return self._play_from_table(move, owner, pile)
         if kind == "end":
             return self._say_end()
         if kind == "p" or kind == "decline":
             _refuse(move, "no penalty is on offer")
-        if self.phase == "discard":
-            _refuse(move, "nothing goes to the centre after a discard")
-        if kind == "h":
-            return self._play_from_hand(move, rank)
-        if kind == "t":
-            return self._play_from_table(move, owner, pile)
-        return self._play_from_magazine()
+        _refuse(move, "nothing goes to the centre after a discard")
 
     def _play_from_hand(self, move: str, rank: str) -> bool:
         seat = self.seat
@@ -257,7 +261,7 @@ class Game:
             _refuse(move, f"the hand holds no {rank}")
         self._build(move, rank)
         self.hands[seat] = hand.replace(rank, "", 1)
-        self.log.append(_BY[seat] + move)
+        self.log.append(_EVENTS[seat][move])
         return self._after_play(rank)
 
     def _play_from_table(self, move: str, owner: int, pile: int) -> bool:
@@ -301,7 +305,7 @@ class Game:
             lower, found, higher = self.centre.rpartition(below)
             if not found:
                 _refuse(move, f"no centre pile shows {'an' if below in 'A8' else 'a'} {below}")
-            self.centre = lower + rank + higher
+            self.centre = f"{lower}{rank}{higher}"
         self._moved = True
 
     def _after_play(self, rank: str) -> bool:
@@ -317,7 +321,7 @@ class Game:
             return False
         self.stock = self.stock[HAND_SIZE:]
         self.hands[self.seat] = ascending(cards)
-        self.log.append(f"{_BY[self.seat]}draw{len(cards)}")
+        self.log.append(_DRAWS[self.seat][len(cards)])
         return True
 
     def _discard(self, move: str, rank: str, pile: int) -> bool:
@@ -332,7 +336,7 @@ class Game:
             self._in_use = None
         self.piles[index] = cards + rank
         self._tables = None
-        self.log.append(_BY[seat] + move)
+        self.log.append(_EVENTS[seat][move])
         self._moved = True
         if len(hand) == 1:
             self._draw()
@@ -354,7 +358,7 @@ class Game:
     def _end_turn(self) -> None:
         rules = self.rules
         players = len(self.hands)
-        self.log.append(_BY[self.seat] + "end")
+        self.log.append(_EVENTS[self.seat]["end"])
         if self.turn >= rules.turn_limit:  # Rule 12
             even, odd = map(len, self.magazines)
             self._finish(None if even == odd else int(odd < even), "limit")
@@ -412,7 +416,7 @@ class Game:
             self._moved = True
         elif kind != "decline":
             _refuse(move, "the penalty must be taken or declined first")
-        self.log.append(_BY[seat] + move)
+        self.log.append(_EVENTS[seat][move])
         self.phase = "play"
         return not self.hands[seat] and self._draw()
 

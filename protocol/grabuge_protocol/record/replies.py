@@ -1,6 +1,7 @@
 """A game's replies, in order."""
 
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import NamedTuple
 
 
@@ -15,20 +16,9 @@ class Reply(NamedTuple):
     say: str | None = None
 
 
-class Run(NamedTuple):
-    """Replies in a row, in one turn and with one time. `info` and `say` belong to the first."""
-
-    turn: int
-    seat: int
-    time: int
-    answers: list[str]  # each reply's moves, parted by spaces
-    info: tuple[str, ...] = ()
-    say: str | None = None
-
-    def reply(self, index: int) -> Reply:
-        """The reply of `answers[index]`."""
-        talk = () if index else (self.info, self.say)
-        return Reply(self.turn, self.seat, self.time, tuple(self.answers[index].split()), *talk)
+# Replies in a row, in one turn and with one time. It has the fields of a Reply, but for `moves` a
+# list with each reply's moves as text. Its `info` and `say` belong to the first.
+Run = tuple[int, int, int, list[str], tuple[str, ...], str | None]
 
 
 class Replies:
@@ -37,24 +27,31 @@ class Replies:
     __slots__ = ("runs",)
 
     def __init__(self, replies: Iterable[Reply] = ()) -> None:
-        self.runs = [
-            Run(turn, seat, time, [" ".join(moves)], info, say)
+        self.runs: list[Run] = [
+            (turn, seat, time, [" ".join(moves)], info, say)
             for turn, seat, time, moves, info, say in replies
         ]
 
     def last(self) -> Reply:
         """The latest reply."""
-        run = self.runs[-1]
-        return run.reply(len(run.answers) - 1)
+        *_, reply = _replies_in(self.runs[-1])
+        return reply
 
     def __iter__(self) -> Iterator[Reply]:
-        return (run.reply(index) for run in self.runs for index in range(len(run.answers)))
+        return chain.from_iterable(map(_replies_in, self.runs))
 
     def __len__(self) -> int:
-        return sum([len(run.answers) for run in self.runs])
+        return sum([len(answers) for _, _, _, answers, _, _ in self.runs])
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Replies) and list(self) == list(other)
 
     def __repr__(self) -> str:
         return f"Replies({list(self)})"
+
+
+def _replies_in(run: Run) -> Iterator[Reply]:
+    turn, seat, time, answers, info, say = run
+    for answer in answers:
+        yield Reply(turn, seat, time, tuple(answer.split()), info, say)
+        info, say = (), None

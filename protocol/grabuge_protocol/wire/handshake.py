@@ -28,7 +28,7 @@ class Handshake:
 
     def receive(self, data: bytes) -> bool:
         """Take more output. Returns whether `grabugeok` has come; raises FaultError."""
-        self._reader.pending += data
+        self._reader.feed(data)
         while line := self._reader.next_line():
             word, rest = line
             if word == "id":
@@ -67,7 +67,7 @@ class Handshake:
 
 def receive_readyok(reader: LineReader, data: bytes) -> bool:
     """Take more output, dropping all before `readyok`. Returns whether that has come."""
-    reader.pending += data
+    reader.feed(data)
     while line := reader.next_line():
         if line[0] == "readyok":
             reader.answered()

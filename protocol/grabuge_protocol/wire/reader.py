@@ -9,11 +9,17 @@ _BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 class LineReader:
     """Holds what one process has written and the referee hasn't used yet."""
 
-    __slots__ = ("pending", "used")
+    __slots__ = ("_used", "clean", "pending")
 
     def __init__(self) -> None:
         self.pending = bytearray()
-        self.used = 0  # bytes taken as lines since the last answer
+        self.clean = True  # whether nothing has come since the last answer
+        self._used = 0  # bytes taken as lines since then
+
+    def feed(self, data: bytes) -> None:
+        """Take more output."""
+        self.pending += data
+        self.clean = False
 
     def next_line(self) -> tuple[str, str] | None:
         """The next line that isn't blank, as its first word and the rest; None if none is whole.
@@ -28,8 +34,8 @@ class LineReader:
                 raise FaultError("protocol", f"it wrote a line of over {MAX_LINE:,} bytes")
             if end < 0:
                 return None
-            self.used += end + 1
-            if self.used > MAX_OUTPUT:
+            self._used += end + 1
+            if self._used > MAX_OUTPUT:
                 raise FaultError("protocol", "it wrote over 1 MiB without answering")
             del pending[: end + 1]
             words = line.removeprefix(_BYTE_ORDER_MARK).split(None, 1)
@@ -39,7 +45,8 @@ class LineReader:
 
     def answered(self) -> None:
         """Start a new allowance of output: what is pending counts toward the next answer."""
-        self.used = 0
+        self._used = 0
+        self.clean = not self.pending
 
 
 def tokens(text: str) -> list[str]:

@@ -42,11 +42,12 @@ def _seen_line(events: list[str]) -> str:
 
 
 @lru_cache(maxsize=4096)
-def _hands_texts(seat: int, *sizes: int) -> tuple[str, ...]:
-    """The text of `hands`, for each size that the mover's hand may have in this turn."""
-    before = "".join(f"{size}," for size in sizes[:seat])
-    after = "".join(f",{size}" for size in sizes[seat + 1 :])
-    return tuple(f" hands {before}{size}{after}" for size in range(max(HAND_SIZE, *sizes) + 1))
+def _hands_texts(sizes: str, seat: int) -> tuple[str, ...]:
+    """The text of `hands`, for each size of the mover's. `sizes` has a digit for each seat."""
+    return tuple(
+        " hands " + ",".join(f"{sizes[:seat]}{size}{sizes[seat + 1 :]}")
+        for size in range(HAND_SIZE + 1)
+    )
 
 
 @cache
@@ -113,10 +114,13 @@ class RequestWriter:
     def request(self, time: int) -> bytes:
         """Open a request to the mover, who has `time` milliseconds, and give its lines."""
         game = self._game
-        log = game.log
-        if len(log) == self._read + 1 and game.turn == self._turn:  # Most often, one move is new.
-            self._read += 1
-            effect, news = _EVENTS.get(log[-1]) or _study(log[-1])
+        log, read = game.log, self._read
+        if len(log) == read + 1 and game.turn == self._turn:  # Most often, one move is new.
+            self._read = read + 1
+            try:
+                effect, news = _EVENTS[log[read]]
+            except KeyError:
+                effect, news = _study(log[read])
             if effect != _NOTHING:
                 self._redo(effect)
         else:
@@ -176,7 +180,10 @@ class RequestWriter:
         self._turn, self._time = game.turn, -1
         self._ids = self._seats_ids[seat]
         self._head = f"position seat {_NUMBERS[seat]} turn {game.turn} phase "
-        self._hands = _hands_texts(seat, *map(len, game.hands))
+        sizes = ""
+        for hand in game.hands:
+            sizes += _NUMBERS[len(hand)]
+        self._hands = _hands_texts(sizes, seat)
         self._stock = _stock_texts(game.idle)
 
     def _write_magazines(self) -> None:

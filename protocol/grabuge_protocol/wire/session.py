@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from grabuge_protocol.errors import FaultError, IllegalMoveError, NotAMoveError
 from grabuge_protocol.game.moves import MOVES
 from grabuge_protocol.game.state import Game
-from grabuge_protocol.record.replies import Replies, Run
+from grabuge_protocol.record.replies import Replies
 from grabuge_protocol.text import printable, quoted
 from grabuge_protocol.wire.messages import format_gameover, game_over_for, speakable
 from grabuge_protocol.wire.reader import LineReader, tokens
@@ -15,10 +15,8 @@ from grabuge_protocol.wire.request import Moment, RequestWriter
 MAX_INFO_LINE = 1000
 MAX_INFO_PER_SEAT = 65_536
 
-# How the usual reply ends: one move and a newline. Such a reply is read with one look-up.
+# How the usual reply ends: one move and a newline, after the id. Such a reply is read with one look-up.
 _LONE_MOVES = {f" {move}\n".encode(): move for move in MOVES}
-
-_new_tuple = tuple.__new__  # Builds a Run in half the time of calling Run.
 
 
 class Session:
@@ -60,7 +58,7 @@ class Session:
         game, writer = self.game, self._writer
         reader = self._readers[game.seat]
         tail = data.removeprefix(writer.bestmove)
-        if tail in _LONE_MOVES and tail != data and not reader.pending and not reader.used:
+        if tail in _LONE_MOVES and reader.clean and tail != data:
             move = _LONE_MOVES[tail]
             try:
                 game.apply(move)
@@ -72,7 +70,7 @@ class Session:
                 else:
                     self._close(move)
                 return True
-        reader.pending += data
+        reader.feed(data)
         try:
             while line := reader.next_line():
                 word, rest = line
@@ -152,8 +150,7 @@ class Session:
         """Keep the open request's reply, as the start of a new run."""
         self._moment = turn, seat, time = self._writer.moment
         self._answers = [answer]
-        run = (turn, seat, time, self._answers, self._info, self._said)
-        self.replies.runs.append(_new_tuple(Run, run))
+        self.replies.runs.append((turn, seat, time, self._answers, self._info, self._said))
         self._info = ()
         self._said = None
 

@@ -22,6 +22,7 @@ _MOST_CREDIT = 0.05
 # Seconds until a game is played freely, so that the system can lead us off a core that something
 # else has come to want.
 LEASE = 5.0
+CLAIMS = "grabuge-core"  # how the name of each claim on a core begins
 _GRACE = 0.1  # seconds that a game may run beyond what quick bots would take
 
 
@@ -75,11 +76,10 @@ class Placement:
         """Give every thread its cores back, and the claimed core to whoever wants it."""
         if not self._claim:
             return
+        held = {self._claim.core}
         for thread in [os.getpid(), *(x for process in self._held for x in process.threads())]:
             with suppress(OSError):
-                if os.sched_getaffinity(thread) == {self._claim.core} and (
-                    thread not in self._spared
-                ):
+                if thread not in self._spared and os.sched_getaffinity(thread) == held:
                     os.sched_setaffinity(thread, self._cores)
         self._claim.close()
         self._claim = None
@@ -105,7 +105,7 @@ class _Claim:
         # Nothing listens on it.
         self._name = socket.socket(socket.AF_UNIX)
         try:
-            self._name.bind(f"\0grabuge-core-{core}")
+            self._name.bind(f"\0{CLAIMS}-{core}")
         except OSError:
             self.close()
             raise

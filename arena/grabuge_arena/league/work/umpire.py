@@ -72,6 +72,7 @@ class Umpire:
     def close(self) -> list[Event]:
         """End every bot, and give the last events."""
         try:
+            self._placement.release()
             self._pool.release()
         finally:
             self._room.close()
