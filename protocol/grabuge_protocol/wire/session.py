@@ -15,7 +15,7 @@ from grabuge_protocol.wire.request import Moment, RequestWriter
 MAX_INFO_LINE = 1000
 MAX_INFO_PER_SEAT = 65_536
 
-# How the usual reply ends: one move and a newline, after the id. Such a reply is read with one look-up.
+# What follows the id in the usual reply: one move and a newline. It is read with one look-up.
 _LONE_MOVES = {f" {move}\n".encode(): move for move in MOVES}
 
 
