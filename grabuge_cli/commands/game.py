@@ -95,5 +95,8 @@ def _save(record: Record, path: str, standard_output: TextIO) -> None:
         standard_output.buffer.write(data)
         standard_output.flush()
     else:
-        with open(path, "wb") as file:
-            file.write(data)
+        try:
+            with open(path, "wb") as file:
+                file.write(data)
+        except OSError as error:
+            raise GrabugeError(f"can't write {path}: {error.strerror}") from None

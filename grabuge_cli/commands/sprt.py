@@ -109,7 +109,8 @@ def _state(test: SequentialTest) -> str:
     elo, low, high = test.elo
     lower, upper = test.bounds
     return (
-        f"{test.deals:,} deals, LLR {test.llr:+.2f} ({lower:+.2f}, {upper:+.2f}),"
+        f"{test.deals:,} deal{'' if test.deals == 1 else 's'},"
+        f" LLR {test.llr:+.2f} ({lower:+.2f}, {upper:+.2f}),"
         f" Elo {elo:+.1f} (95%: {low:+.1f} to {high:+.1f})"
     )
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import TextIO
 
 from grabuge_arena.referee.game import Evidence
+from grabuge_arena.referee.wording import describe_event, describe_result
 from grabuge_protocol import Game, Rules
 from grabuge_protocol.record.model import Record
 from grabuge_protocol.record.replay import Step, reply_steps
@@ -65,30 +66,9 @@ def describe_step(step: Step, viewer: int | None = None) -> str:
             hand = step.game.hands[int(seat)]
             phrases.append(f"{who}draws {hand if viewer in (None, int(seat)) else '?' * len(hand)}")
         elif what != "say":
-            phrases.append(describe_event(what))
+            completes = what[0] in "mht" and what[-1] == "K"
+            phrases.append(describe_event(what) + (", completing a pile" if completes else ""))
     return "; ".join(phrases)
-
-
-def describe_event(event: str) -> str:
-    """One event of the public log, without its seat, in words."""
-    fixed = {
-        "end": "ends the turn",
-        "decline": "declines the penalty",
-        "gather": "the dead table is gathered into the stock",
-        "say": "speaks",
-    }
-    if event in fixed:
-        return fixed[event]
-    if event.startswith("draw"):
-        return f"draws {event[4:]}"
-    kind = event[0]
-    if kind == "d":
-        return f"discards {event[1]} on pile {event[2]}"
-    if kind == "p":
-        return f"puts {event[1]} on the opponents' magazine"
-    source = {"m": "the magazine", "h": "the hand"}.get(kind)
-    source = source or f"seat {event[1]}'s pile {event[2]}"
-    return f"plays {event[-1]} from {source}" + (", completing a pile" if event[-1] == "K" else "")
 
 
 def opening(rules: Rules, seed: int, names: Sequence[str]) -> str:
@@ -119,17 +99,11 @@ def evidence_lines(evidence: Evidence) -> list[str]:
 
 def verdict(record: Record) -> str:
     """The lines after a game."""
-    winner, reason, offender, (even, odd), turns = record.result
+    winner, reason, offender, (even, odd), _ = record.result
     lines = []
     if offender is not None:
         lines.append(forfeit_line(offender, record.seats[offender].name, reason, record.cause))
-    how = {"magazine": "by emptying its magazine", "limit": "at the turn limit"}.get(
-        reason, "by forfeit"
-    )
-    if winner is None:
-        outcome = "A draw"
-    else:
-        names = dict.fromkeys(seat.name for seat in record.seats[winner::2])
-        outcome = f"Team {winner} ({', '.join(names)}) wins"
-    lines.append(f"{outcome} {how}, in turn {turns}. Cards left: {even} and {odd}.")
+    names = dict.fromkeys(seat.name for seat in record.seats[winner or 0 :: 2])
+    outcome = describe_result(record.result, ", ".join(names))
+    lines.append(f"{outcome} Cards left: {even} and {odd}.")
     return "\n".join(lines)

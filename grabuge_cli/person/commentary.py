@@ -4,8 +4,8 @@ import textwrap
 from collections.abc import Sequence
 from itertools import groupby
 
+from grabuge_arena.referee.wording import describe_event
 from grabuge_cli.draw.colour import show
-from grabuge_cli.draw.story import describe_event
 from grabuge_cli.draw.table import WIDTH
 from grabuge_protocol import Game, Rules
 from grabuge_protocol.record.replay import reply_steps

@@ -7,6 +7,7 @@ piles. static/table.js reads them in the same order. A move carries only the pla
 from functools import lru_cache
 from typing import Any
 
+from grabuge_arena.referee.wording import describe_event, describe_result
 from grabuge_protocol import Game
 from grabuge_protocol.game.cards import PILES
 from grabuge_protocol.record.model import Record
@@ -15,14 +16,12 @@ from grabuge_protocol.record.replay import Step, steps
 CENTRE, STOCK, MAGAZINE_TOPS, MAGAZINE_SIZES, SEATS = 0, 1, 2, 4, 6
 PLACES_A_SEAT = 1 + len(PILES)
 
-_ENDINGS = {
-    "magazine": "by emptying its magazine",
-    "limit": "at the turn limit",
-    "illegal": "by forfeit, after an illegal move",
-    "protocol": "by forfeit, after a bad reply",
-    "timeout": "by forfeit, on time",
-    "crash": "by forfeit, after a crash",
-    "talk": "by forfeit, for conferring",
+_FAULTS = {
+    "illegal": ", after an illegal move",
+    "protocol": ", after a bad reply",
+    "timeout": ", on time",
+    "crash": ", after a crash",
+    "talk": ", for conferring",
 }
 
 
@@ -90,25 +89,7 @@ def _words(events: tuple[str, ...]) -> str:
 
 def _phrase(event: str, mover: str) -> str:
     seat, what = event.split(":")
-    if what.startswith("draw"):
-        return f"draws {what[4:]}" if seat == mover else f"seat {seat} draws {what[4:]}"
-    match list(what):
-        case ["m", card]:
-            return f"plays {_rank(card)} from the magazine"
-        case ["h", card]:
-            return f"plays {_rank(card)} from the hand"
-        case ["t", owner, pile, card]:
-            whose = "" if owner == mover else f"seat {owner}'s "
-            return f"plays {_rank(card)} from {whose}pile {pile}"
-        case ["d", card, pile]:
-            return f"discards {_rank(card)} on pile {pile}"
-        case ["p", card]:
-            return f"puts {_rank(card)} on the opponents' magazine"
-    return {
-        "end": "ends the turn",
-        "decline": "declines the penalty",
-        "gather": "and the dead table is gathered",
-    }[what]
+    return ("" if seat == mover else f"seat {seat} ") + describe_event(what, mover, _rank)
 
 
 def _rank(card: str) -> str:
@@ -121,6 +102,6 @@ def side_name(record: Record, team: int) -> str:
 
 
 def _verdict(record: Record) -> str:
-    result, team = record.result, record.result.winner
-    who = "A draw" if team is None else f"Team {team} ({side_name(record, team)}) wins"
-    return f"{who} {_ENDINGS[result.reason]}, in turn {result.turns:,}."
+    result = record.result
+    winners = side_name(record, result.winner or 0)
+    return describe_result(result, winners, _FAULTS.get(result.reason, ""))

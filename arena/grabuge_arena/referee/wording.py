@@ -1,0 +1,40 @@
+"""Events and results in words, for the terminal and the replay viewer alike."""
+
+from collections.abc import Callable
+
+from grabuge_protocol import Result
+
+_FIXED = {
+    "end": "ends the turn",
+    "decline": "declines the penalty",
+    "gather": "the dead table is gathered into the stock",
+    "say": "speaks",
+}
+_ENDINGS = {"magazine": "by emptying its magazine", "limit": "at the turn limit"}
+
+
+def describe_event(event: str, mover: str = "", face: Callable[[str], str] = str) -> str:
+    """One event of the public log, without its seat.
+
+    A pile's seat is named unless it is `mover`, and `face` spells a card.
+    """
+    if event in _FIXED:
+        return _FIXED[event]
+    if event.startswith("draw"):
+        return f"draws {event[4:]}"
+    kind = event[0]
+    if kind == "d":
+        return f"discards {face(event[1])} on pile {event[2]}"
+    if kind == "p":
+        return f"puts {face(event[1])} on the opponents' magazine"
+    if kind == "t":
+        source = ("" if event[1] == mover else f"seat {event[1]}'s ") + f"pile {event[2]}"
+    else:
+        source = "the magazine" if kind == "m" else "the hand"
+    return f"plays {face(event[-1])} from {source}"
+
+
+def describe_result(result: Result, winners: str, fault: str = "") -> str:
+    """One sentence. `winners` names the winning team's bots, and `fault` follows "by forfeit"."""
+    who = "A draw" if result.winner is None else f"Team {result.winner} ({winners}) wins"
+    return f"{who} {_ENDINGS.get(result.reason, f'by forfeit{fault}')}, in turn {result.turns}."
