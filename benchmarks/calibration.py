@@ -1,6 +1,6 @@
 """Do the stated error rates hold? Prints the tables of docs/statistics.md.
 
-    python benchmarks/calibration.py [leagues | partnerships | sprt | twins | swap] ...
+    python -m benchmarks.calibration [leagues | partnerships | sprt | twins | swap] ...
 
 Every part is seeded. Each exits with status 1 if a rate is worse than the docs promise.
 """

@@ -1,6 +1,6 @@
 """How strong is each built-in bot? Prints the tables of docs/bots.md.
 
-    python benchmarks/ladder.py FOLDER [lower | planner | expert | maxims | hurry | cost] ...
+    python -m benchmarks.ladder FOLDER [lower | planner | expert | maxims | hurry | cost] ...
 
 Each figure is a seeded league that `grabuge-arena` plays into FOLDER, so a stopped run goes on
 where it was. Exits with status 1 if a target is missed or a bot faults.

@@ -1,6 +1,6 @@
 """What the Python kit costs: a request, a start-up, a sample and a game in one process.
 
-Run `python benchmarks/python_kit.py`.
+Run `python -m benchmarks.python_kit`.
 """
 
 import os

@@ -5,10 +5,13 @@
 Every ratio is of two things measured in this run.
 """
 
+import os
 import sys
 import tempfile
 import time
 from collections.abc import Callable
+from contextlib import ExitStack, closing
+from functools import partial
 from pathlib import Path
 from statistics import median
 from subprocess import PIPE, Popen
@@ -16,6 +19,7 @@ from subprocess import PIPE, Popen
 import click
 
 from benchmarks.rig import ARENA, Timing, build_trivial_bot, copies, timed, write_league
+from grabuge_arena.league.work.placement import Claim
 from grabuge_bots.builtin import BUILTINS
 from grabuge_protocol import Game, Rules
 
@@ -58,11 +62,36 @@ def run(folder: Path, bots: list[dict[str, object]], **settings: object) -> Timi
     return timed([ARENA, "run", write_league(folder, bots, **settings)])
 
 
+def side_by_side(slow: Callable[[], Timing], fast: Callable[[], Timing], rounds: int = 5) -> str:
+    """How many times the games a second `fast` plays: each timing against two of `slow`."""
+    before, ratios = slow().wall, []
+    for _ in range(rounds):
+        taken, after = fast().wall, slow().wall
+        ratios.append((before + after) / 2 / taken)
+        before = after
+    return f"{median(ratios):.2f} ({min(ratios):.2f} to {max(ratios):.2f}) times the games a second"
+
+
 def workers(folder: Path) -> None:
     """Two workers against one, with bots that think for a millisecond."""
     bots = copies([build_trivial_bot(folder), 1000])
-    one, two = (run(folder, bots, deals=40, concurrency=count).wall for count in (1, 2))
-    print(f"two workers against one: {one / two:.2f} times the games a second")
+    one, two = (partial(run, folder, bots, deals=40, concurrency=count) for count in (1, 2))
+    print(f"two workers against one: {side_by_side(one, two, rounds=3)}")
+
+
+def placement(folder: Path) -> None:
+    """Workers that keep their quick bots on one core, against workers that find no core free."""
+
+    def homeless(league: Callable[[], Timing]) -> Timing:
+        with ExitStack() as claims:
+            for core in os.sched_getaffinity(0):
+                claims.enter_context(closing(Claim(core)))
+            return league()
+
+    bots = copies([build_trivial_bot(folder)])
+    for count in (1, 2):
+        league = partial(run, folder, bots, deals=300 * count, concurrency=count)
+        print(f"{count} workers, each on a core: {side_by_side(partial(homeless, league), league)}")
 
 
 def growth(folder: Path) -> None:
@@ -107,6 +136,7 @@ def in_process(_: Path) -> None:
 PARTS = {
     "start-up": start_up,
     "workers": workers,
+    "placement": placement,
     "growth": growth,
     "in-process": in_process,
     "large": large,

@@ -2,7 +2,7 @@
 
 import os
 import sys
-from typing import Any, TextIO
+from typing import Any
 
 import click
 
@@ -13,8 +13,8 @@ from grabuge_cli import flags
 from grabuge_cli.draw.story import Narrator, evidence_lines, opening, verdict
 from grabuge_cli.draw.trace import Tracer
 from grabuge_cli.entry import FAILED
+from grabuge_cli.saving import save_record
 from grabuge_protocol import GrabugeError
-from grabuge_protocol.record.model import Record
 from grabuge_protocol.record.writer import format_record
 
 
@@ -65,8 +65,11 @@ def game(
     finally:
         if tracer:
             tracer.finish()
-    if record_file:
-        _save(record, record_file, results)
+    if record_file == "-":
+        results.buffer.write(format_record(record).encode())
+        results.flush()
+    elif record_file:
+        save_record(record, record_file)
     if as_json:
         import json
 
@@ -87,16 +90,3 @@ def _check_outputs(record_file: str | None, as_json: bool) -> None:
         raise GrabugeError("--json and --record - both want standard output: record to a file")
     if record_file and not os.path.isdir(os.path.dirname(record_file) or "."):
         raise GrabugeError(f"can't write {record_file}: its folder does not exist")
-
-
-def _save(record: Record, path: str, standard_output: TextIO) -> None:
-    data = format_record(record).encode()
-    if path == "-":
-        standard_output.buffer.write(data)
-        standard_output.flush()
-    else:
-        try:
-            with open(path, "wb") as file:
-                file.write(data)
-        except OSError as error:
-            raise GrabugeError(f"can't write {path}: {error.strerror}") from None

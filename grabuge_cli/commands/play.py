@@ -16,10 +16,10 @@ from grabuge_cli.draw.story import evidence_lines, forfeit_line
 from grabuge_cli.draw.table import draw_table
 from grabuge_cli.person.commentary import Commentator, say
 from grabuge_cli.person.prompt import Prompt
+from grabuge_cli.saving import save_record
 from grabuge_protocol import GrabugeError, Rules
 from grabuge_protocol.game.rules import TABLE_SIZES
 from grabuge_protocol.record.model import Record
-from grabuge_protocol.record.writer import format_record
 
 DEFAULT_BOT = "book"
 
@@ -66,7 +66,7 @@ def play(
         specs, terms, seed, sandbox=sandbox, on_reply=commentator.follow, guest=guest
     )
     if record_file:
-        record_file.write_bytes(format_record(record).encode())
+        save_record(record, record_file)
     game, offender = commentator.game, record.result.offender
     if offender != 0:
         commentator.tell(game.seat)

@@ -4,9 +4,11 @@ import json
 import re
 import shlex
 import subprocess
+from itertools import pairwise
 
 import pytest
 
+from tests.arena.faults.ground import fake
 from tests.arena.league.club import PLAIN, PYTHON
 from tests.programs import ENV, command
 
@@ -52,6 +54,17 @@ def test_a_trace_marks_both_directions_and_standard_error_by_seat():
     noisy = shlex.join(["sh", "-c", rf"printf 'hi\033[2J\n' >&2; echo chatter; exec {BOT}"])
     lines = game("greedy", noisy, *SHORT, "--trace").stdout.splitlines()
     assert {"0> grabuge 1", "1< grabugeok", "1< chatter", r"1! hi\x1b[2J", "0> quit"} <= set(lines)
+
+
+@pytest.mark.parametrize(("clock", "first"), [("10+0.1", 10_100), ("200.7+0.07", 200_770)])
+def test_go_shows_the_whole_clock_at_first_and_then_what_is_left(clock, first):
+    slow = shlex.join(fake("go:sleep=0.005"))
+    record = game(slow, slow, *SHORT, "--time", clock, "--record", "-").stdout
+    turn = next(line for line in record.splitlines() if line.startswith("turn 1 "))
+    times = list(map(int, re.findall(r"@(\d+)", turn)))
+    assert times[0] == first
+    assert len(times) > 2
+    assert all(later <= earlier - 4 for earlier, later in pairwise(times))
 
 
 def test_json_is_alone_on_standard_output():
@@ -103,6 +116,7 @@ def test_a_fault_exits_1_with_its_cause_and_still_leaves_a_record(tmp_path):
         (["book", "book", "--time", "fast"], "not a time control"),
         (["book", "book", "--magazine", 61], "1<=x<=60"),
         (["book", "book", "--record", "no/such/game.txt"], "does not exist"),
+        (["book", "book", "--record", "/dev/full"], "can't write /dev/full"),
         (["book", "book", "--record", "-", "--json"], "both want standard output"),
     ],
 )

@@ -32,7 +32,7 @@ class Placement:
     def __init__(self) -> None:
         self._cores = os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else set()
         self._credit: WeakKeyDictionary[BotProcess, float] = WeakKeyDictionary()
-        self._claim: _Claim | None = None
+        self._claim: Claim | None = None
         self._held: set[BotProcess] = set()
         self._spared: set[int] = set()  # threads whose cores somebody else had chosen
         # The game under way:
@@ -95,7 +95,7 @@ class Placement:
                     self._spared.add(thread)
 
 
-class _Claim:
+class Claim:
     """A core that no other worker on this machine takes, whichever arena it works for."""
 
     def __init__(self, core: int) -> None:
@@ -111,14 +111,15 @@ class _Claim:
             raise
 
     def close(self) -> None:
+        """Give it up."""
         self._name.close()
 
 
-def _claim_a_core(cores: set[int]) -> _Claim | None:
+def _claim_a_core(cores: set[int]) -> Claim | None:
     """The core that the system has chosen for us, or else the next that is free."""
     with suppress(OSError):
         here = present_core()
         for core in sorted(cores, key=lambda core: (core < here, core)):
             with suppress(OSError):
-                return _Claim(core)
+                return Claim(core)
     return None
