@@ -19,7 +19,7 @@ from subprocess import PIPE, Popen
 import click
 
 from benchmarks.rig import ARENA, Timing, build_trivial_bot, copies, timed, write_league
-from grabuge_arena.league.work.placement import Claim
+from grabuge_arena.league.work.cores import Claim
 from grabuge_bots.builtin import BUILTINS
 from grabuge_protocol import Game, Rules
 

@@ -4,7 +4,7 @@ import os
 import select
 import selectors
 from collections.abc import Callable
-from math import ceil, inf
+from math import ceil
 from os import read, write
 from time import perf_counter
 
@@ -17,6 +17,8 @@ CHUNK = 65_536
 # was held up, by load or by a suspended machine, and a bot isn't charged for that.
 _SLICE = 0.05  # seconds
 _STALL = 0.025
+_FIRST_SLICE = 0.005  # The slices grow from this, and chores are done as often.
+_PROMPT = 0.0002  # An answer that takes longer is worth a look at the chores.
 _KEPT_OUTPUT = 2000
 _SHORT_REPLY = 400  # bytes: small enough for Python's own allocator
 
@@ -34,13 +36,15 @@ class Background:
         """`chore` is called many times a second for as long as bots keep the referee waiting."""
         self._selector = selectors.DefaultSelector()
         self._chore = chore
-        self.chore_due = 0.0 if chore else inf
+        self._chore_due = 0.0
 
-    def do_chore(self) -> None:
-        """Call `chore`, which is due."""
-        if self._chore:
-            self.chore_due = perf_counter() + _SLICE
-            self._chore()
+    def do_chore(self) -> float:
+        """Call `chore` if it is due, and give the seconds that this took."""
+        if not self._chore or (start := perf_counter()) < self._chore_due:
+            return 0.0
+        self._chore_due = start + _FIRST_SLICE
+        self._chore()
+        return perf_counter() - start
 
     def fileno(self) -> int:
         """Readable when `serve` has work."""
@@ -135,9 +139,12 @@ class Channel:
                 message = message[sent:]
             else:
                 used = perf_counter() - mark
-                if receive(data):
-                    return 0.0 if used > _SLICE else used if used < allowance else allowance
-                return self._wait(mark, receive, allowance)
+                if not receive(data):
+                    return self._wait(mark, receive, allowance)
+                if used > _PROMPT:
+                    self._background.do_chore()
+                    used = 0.0 if used > _SLICE else used
+                return used if used < allowance else allowance
         self.received = b""
         if message:
             self.send(message)
@@ -150,7 +157,10 @@ class Channel:
                 return 0.0
         used = 0.0
         while True:
-            wait = _SLICE if used + _SLICE < allowance else ceil(1000 * (allowance - used)) / 1000
+            mark += self._background.do_chore()  # That is not the bot's time.
+            wait = _FIRST_SLICE if used < _FIRST_SLICE else min(used, _SLICE)
+            if used + wait > allowance:
+                wait = ceil(1000 * (allowance - used)) / 1000
             events = self._poll.poll(1000 * wait)
             spent = perf_counter() - mark
             if spent < wait + _STALL:
@@ -175,9 +185,6 @@ class Channel:
             if used >= allowance:
                 raise FaultError("timeout", self._why_late())
             mark += spent
-            if mark > self._background.chore_due:
-                self._background.do_chore()
-                mark = perf_counter()  # That was not the bot's time.
 
     def _flush(self) -> None:
         try:

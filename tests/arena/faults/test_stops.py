@@ -59,6 +59,18 @@ def test_a_signal_stops_a_hung_game_unscored_and_says_how_to_go_on(ground, numbe
     assert ground.stored() == 2
 
 
+def test_quick_games_are_stored_while_a_long_one_of_brisk_answers_goes_on(ground):
+    # From its fourth game each process takes 20 ms for each of about a thousand answers.
+    script = ("newgame#4:touch=slow", "go?slow:sleep=0.02")
+    rules = {"magazine": 60, "discard": "one", "turn_limit": 300}
+    ground.league({"one": fake(*script), "two": fake(*script)}, deals=40, rules=rules)
+    process = ground.start_run()
+    ground.await_file("slow")
+    assert until(lambda: (stored := ground.stored()) >= 6 and stored, PROMPTLY) == 6
+    os.killpg(process.pid, signal.SIGINT)
+    assert ground.finish(process, PROMPTLY).status == 130
+
+
 def test_ctrl_c_held_down_is_one_clean_stop(ground):
     process = start_hung_run(ground, *CLINGING)
     deadline = time.monotonic() + PROMPTLY

@@ -6,24 +6,26 @@ free. Other systems have no such setting.
 """
 
 import os
-import socket
 import time
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from weakref import WeakKeyDictionary
+from weakref import WeakKeyDictionary, WeakSet
 
+from grabuge_arena.league.work.cores import Claim, claim_a_core
 from grabuge_arena.referee.player import BotProcess
-from grabuge_arena.referee.usage import present_core
 
 # A bot is quick while its turns have lately taken less than this on average. What it saves or
 # overspends is carried on up to a limit, so that one hiccup of the machine changes nothing.
 QUICK_TURN = 0.001  # seconds
 _MOST_CREDIT = 0.05
+_MOST_SLACK = 0.02  # seconds that a game may fall behind the pace of quick bots
 # Seconds until a game is played freely, so that the system can lead us off a core that something
 # else has come to want.
 LEASE = 5.0
-CLAIMS = "grabuge-core"  # how the name of each claim on a core begins
-_GRACE = 0.1  # seconds that a game may run beyond what quick bots would take
+# Seconds without a core, once a table has proved too slow on one. They double until a lease runs
+# its course: a bot that computes between its turns is quick only while it is free.
+FIRST_PAUSE, _LONGEST_PAUSE = 0.02, 60.0
+_MOST_PASSES = 5
 
 
 class Placement:
@@ -32,59 +34,104 @@ class Placement:
     def __init__(self) -> None:
         self._cores = os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else set()
         self._credit: WeakKeyDictionary[BotProcess, float] = WeakKeyDictionary()
+        self._once_held: WeakSet[BotProcess] = WeakSet()
+        self._thinkers: set[str] = set()  # bots that seemed quick, and then thought
+        self._pause, self._paused_until = FIRST_PAUSE, 0.0
         self._claim: Claim | None = None
+        self._expiry = 0.0
         self._held: set[BotProcess] = set()
         self._spared: set[int] = set()  # threads whose cores somebody else had chosen
         # The game under way:
         self._table: dict[BotProcess, tuple[int, float]] = {}  # with turns and clock at its start
-        self._begun = 0.0
+        self._turns, self._deadline = 0, 0.0  # as of the last review
 
     def begin(self, table: Sequence[BotProcess], *, complete: bool) -> None:
         """A game begins. `table` holds the processes that it has so far."""
         if len(self._cores) < 2:
             return
+        now = time.monotonic()
         self._table = {process: (process.turns, process.clock) for process in table}
-        self._begun = time.monotonic()
-        quick = complete and all(self._credit.get(process, 0) > 0 for process in table)
-        if not quick or (self._claim and self._begun > self._claim.expiry):
+        self._turns, self._deadline = sum(process.turns for process in table), now + _MOST_SLACK
+        if not complete or now < self._paused_until or not all(map(self._is_quick, table)):
             self.release()
-            return
-        if not self._claim and (claim := _claim_a_core(self._cores)):
-            self._claim = claim
-            self._hold([os.getpid()], claim.core)
+        elif self._claim and now > self._expiry:
+            self._pause = FIRST_PAUSE
+            self.release()
+        else:
+            self._gather(table)
+
+    def _is_quick(self, process: BotProcess) -> bool:
+        return self._credit.get(process, 0) > 0 and process.spec.name not in self._thinkers
+
+    def _gather(self, table: Sequence[BotProcess]) -> None:
+        if not self._claim:
+            self._claim = claim_a_core(self._cores)
+            if not self._claim:
+                return
+            self._expiry = time.monotonic() + LEASE
+            self._hold([os.getpid()], self._claim.core)
         for process in table:
-            if self._claim and process not in self._held:
+            if process not in self._held:
                 self._held.add(process)
+                self._once_held.add(process)
                 self._hold(process.threads(), self._claim.core)
 
     def review(self) -> None:
         """During a game: let go as soon as it is plain that some bot has begun to think."""
         if self._claim:
-            turns = sum(process.turns - before for process, (before, _) in self._table.items())
-            if time.monotonic() - self._begun > _GRACE + 2 * QUICK_TURN * turns:
-                self.release()
+            now, turns = time.monotonic(), sum(process.turns for process in self._table)
+            deadline = self._deadline + 2 * QUICK_TURN * (turns - self._turns)
+            self._turns, self._deadline = turns, min(deadline, now + _MOST_SLACK)
+            if now > deadline:
+                self._back_off()
 
-    def end(self) -> None:
-        """The game is over: note how quick its bots were."""
+    def end(self) -> list[BotProcess]:
+        """The game is over. Gives the processes that should not play again.
+
+        They have taken to thinking, and may have sized a pool of threads while they had one core.
+        """
+        spoilt = []
         for process, (turns, clock) in self._table.items():
             saved = QUICK_TURN * (process.turns - turns) - (process.clock - clock)
             credit = self._credit.get(process, 0) + saved
             self._credit[process] = max(-_MOST_CREDIT, min(credit, _MOST_CREDIT))
+            if credit <= 0 and self._claim:
+                self._back_off()
+            if credit < -_MOST_CREDIT and process in self._once_held:
+                self._thinkers.add(process.spec.name)
+                spoilt.append(process)
         self._table = {}
+        return spoilt
+
+    def _back_off(self) -> None:
+        self.release()
+        self._paused_until = time.monotonic() + self._pause
+        self._pause = min(2 * self._pause, _LONGEST_PAUSE)
 
     def release(self) -> None:
         """Give every thread its cores back, and the claimed core to whoever wants it."""
         if not self._claim:
             return
-        held = {self._claim.core}
-        for thread in [os.getpid(), *(x for process in self._held for x in process.threads())]:
-            with suppress(OSError):
-                if thread not in self._spared and os.sched_getaffinity(thread) == held:
-                    os.sched_setaffinity(thread, self._cores)
+        self._free([os.getpid()], self._claim.core)
+        for process in self._held:
+            # A thread that is born during one pass inherits the single core, and needs another.
+            for _ in range(_MOST_PASSES):
+                if not self._free(process.threads(), self._claim.core):
+                    break
         self._claim.close()
         self._claim = None
         self._held.clear()
         self._spared.clear()
+
+    def _free(self, threads: Iterable[int], core: int) -> bool:
+        """Returns whether any of them was held."""
+        found = False
+        for thread in threads:
+            with suppress(OSError):
+                if thread not in self._spared and os.sched_getaffinity(thread) == {core}:
+                    os.sched_setaffinity(thread, self._cores)
+                    found = True
+        return found
 
     def _hold(self, threads: Iterable[int], core: int) -> None:
         for thread in threads:
@@ -93,33 +140,3 @@ class Placement:
                     os.sched_setaffinity(thread, {core})
                 else:
                     self._spared.add(thread)
-
-
-class Claim:
-    """A core that no other worker on this machine takes, whichever arena it works for."""
-
-    def __init__(self, core: int) -> None:
-        """Raises OSError if it is taken."""
-        self.core, self.expiry = core, time.monotonic() + LEASE
-        # A name in Linux's abstract namespace needs no file, and is free once its process dies.
-        # Nothing listens on it.
-        self._name = socket.socket(socket.AF_UNIX)
-        try:
-            self._name.bind(f"\0{CLAIMS}-{core}")
-        except OSError:
-            self.close()
-            raise
-
-    def close(self) -> None:
-        """Give it up."""
-        self._name.close()
-
-
-def _claim_a_core(cores: set[int]) -> Claim | None:
-    """The core that the system has chosen for us, or else the next that is free."""
-    with suppress(OSError):
-        here = present_core()
-        for core in sorted(cores, key=lambda core: (core < here, core)):
-            with suppress(OSError):
-                return Claim(core)
-    return None

@@ -10,7 +10,7 @@ from grabuge_arena.league.work.placement import Placement
 from grabuge_arena.league.work.pool import Pool, Post
 from grabuge_arena.referee.game import referee_game
 from grabuge_arena.referee.player import StartError
-from grabuge_arena.referee.room import Room
+from grabuge_arena.referee.room import Room, send_away
 from grabuge_arena.referee.summary import summarise
 from grabuge_protocol.record.writer import format_record
 
@@ -47,7 +47,7 @@ class Umpire:
             warm = self._pool.warm(posts)
             self._placement.begin(warm, complete=len(warm) == len(posts))
             outcome = self._play_game(slot, seed, posts)
-            self._placement.end()
+            send_away(self._placement.end())
             yield [*self._pool.take_events(posts), outcome]
             if isinstance(outcome, Benched):
                 return

@@ -3,11 +3,14 @@
 import os
 import secrets
 import sys
+import time
 from pathlib import Path
+from types import SimpleNamespace
 
 import psutil
 import pytest
 
+from grabuge_arena.league.events import TimeUse
 from grabuge_arena.league.schedule import Job, Slot
 from grabuge_arena.league.work import placement as module
 from grabuge_arena.league.work.crew import Crew, usable_cores
@@ -24,23 +27,28 @@ pytestmark = pytest.mark.skipif(
 
 QUICK, SLOW = 0.0001, 0.02  # seconds a turn
 
-# It has a second thread and a child. It answers with the first legal move, but first logs how many
-# cores it may use, and once the file `think` exists it waits until that is more than one.
+# It has a second thread and a child, and answers with the first legal move. While the file `think`
+# exists it first thinks for as long as that says. It notes how many cores it may use in the file
+# `ready` before each game, and in `thought` after each thought.
 BOT = """
 import os, subprocess, sys, threading, time
 threading.Thread(target=time.sleep, args=(200,), daemon=True).start()
 child = subprocess.Popen(["sleep", "200"], stdin=subprocess.DEVNULL)
+def note(name):
+    with open(name, "a") as file:
+        print(len(os.sched_getaffinity(0)), file=file)
 for word, *rest in map(str.split, sys.stdin):
     if word == "grabuge":
         print("id name", os.getpid(), child.pid, "\\ngrabugeok", flush=True)
     elif word == "isready":
-        print(len(os.sched_getaffinity(0)), end=" ", file=sys.stderr, flush=True)
+        note("ready")
         print("readyok", flush=True)
     elif word == "legal":
         move = rest[0]
     elif word == "go":
-        while os.path.exists("think") and len(os.sched_getaffinity(0)) == 1:
-            time.sleep(0.01)
+        if os.path.exists("think"):
+            time.sleep(float(open("think").read()))
+            note("thought")
         print("bestmove", rest[1], move, flush=True)
 """
 
@@ -52,7 +60,7 @@ def spec(name, folder):
 @pytest.fixture(autouse=True)
 def everywhere(monkeypatch):
     """The cores of this process. Other tests' leagues can't claim them from it."""
-    monkeypatch.setattr(module, "CLAIMS", secrets.token_hex(8))
+    monkeypatch.setattr("grabuge_arena.league.work.cores.CLAIMS", secrets.token_hex(8))
     cores = frozenset(os.sched_getaffinity(0))
     yield cores
     os.sched_setaffinity(0, cores)
@@ -94,7 +102,7 @@ def play(placement, table, *seconds_a_turn):
     for bot, seconds in zip(table, seconds_a_turn, strict=True):
         bot.turns += 10
         bot.clock += 10 * seconds
-    placement.end()
+    placement.spoilt = placement.end()
     return len(cores) == 1
 
 
@@ -108,11 +116,31 @@ def test_one_bot_that_thinks_keeps_the_whole_table_free(placement, table):
     assert not any(play(placement, table, QUICK, SLOW) for _ in range(3))
 
 
-def test_a_hiccup_is_forgiven_and_thinking_is_not(placement, table):
+def test_a_hiccup_is_forgiven_and_a_bot_that_takes_to_thinking_is_never_held_again(
+    placement, table, monkeypatch
+):
     for _ in range(100):
         play(placement, table, QUICK, QUICK)
-    speeds = (0.003, QUICK, SLOW, QUICK, QUICK)
-    assert [play(placement, table, QUICK, x) for x in speeds] == [True, True, True, False, False]
+    assert play(placement, table, QUICK, 0.003) and not placement.spoilt
+    assert play(placement, table, QUICK, SLOW) and placement.spoilt == table[1:]
+    monkeypatch.setattr(module, "time", SimpleNamespace(monotonic=lambda: time.monotonic() + 999))
+    assert not any(play(placement, table, QUICK, QUICK) for _ in range(20))
+
+
+def test_a_bot_that_is_quick_only_while_it_is_free_is_held_ever_more_rarely(
+    placement, table, monkeypatch
+):
+    held = []
+    clock = SimpleNamespace(monotonic=lambda: 0.02 * len(held))
+    monkeypatch.setattr(module, "time", clock)
+    for _ in range(200):
+        placement.begin(table, complete=True)
+        held.append(len(os.sched_getaffinity(0)) == 1)
+        for bot in table:
+            bot.turns += 10
+            bot.clock += 0.065 if held[-1] else 0.001
+        assert not placement.end()
+    assert sum(held[:100]) > 3 >= sum(held[100:])
 
 
 def test_a_seat_that_still_needs_a_process_frees_the_table(placement, table, everywhere):
@@ -155,25 +183,35 @@ def test_no_two_workers_take_one_core(everywhere):
         worker.release()
 
 
-def test_a_bot_that_begins_to_think_gets_its_cores_back_in_mid_move(
-    tmp_path, monkeypatch, everywhere
+@pytest.mark.parametrize(("seconds", "most_held"), [(0.3, 0), (0.01, 4)])
+def test_a_bot_that_begins_to_think_soon_has_its_cores_back_and_then_a_new_process(
+    tmp_path, monkeypatch, everywhere, seconds, most_held
 ):
     monkeypatch.setattr(module, "QUICK_TURN", 60.0)  # No load can make these bots slow.
+    monkeypatch.setattr(module, "_MOST_SLACK", 60.0)
     monkeypatch.setattr(module, "LEASE", 600.0)
     bots = {name: spec(name, tmp_path) for name in "ab"}
-    terms = Terms(Rules(2, magazine=2), TimeControl(30_000, 0), startup=60)
+    rules = Rules(2, turn_limit=2 if seconds > 0.1 else 30, discard="one")
+    terms = Terms(rules, TimeControl(30_000, 0), startup=60)
     lifeline = os.pipe()
     umpire = Umpire(Crew(terms, bots, {"a": {}, "b": {}}, None), 4, lifeline[0], lambda: None)
     try:
-        games = umpire.play(Job((("a",), ("b",)), [(Slot("f", n, 0), n) for n in range(1, 5)]))
-        logs = [next(games)[0].data for _ in range(3)]
-        monkeypatch.setattr(module, "QUICK_TURN", 0.001)
-        (tmp_path / "think").touch()
-        log, *_, last = next(games)
+        games = umpire.play(Job((("a",), ("b",)), [(Slot("f", n, 0), n) for n in range(1, 6)]))
+        for _ in range(3):
+            next(games)
+        monkeypatch.setattr(module, "QUICK_TURN", 0.0)
+        monkeypatch.setattr(module, "_MOST_SLACK", 0.02)
+        (tmp_path / "think").write_text(str(seconds))
+        next(games)
+        (tmp_path / "think").unlink()
+        ended = [event.bot for event in next(games) if isinstance(event, TimeUse)]
     finally:
         umpire.close()
         for descriptor in lifeline:
             os.close(descriptor)
-    assert [int(text) for text in (*logs, log.data)] == [len(everywhere)] * 2 + [1, 1]
-    assert last.summary.offender is None
+    ready, thought = ((tmp_path / name).read_text().split() for name in ("ready", "thought"))
+    free = str(len(everywhere))
+    assert ready[:6] == [free] * 4 + ["1"] * 2 and ready[8:] == [free] * 2
+    assert thought.count("1") <= most_held < len(thought)
+    assert sorted(ended) == ["a", "b"]
     assert os.sched_getaffinity(0) == everywhere
