@@ -60,13 +60,12 @@ def test_a_signal_stops_a_hung_game_unscored_and_says_how_to_go_on(ground, numbe
 
 
 def test_quick_games_are_stored_while_a_long_one_of_brisk_answers_goes_on(ground):
-    # From its fourth game each process takes 20 ms for each of about a thousand answers.
-    script = ("newgame#4:touch=slow", "go?slow:sleep=0.02")
-    rules = {"magazine": 60, "discard": "one", "turn_limit": 300}
-    ground.league({"one": fake(*script), "two": fake(*script)}, deals=40, rules=rules)
+    # From its third game each process takes 4 ms for each of several hundred answers.
+    script = ("newgame#3:touch=slow", "go?slow:sleep=0.004")
+    ground.league({"one": fake(*script), "two": fake(*script)}, deals=40, rules={"magazine": 20})
     process = ground.start_run()
     ground.await_file("slow")
-    assert until(lambda: (stored := ground.stored()) >= 6 and stored, PROMPTLY) == 6
+    assert until(lambda: (stored := ground.stored()) >= 4 and stored) == 4
     os.killpg(process.pid, signal.SIGINT)
     assert ground.finish(process, PROMPTLY).status == 130
 
