@@ -9,7 +9,7 @@ import os
 import time
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from weakref import WeakKeyDictionary, WeakSet
+from weakref import WeakKeyDictionary
 
 from grabuge_arena.league.work.cores import Claim, claim_a_core
 from grabuge_arena.referee.player import BotProcess
@@ -34,7 +34,8 @@ class Placement:
     def __init__(self) -> None:
         self._cores = os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else set()
         self._credit: WeakKeyDictionary[BotProcess, float] = WeakKeyDictionary()
-        self._once_held: WeakSet[BotProcess] = WeakSet()
+        # Each process's turns and CPU time when it was last let go:
+        self._freed: WeakKeyDictionary[BotProcess, tuple[int, float]] = WeakKeyDictionary()
         self._thinkers: set[str] = set()  # bots that seemed quick, and then thought
         self._pause, self._paused_until = FIRST_PAUSE, 0.0
         self._claim: Claim | None = None
@@ -73,7 +74,6 @@ class Placement:
         for process in table:
             if process not in self._held:
                 self._held.add(process)
-                self._once_held.add(process)
                 self._hold(process.threads(), self._claim.core)
 
     def review(self) -> None:
@@ -97,11 +97,18 @@ class Placement:
             self._credit[process] = max(-_MOST_CREDIT, min(credit, _MOST_CREDIT))
             if credit <= 0 and self._claim:
                 self._back_off()
-            if credit < -_MOST_CREDIT and process in self._once_held:
+            if credit < -_MOST_CREDIT and self._has_computed(process):
                 self._thinkers.add(process.spec.name)
                 spoilt.append(process)
         self._table = {}
         return spoilt
+
+    def _has_computed(self, process: BotProcess) -> bool:
+        """Since it was let go. Its clock can't tell, as a loaded machine makes any bot slow."""
+        if process not in self._freed:
+            return False
+        turns, cpu = self._freed[process]
+        return process.cpu_so_far() - cpu > _MOST_CREDIT + QUICK_TURN * (process.turns - turns)
 
     def _back_off(self) -> None:
         self.release()
@@ -114,6 +121,7 @@ class Placement:
             return
         self._free([os.getpid()], self._claim.core)
         for process in self._held:
+            self._freed[process] = process.turns, process.cpu_so_far()
             # A thread that is born during one pass inherits the single core, and needs another.
             for _ in range(_MOST_PASSES):
                 if not self._free(process.threads(), self._claim.core):

@@ -47,7 +47,9 @@ for word, *rest in map(str.split, sys.stdin):
         move = rest[0]
     elif word == "go":
         if os.path.exists("think"):
-            time.sleep(float(open("think").read()))
+            end = time.process_time() + float(open("think").read())
+            while time.process_time() < end:
+                pass
             note("thought")
         print("bestmove", rest[1], move, flush=True)
 """
@@ -116,15 +118,20 @@ def test_one_bot_that_thinks_keeps_the_whole_table_free(placement, table):
     assert not any(play(placement, table, QUICK, SLOW) for _ in range(3))
 
 
-def test_a_hiccup_is_forgiven_and_a_bot_that_takes_to_thinking_is_never_held_again(
-    placement, table, monkeypatch
+@pytest.mark.parametrize("computes", [True, False])
+def test_a_bot_that_turns_slow_is_replaced_and_stays_free_only_if_it_computes(
+    placement, table, monkeypatch, computes
 ):
     for _ in range(100):
         play(placement, table, QUICK, QUICK)
-    assert play(placement, table, QUICK, 0.003) and not placement.spoilt
-    assert play(placement, table, QUICK, SLOW) and placement.spoilt == table[1:]
+    assert play(placement, table, QUICK, 0.003)  # a hiccup
+    assert play(placement, table, QUICK, SLOW)
+    if computes:
+        monkeypatch.setattr(table[1], "cpu_so_far", lambda: 99.0)
+    assert not play(placement, table, QUICK, SLOW)
+    assert placement.spoilt == (table[1:] if computes else [])
     monkeypatch.setattr(module, "time", SimpleNamespace(monotonic=lambda: time.monotonic() + 999))
-    assert not any(play(placement, table, QUICK, QUICK) for _ in range(20))
+    assert any(play(placement, table, QUICK, QUICK) for _ in range(20)) != computes
 
 
 def test_a_bot_that_is_quick_only_while_it_is_free_is_held_ever_more_rarely(
@@ -191,7 +198,7 @@ def test_a_bot_that_begins_to_think_soon_has_its_cores_back_and_then_a_new_proce
     monkeypatch.setattr(module, "_MOST_SLACK", 60.0)
     monkeypatch.setattr(module, "LEASE", 600.0)
     bots = {name: spec(name, tmp_path) for name in "ab"}
-    rules = Rules(2, turn_limit=2 if seconds > 0.1 else 30, discard="one")
+    rules = Rules(2, turn_limit=2 if seconds > 0.1 else 40, discard="one")
     terms = Terms(rules, TimeControl(30_000, 0), startup=60)
     lifeline = os.pipe()
     umpire = Umpire(Crew(terms, bots, {"a": {}, "b": {}}, None), 4, lifeline[0], lambda: None)
