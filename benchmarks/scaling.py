@@ -91,7 +91,9 @@ def placement(folder: Path) -> None:
     bots = copies([build_trivial_bot(folder)])
     for count in (1, 2):
         league = partial(run, folder, bots, deals=300 * count, concurrency=count)
-        print(f"{count} workers, each on a core: {side_by_side(partial(homeless, league), league)}")
+        print(
+            f"sharing cores, concurrency {count}: {side_by_side(partial(homeless, league), league)}"
+        )
 
 
 def growth(folder: Path) -> None:
