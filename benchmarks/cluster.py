@@ -16,11 +16,10 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from statistics import median
 
 import click
 
-from benchmarks.rig import ARENA, timed, write_league
+from benchmarks.rig import ARENA, Timing, side_by_side, timed, write_league
 
 WORKERS = 2
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
@@ -56,10 +55,10 @@ def local_cluster(folder: Path) -> Iterator[str]:
         yield json.loads(file.read_text())["address"]
 
 
-def play(folder: Path, bots: list[str], deals: int, *flags: object) -> tuple[float, str]:
-    """The seconds that a new league takes, and its export."""
+def play(folder: Path, bots: list[str], deals: int, *flags: object) -> tuple[Timing, str]:
+    """The timing of a new league, and its export."""
     league = write_league(folder, bots, partners="mixed", deals=deals)
-    return timed([ARENA, "run", league, *flags]).wall, timed([ARENA, "export", league]).output
+    return timed([ARENA, "run", league, *flags]), timed([ARENA, "export", league]).output
 
 
 @click.command()
@@ -72,22 +71,25 @@ def main(bots: str, seconds: float, rounds: int) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         deals = 10
-        while (trial := play(folder, names, deals, *here)[0]) < seconds / 4:
+        while (trial := play(folder, names, deals, *here)[0].wall) < seconds / 4:
             deals *= 2
         deals = max(1, round(deals * seconds / trial))
-        before, export = play(folder, names, deals, *here)
-        print(f"{len(export.splitlines()):,} games among {', '.join(names)}")
-        ratios = []
-        for _ in range(rounds):
+        exports: set[str] = set()
+
+        def side(name: str, *flags: object) -> Timing:
+            timing, export = play(folder, names, deals, *flags)
+            exports.add(export)
+            if len(exports) > 1:
+                sys.exit(f"The export of a {name} run differs from the first local one.")
+            print(f"{name}: {len(export.splitlines()):,} games in {timing.wall:.1f} s", flush=True)
+            return timing
+
+        def on_dask() -> Timing:
             with local_cluster(Path(tempfile.mkdtemp(dir=folder))) as address:
-                taken, from_cluster = play(folder, names, deals, "--scheduler", address)
-            if from_cluster != export:
-                sys.exit("The cluster's export differs from the local one.")
-            after, _ = play(folder, names, deals, *here)
-            ratios.append((before + after) / 2 / taken)
-            print(f"local {before:.1f} s, Dask {taken:.1f} s, local {after:.1f} s", flush=True)
-            before = after
-    print(f"Dask against local: {median(ratios):.2f} ({min(ratios):.2f} to {max(ratios):.2f})")
+                return side("Dask", "--scheduler", address)
+
+        ratio = side_by_side(lambda: side("local", *here), on_dask, rounds)
+    print(f"Dask against local, among {', '.join(names)}: {ratio}")
 
 
 if __name__ == "__main__":

@@ -11,6 +11,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from statistics import median
 from typing import NamedTuple
 
 ARENA = str(Path(sys.executable).with_name("grabuge-arena"))
@@ -54,8 +55,8 @@ def copies(command: Sequence[object], count: int = 2) -> list[dict[str, object]]
 def timed(command: Sequence[object], interlude: Callable[[], None] | None = None) -> Timing:
     """Run a command, which must succeed.
 
-    With `interlude`, all its processes are stopped every half second while that is called, off its
-    clock. What the interlude measures has then met the same moods of the machine.
+    With `interlude`, it and its children are stopped every half second while that is called, off
+    its clock. What the interlude measures has then met the same moods of the machine.
     """
     with tempfile.TemporaryFile("w+") as log:
         start = time.perf_counter()
@@ -100,6 +101,16 @@ def _signal(pids: list[int], number: int) -> None:
     for pid in pids:
         with suppress(ProcessLookupError):
             os.kill(pid, number)
+
+
+def side_by_side(base: Callable[[], Timing], other: Callable[[], Timing], rounds: int = 5) -> str:
+    """How many times the games a second `other` plays: each timing against two of `base`."""
+    before, ratios = base().wall, []
+    for _ in range(rounds):
+        taken, after = other().wall, base().wall
+        ratios.append((before + after) / 2 / taken)
+        before = after
+    return f"{median(ratios):.2f} ({min(ratios):.2f} to {max(ratios):.2f}) times the games a second"
 
 
 def count_games(league: Path) -> tuple[int, int]:

@@ -18,7 +18,15 @@ from subprocess import PIPE, Popen
 
 import click
 
-from benchmarks.rig import ARENA, Timing, build_trivial_bot, copies, timed, write_league
+from benchmarks.rig import (
+    ARENA,
+    Timing,
+    build_trivial_bot,
+    copies,
+    side_by_side,
+    timed,
+    write_league,
+)
 from grabuge_arena.league.work.cores import Claim
 from grabuge_bots.builtin import BUILTINS
 from grabuge_protocol import Game, Rules
@@ -60,16 +68,6 @@ def start_up(folder: Path) -> None:
 def run(folder: Path, bots: list[dict[str, object]], **settings: object) -> Timing:
     """Play a new league."""
     return timed([ARENA, "run", write_league(folder, bots, **settings)])
-
-
-def side_by_side(slow: Callable[[], Timing], fast: Callable[[], Timing], rounds: int = 5) -> str:
-    """How many times the games a second `fast` plays: each timing against two of `slow`."""
-    before, ratios = slow().wall, []
-    for _ in range(rounds):
-        taken, after = fast().wall, slow().wall
-        ratios.append((before + after) / 2 / taken)
-        before = after
-    return f"{median(ratios):.2f} ({min(ratios):.2f} to {max(ratios):.2f}) times the games a second"
 
 
 def workers(folder: Path) -> None:

@@ -112,8 +112,7 @@ class Pool:
 
     def take_events(self, posts: list[Post]) -> list[Event]:
         """The time use since the last call, and the logs of these posts and of ended processes."""
-        for post in posts:
-            if post in self._processes:
-                self._collect_log(self._processes[post])
+        for process in self.warm(posts):
+            self._collect_log(process)
         events, self._events = self._events, []
         return events
