@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from grabuge_arena.ratings.outcome import Outcome
+from grabuge_arena.ratings.rated_game import RatedGame
 from grabuge_arena.ratings.skill import BETA, MU
 from grabuge_arena.ratings.sprt import SequentialTest
 from grabuge_arena.ratings.standings import Standings, compute_standings
@@ -80,7 +80,7 @@ def simulate(
         winners = (leads[:, None] * [1, -1] + noise * luck < 0).astype(int).reshape(-1, 2)
         seats = [(seating(a, b), seating(b, a)) for a, b in matches]
         outcomes = (
-            Outcome(str(deal), seats[deal % len(matches)][game], pair[game], None)
+            RatedGame(str(deal), seats[deal % len(matches)][game], pair[game], None)
             for deal, pair in enumerate(winners.tolist())
             for game in (0, 1)
         )
@@ -181,7 +181,7 @@ class Careless(Bot):
 def real_match(one: Bot | str, other: Bot | str, players: int, seeds: range) -> Standings:
     rules, sides = Rules(players=players), {"one": one, "other": other}
     outcomes = (
-        Outcome(
+        RatedGame(
             str(seed),
             names * (players // 2),
             play_game([sides[name] for name in names], rules, seed).winner,

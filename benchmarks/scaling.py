@@ -27,7 +27,7 @@ from benchmarks.rig import (
     timed,
     write_league,
 )
-from grabuge_arena.league.work.cores import Claim
+from grabuge_arena.workers.cores import Claim
 from grabuge_bots.builtin import BUILTINS
 from grabuge_protocol import Game, Rules
 

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 import click
 
-from grabuge_arena.referee.spec import Terms
+from grabuge_arena.config.spec import GameSettings
 from grabuge_protocol import Rules
 from grabuge_protocol.game.rules import (
     DISCARD_SETTINGS,
@@ -19,7 +19,7 @@ from grabuge_protocol.game.rules import (
 from grabuge_protocol.wire.clock import MAX_SECONDS, parse_time_control
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])
-_DEFAULT = Terms()
+_DEFAULT = GameSettings()
 
 
 def _together(*flags: Callable[[Any], Any]) -> Callable[[_Command], _Command]:
@@ -50,7 +50,7 @@ class NamedPath(click.Path):
         return super().convert(value, param, ctx)
 
 
-# Each is None unless it is given, so that `terms_from` can lay them over a league's settings.
+# Each is None unless it is given, so that `settings_from` can lay them over a league's settings.
 rules_flags = _together(
     click.option("--players", type=click.Choice(TABLE_SIZES), help="Seats at the table."),
     click.option(
@@ -123,7 +123,7 @@ fresh_flag = click.option(
 league_argument = click.argument("league_file", metavar="LEAGUE", type=NamedPath(path_type=Path))
 
 
-def terms_from(flags: dict[str, Any], base: Terms = _DEFAULT) -> Terms:
+def settings_from(flags: dict[str, Any], base: GameSettings = _DEFAULT) -> GameSettings:
     """`base`, with the rules and clock flags that were given."""
     given = {name: value for name, value in flags.items() if value is not None}
     rules = base.rules._replace(**{name: given[name] for name in Rules._fields if name in given})

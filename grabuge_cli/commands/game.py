@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from grabuge_arena.referee.arguments import STDIO
+from grabuge_arena.config.arguments import STDIO
 from grabuge_arena.referee.single import play_single, random_seed, seat_bots
 from grabuge_arena.referee.summary import summarise
 from grabuge_cli import flags
@@ -47,7 +47,7 @@ def game(
     input and output. Give one for each seat, or two and --players to fill the two sides.
     """
     specs = seat_bots(bots, settings["players"])
-    terms = flags.terms_from({**settings, "players": len(specs)})
+    terms = flags.settings_from({**settings, "players": len(specs)})
     _check_outputs(record_file, as_json)
     seed = random_seed() if seed is None else seed
     names = [spec.name for spec in specs]

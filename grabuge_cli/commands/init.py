@@ -4,7 +4,7 @@ import shlex
 
 import click
 
-from grabuge_arena.league.file import starter_league
+from grabuge_arena.config import starter_league
 from grabuge_cli import flags
 from grabuge_cli.entry import warn
 from grabuge_protocol import GrabugeError

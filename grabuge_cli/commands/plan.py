@@ -4,9 +4,9 @@ from pathlib import Path
 
 import click
 
-from grabuge_arena.league.file import load_league
-from grabuge_arena.league.plan import make_plan
-from grabuge_arena.league.store.folder import Folder
+from grabuge_arena.config import load_league
+from grabuge_arena.plan import make_plan
+from grabuge_arena.store.folder import ResultsFolder
 from grabuge_cli import flags
 from grabuge_cli.draw.progress import duration
 from grabuge_cli.entry import warn
@@ -19,14 +19,14 @@ from grabuge_protocol.text import printable
 def plan(league_file: Path, out: Path | None) -> None:
     """Check a league file and show what it would play, starting no bot."""
     league = load_league(league_file)
-    planned = make_plan(league, Folder.of(league, out))
+    planned = make_plan(league, ResultsFolder.of(league, out))
     for name, problem in league.unreadable.items():
         warn(f'Skipping "{name}": {problem}')
     for warning in planned.warnings:
         warn(f"Warning: {warning}")
-    rules = league.terms.rules
+    rules = league.settings.rules
     print(
-        f"{league.name}: {rules.players} players, time {league.terms.clock}, magazine"
+        f"{league.name}: {rules.players} players, time {league.settings.clock}, magazine"
         f" {rules.magazine}, discard {rules.discard}, turn limit {rules.turn_limit},"
         f" talk {rules.talk}\n\nBots"
     )

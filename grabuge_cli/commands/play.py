@@ -6,10 +6,10 @@ from typing import Any
 
 import click
 
-from grabuge_arena.referee.arguments import STDIO, parse_bot, with_distinct_names
-from grabuge_arena.referee.guest import Guest
+from grabuge_arena.config.arguments import STDIO, parse_bot, with_distinct_names
+from grabuge_arena.config.spec import BotSpec
+from grabuge_arena.referee.human import HumanPlayer
 from grabuge_arena.referee.single import play_single, random_seed
-from grabuge_arena.referee.spec import BotSpec
 from grabuge_cli import flags
 from grabuge_cli.draw.colour import show
 from grabuge_cli.draw.story import evidence_lines, forfeit_line
@@ -49,7 +49,7 @@ def play(
     partners, or one for each seat from 1 up. There are four seats unless you ask for more or fewer.
     """
     specs = with_distinct_names([BotSpec("you"), *_others(bots, settings["players"])])
-    terms = flags.terms_from({**settings, "players": len(specs)})
+    terms = flags.settings_from({**settings, "players": len(specs)})
     if record_file == Path(STDIO):
         raise GrabugeError("the table is drawn on standard output: give --record a file")
     if record_file and not os.access(record_file.parent, os.W_OK):
@@ -61,9 +61,9 @@ def play(
     say("The first team to play its whole magazine wins. Type rules, help, hint or quit.")
     show()
     commentator = Commentator(terms.rules, seed, names, listener=0)
-    guest = Guest(specs[0], Prompt(names).decide)
+    human = HumanPlayer(specs[0], Prompt(names).decide)
     record, evidence = play_single(
-        specs, terms, seed, sandbox=sandbox, on_reply=commentator.follow, guest=guest
+        specs, terms, seed, sandbox=sandbox, on_reply=commentator.follow, human=human
     )
     if record_file:
         save_record(record, record_file)

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import click
 
-from grabuge_arena.league.file import load_league
-from grabuge_arena.league.results import open_results
-from grabuge_arena.league.store.folder import Folder
+from grabuge_arena.config import load_league
+from grabuge_arena.results import open_results
+from grabuge_arena.store.folder import ResultsFolder
 from grabuge_cli import flags
 
 
@@ -18,7 +18,7 @@ def report(league_file: Path, out: Path | None) -> None:
     from grabuge_arena.report.league import write_report  # loads Jinja2 and NumPy
 
     league = load_league(league_file)
-    folder = Folder.of(league, out)
+    folder = ResultsFolder.of(league, out)
     with open_results(league, folder) as results:
         write_report(results, results.standings())
     print(folder.report)

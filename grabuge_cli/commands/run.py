@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING
 
 import click
 
-from grabuge_arena.league.file import load_league
-from grabuge_arena.league.results import Results, open_results
-from grabuge_arena.league.runner import Runner
-from grabuge_arena.league.season import Season, open_season, open_workers
-from grabuge_arena.league.store.folder import Folder
-from grabuge_arena.league.work.crew import Workers
+from grabuge_arena.arena import Season, open_season, open_workers
+from grabuge_arena.config import load_league
+from grabuge_arena.results import Results, open_results
+from grabuge_arena.runner import Runner
+from grabuge_arena.store.folder import ResultsFolder
+from grabuge_arena.workers.interface import Workers
 from grabuge_cli import flags
 from grabuge_cli.draw.league import show_forfeits, show_standings
 from grabuge_cli.draw.progress import LiveLine, duration, progress_bar
@@ -54,7 +54,7 @@ def run(
     league = replace(
         league, concurrency=concurrency or league.concurrency, sandbox=sandbox or league.sandbox
     )
-    folder = Folder.of(league, out)
+    folder = ResultsFolder.of(league, out)
     line = LiveLine()
     try:
         with (

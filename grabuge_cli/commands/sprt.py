@@ -11,12 +11,12 @@ from typing import Any
 
 import click
 
-from grabuge_arena.league.duel import NO_LEAGUE, duel_league, run_duel
-from grabuge_arena.league.file import load_league
-from grabuge_arena.league.matches import Match
-from grabuge_arena.league.season import Season, open_season, open_workers
-from grabuge_arena.league.store.folder import Folder
+from grabuge_arena.arena import Season, open_season, open_workers
+from grabuge_arena.config import load_league
+from grabuge_arena.pairing.matches import Sides
 from grabuge_arena.ratings.sprt import SequentialTest
+from grabuge_arena.sequential import NO_LEAGUE, duel_league, run_duel
+from grabuge_arena.store.folder import ResultsFolder
 from grabuge_cli import flags
 from grabuge_cli.draw.progress import LiveLine
 from grabuge_cli.draw.story import evidence_lines, forfeit_line
@@ -72,7 +72,7 @@ def sprt(
     base = load_league(league_file) if league_file else NO_LEAGUE
     base = replace(
         base,
-        terms=flags.terms_from(given, base.terms),
+        settings=flags.settings_from(given, base.settings),
         deals=given["max_deals"],
         seed=base.seed if given["seed"] is None else given["seed"],
         concurrency=given["concurrency"] or base.concurrency,
@@ -81,7 +81,7 @@ def sprt(
     league, match = duel_league(base, [new, old] if partner is None else [new, old, partner])
     line = LiveLine()
     with ExitStack() as stack:
-        folder = Folder(out or Path(stack.enter_context(tempfile.TemporaryDirectory())))
+        folder = ResultsFolder(out or Path(stack.enter_context(tempfile.TemporaryDirectory())))
         try:
             workers = stack.enter_context(
                 open_workers(league, folder, line.tell, given["scheduler"], given["insecure"])
@@ -115,7 +115,7 @@ def _state(test: SequentialTest) -> str:
     )
 
 
-def _verdict(test: SequentialTest, match: Match, benched: list[str]) -> str:
+def _verdict(test: SequentialTest, match: Sides, benched: list[str]) -> str:
     new, old = (side[0] for side in match)
     if test.verdict is None and benched:
         return f"Undecided: the test stopped early, with {' and '.join(benched)} benched."

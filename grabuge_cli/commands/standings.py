@@ -4,9 +4,9 @@ from pathlib import Path
 
 import click
 
-from grabuge_arena.league.file import load_league
-from grabuge_arena.league.results import open_results
-from grabuge_arena.league.store.folder import Folder
+from grabuge_arena.config import load_league
+from grabuge_arena.results import open_results
+from grabuge_arena.store.folder import ResultsFolder
 from grabuge_cli import flags
 from grabuge_cli.draw.league import show_forfeits, show_standings
 from grabuge_protocol import GrabugeError
@@ -30,7 +30,7 @@ def standings(
     if forfeits and (as_json or form != "table"):
         raise GrabugeError("--forfeits prints only text: `export` has every game as JSON or CSV")
     league = load_league(league_file)
-    with open_results(league, Folder.of(league, out)) as results:
+    with open_results(league, ResultsFolder.of(league, out)) as results:
         if forfeits:
             show_forfeits(results, out, print)
         else:

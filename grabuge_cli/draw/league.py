@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from grabuge_arena.league.results import Results
+from grabuge_arena.results import Results
 from grabuge_cli.draw.story import evidence_lines, forfeit_line
 
 if TYPE_CHECKING:

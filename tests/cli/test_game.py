@@ -8,8 +8,8 @@ from itertools import pairwise
 
 import pytest
 
+from tests.arena.club import PLAIN, PYTHON
 from tests.arena.faults.ground import fake
-from tests.arena.league.club import PLAIN, PYTHON
 from tests.programs import ENV, command
 
 BOT = shlex.join([*PYTHON, str(PLAIN)])

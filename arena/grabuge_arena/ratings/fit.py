@@ -13,7 +13,7 @@ import numpy as np
 from grabuge_arena.ratings.design import Design, Floats
 from grabuge_arena.ratings.posterior import cdf, posterior
 from grabuge_arena.ratings.skill import BETA, SIGMA
-from grabuge_arena.ratings.tally import Forfeits, Match
+from grabuge_arena.ratings.tally import Forfeits, MatchTally
 
 Z_95 = NormalDist().inv_cdf(0.975)
 PRIOR_PRECISION = 1 / SIGMA**2
@@ -38,7 +38,7 @@ class Fit:
     dispersion: Floats  # and the variance of its deals, over that of unrelated games
 
 
-def fit_skills(bots: int, matches: Sequence[Match], forfeits: Sequence[Forfeits] = ()) -> Fit:
+def fit_skills(bots: int, matches: Sequence[MatchTally], forfeits: Sequence[Forfeits] = ()) -> Fit:
     """Fit the games that were played out, and `forfeits` as losses of the offender alone."""
     design = Design([row.weights for row in matches] + [row.weights for row in forfeits], bots)
     counts = [match.played for match in matches] + [[row.games, 0, 0] for row in forfeits]
@@ -68,7 +68,7 @@ def _luck(weights: Floats) -> float:
     return BETA * math.sqrt(total / len(weights) if total else 2)
 
 
-def _dispersion(matches: Sequence[Match], chances: Floats, leverage: Floats) -> Floats:
+def _dispersion(matches: Sequence[MatchTally], chances: Floats, leverage: Floats) -> Floats:
     """How much each match's deals vary, where two unrelated games without draws would give 1."""
     counts = np.array([match.deals for match in matches], dtype=np.float64).reshape(-1, 5)
     games = np.maximum([sum(match.played) for match in matches], 1)
@@ -82,7 +82,7 @@ def _dispersion(matches: Sequence[Match], chances: Floats, leverage: Floats) -> 
     return dispersion
 
 
-def swap_factor(matches: Sequence[Match]) -> float | None:
+def swap_factor(matches: Sequence[MatchTally]) -> float | None:
     """The variance of two unrelated games over that of a deal's two, where it can be measured."""
     of_totals = of_differences = 0.0
     freedom = 0

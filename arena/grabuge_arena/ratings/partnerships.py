@@ -9,7 +9,7 @@ import numpy as np
 
 from grabuge_arena.ratings.design import Floats, totals
 from grabuge_arena.ratings.fit import PRIOR_PRECISION, Z_95, Fit, fit_skills
-from grabuge_arena.ratings.tally import Match, Side
+from grabuge_arena.ratings.tally import MatchTally, Side
 
 _BATCH = 1024  # partnerships at a time, since each takes a dense row of all the bots
 
@@ -27,7 +27,7 @@ class Partnership:
 
 
 def partnership_effects(
-    bots: int, matches: Sequence[Match]
+    bots: int, matches: Sequence[MatchTally]
 ) -> tuple[tuple[Partnership, ...], str | None]:
     """The partnerships that the schedule can judge, best first, or else the reason for none."""
     if not matches:

@@ -6,8 +6,8 @@ from typing import Any
 
 from grabuge_arena.ratings.fit import fit_skills, swap_factor
 from grabuge_arena.ratings.notes import write_notes
-from grabuge_arena.ratings.outcome import Outcome
 from grabuge_arena.ratings.partnerships import Partnership, partnership_effects
+from grabuge_arena.ratings.rated_game import RatedGame
 from grabuge_arena.ratings.rows import (
     Row,
     Score,
@@ -45,7 +45,7 @@ class Standings:
         }
 
 
-def compute_standings(names: Sequence[str], outcomes: Iterable[Outcome]) -> Standings:
+def compute_standings(names: Sequence[str], outcomes: Iterable[RatedGame]) -> Standings:
     """Read `outcomes` once, in schedule order, with the two games of a deal side by side."""
     # Sorted, so that not even rounding depends on the order of the bots in the league file.
     tally = Tally(sorted(names), outcomes)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from math import sqrt
 
-from grabuge_arena.ratings.outcome import Outcome
+from grabuge_arena.ratings.rated_game import RatedGame
 from grabuge_arena.ratings.skill import Skills, Weights
 from grabuge_protocol.errors import GrabugeError
 from grabuge_protocol.text import quoted
@@ -25,7 +25,7 @@ class History:
     sigma: Mapping[str, tuple[float, ...]]
 
 
-class Match:
+class MatchTally:
     """The games between two sides, scored for the first in half points."""
 
     __slots__ = ("deals", "forfeited", "played", "sides", "splits", "weights")
@@ -51,11 +51,11 @@ class Forfeits:
 class Tally:
     """What is kept of the games. It grows with the matches, and not with the deals."""
 
-    def __init__(self, names: Sequence[str], outcomes: Iterable[Outcome]) -> None:
+    def __init__(self, names: Sequence[str], outcomes: Iterable[RatedGame]) -> None:
         self.names = names
         self.numbers = {name: number for number, name in enumerate(names)}
         self.skills = Skills(len(names))
-        self.matches: dict[tuple[Side, Side], Match] = {}
+        self.matches: dict[tuple[Side, Side], MatchTally] = {}
         self.forfeits: dict[tuple[str, Side], Forfeits] = {}
         self.games = 0
         self._snapshots: list[tuple[int, list[float], list[float]]] = []
@@ -76,7 +76,7 @@ class Tally:
             faults[offender] += forfeits.games
         return faults
 
-    def _count(self, outcomes: Iterable[Outcome]) -> None:
+    def _count(self, outcomes: Iterable[RatedGame]) -> None:
         # All the work for each game is in this loop, which a large league runs millions of times.
         matches, rate = self.matches, self.skills.rate
         games = next_snapshot = last_score = 0
@@ -90,7 +90,7 @@ class Tally:
             sides, first = ((even, odd), 0) if even <= odd else ((odd, even), 1)
             match = matches.get(sides)
             if match is None:
-                match = matches[sides] = Match(sides, self._weights(*sides))
+                match = matches[sides] = MatchTally(sides, self._weights(*sides))
             score = 1 if winner is None else 2 if winner == first else 0
             if offender is None:
                 forfeits = None

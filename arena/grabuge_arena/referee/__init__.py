@@ -1,1 +1,1 @@
-"""One game among processes: launching, pipes, clocks and the sandbox."""
+"""One game among players: seating them, their clocks, and its record."""

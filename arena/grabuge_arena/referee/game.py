@@ -5,8 +5,8 @@ from functools import lru_cache
 from math import floor, inf
 from typing import NamedTuple
 
-from grabuge_arena.referee.player import Player, StartError, last_lines
-from grabuge_arena.referee.spec import Terms
+from grabuge_arena.config.spec import GameSettings
+from grabuge_arena.process.player import Player, StartError, last_lines
 from grabuge_protocol import Game, Rules
 from grabuge_protocol.errors import FaultError
 from grabuge_protocol.record.model import Record, Seat
@@ -17,8 +17,8 @@ from grabuge_protocol.wire.session import Session
 _NANOSECOND = 1e-9  # added to each clock, so that rounding never shows 10.1 s as 10099 ms
 
 
-class Deal(NamedTuple):
-    """What tells one game from another under the same terms."""
+class GameSetup(NamedTuple):
+    """What tells one game from another under the same settings."""
 
     id: str
     deal: str
@@ -34,8 +34,8 @@ class Evidence(NamedTuple):
 
 
 def referee_game(
-    terms: Terms,
-    deal: Deal,
+    settings: GameSettings,
+    deal: GameSetup,
     player_for: Callable[[int], Player],
     attempts: int = 1,
     on_reply: Callable[[Reply], None] | None = None,
@@ -45,10 +45,10 @@ def referee_game(
     Raises StartError once `attempts` new players in a row have failed to get ready for a seat.
     An offender is ended; the other players stay alive for another game.
     """
-    game = _dealt(terms.rules, deal.seed).copy()
-    players = _seat_players(game, deal, terms.startup, player_for, attempts)
-    session = Session(game, terms.clock.inc, [player.channel.reader for player in players])
-    last_request = _play(session, players, terms, on_reply)
+    game = _dealt(settings.rules, deal.seed).copy()
+    players = _seat_players(game, deal, settings.startup, player_for, attempts)
+    session = Session(game, settings.clock.inc, [player.channel.reader for player in players])
+    last_request = _play(session, players, settings, on_reply)
     result = game.result
     assert result is not None
     for seat, player in enumerate(players):
@@ -69,8 +69,8 @@ def referee_game(
     record = Record(
         deal.id,
         deal.deal,
-        terms.rules,
-        terms.clock,
+        settings.rules,
+        settings.clock,
         deal.seed,
         seats,
         session.replies,
@@ -86,7 +86,7 @@ def _dealt(rules: Rules, seed: int) -> Game:
 
 
 def _seat_players(
-    game: Game, deal: Deal, startup: float, player_for: Callable[[int], Player], attempts: int
+    game: Game, deal: GameSetup, startup: float, player_for: Callable[[int], Player], attempts: int
 ) -> list[Player]:
     """Get every seat to `readyok`, taking each step for all seats before waiting for any."""
     seated: dict[int, Player] = {}
@@ -123,13 +123,13 @@ def _seat_players(
 def _play(
     session: Session,
     players: Sequence[Player],
-    terms: Terms,
+    settings: GameSettings,
     on_reply: Callable[[Reply], None] | None,
 ) -> bytes:
     """Ask for moves until the game is over, and give the last request. This is the hot loop."""
     game, receive, make_request = session.game, session.receive, session.request
-    inc, margin = terms.clock.inc / 1000, float(terms.margin)
-    clocks = [terms.clock.time / 1000 + _NANOSECOND] * len(players)
+    inc, margin = settings.clock.inc / 1000, float(settings.margin)
+    clocks = [settings.clock.time / 1000 + _NANOSECOND] * len(players)
     while True:
         seat, turn = game.seat, game.turn
         player = players[seat]

@@ -5,11 +5,11 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
-from grabuge_arena.referee.arguments import STDIO, parse_bot, with_distinct_names
-from grabuge_arena.referee.game import Deal, Evidence, referee_game
-from grabuge_arena.referee.player import Player
-from grabuge_arena.referee.room import Room
-from grabuge_arena.referee.spec import BotSpec, Terms
+from grabuge_arena.config.arguments import STDIO, parse_bot, with_distinct_names
+from grabuge_arena.config.spec import BotSpec, GameSettings
+from grabuge_arena.process.launcher import BotLauncher
+from grabuge_arena.process.player import Player
+from grabuge_arena.referee.game import Evidence, GameSetup, referee_game
 from grabuge_protocol import GrabugeError
 from grabuge_protocol.game.rules import TABLE_SIZES
 from grabuge_protocol.game.shuffle import derive
@@ -18,7 +18,7 @@ from grabuge_protocol.record.replies import Reply
 from grabuge_protocol.wire.messages import BOT_SEED_BITS
 
 if TYPE_CHECKING:
-    from grabuge_arena.referee.sandbox import Sandbox
+    from grabuge_arena.process.sandbox import Sandbox
 
 
 def seat_bots(arguments: Sequence[str], players: int | None) -> list[BotSpec]:
@@ -40,15 +40,15 @@ def random_seed() -> int:
     return int.from_bytes(os.urandom(4))
 
 
-def lone_deal(seed: int, players: int) -> Deal:
+def single_game_setup(seed: int, players: int) -> GameSetup:
     """The game that a seed stands for outside a league."""
     bot_seeds = tuple(derive(seed, f"seat {seat}", BOT_SEED_BITS) for seat in range(players))
-    return Deal(f"seed-{seed}", f"seed-{seed}", seed, bot_seeds)
+    return GameSetup(f"seed-{seed}", f"seed-{seed}", seed, bot_seeds)
 
 
 def checked_sandbox(specs: Sequence[BotSpec]) -> "Sandbox":
     """A sandbox for bots outside a league. Raises GrabugeError if it can't be enforced."""
-    from grabuge_arena.referee.sandbox import Sandbox
+    from grabuge_arena.process.sandbox import Sandbox
 
     sandbox = Sandbox(folders=tuple({spec.cwd for spec in specs if not spec.builtin}))
     sandbox.check()
@@ -57,25 +57,27 @@ def checked_sandbox(specs: Sequence[BotSpec]) -> "Sandbox":
 
 def play_single(
     specs: Sequence[BotSpec],
-    terms: Terms,
+    settings: GameSettings,
     seed: int,
     *,
     sandbox: bool = False,
     trace: Callable[[int, str, bytes], None] | None = None,
     on_reply: Callable[[Reply], None] | None = None,
-    guest: Player | None = None,
+    human: Player | None = None,
 ) -> tuple[Record, Evidence | None]:
     """Start a process for each seat, play, and end them. `trace` is a Tap with the seat first.
 
-    A `guest` takes the seat whose spec is its own.
+    A `human` takes the seat whose spec is its own.
     """
-    bots = [spec for spec in specs if not guest or spec is not guest.spec]
-    with Room(checked_sandbox(bots) if sandbox else None) as room:
+    bots = [spec for spec in specs if not human or spec is not human.spec]
+    with BotLauncher(checked_sandbox(bots) if sandbox else None) as launcher:
 
         def player_for(seat: int) -> Player:
-            if guest and guest.spec is specs[seat]:
-                return guest
-            start = room.start_stdio if specs[seat].command == (STDIO,) else room.start
+            if human and human.spec is specs[seat]:
+                return human
+            start = launcher.start_stdio if specs[seat].command == (STDIO,) else launcher.start
             return start(specs[seat], partial(trace, seat) if trace else None)
 
-        return referee_game(terms, lone_deal(seed, len(specs)), player_for, on_reply=on_reply)
+        return referee_game(
+            settings, single_game_setup(seed, len(specs)), player_for, on_reply=on_reply
+        )

@@ -12,11 +12,11 @@ from operator import attrgetter, itemgetter
 
 from markupsafe import Markup
 
-from grabuge_arena.league.results import Forfeit, Results
-from grabuge_arena.league.schedule import parse_game_id
 from grabuge_arena.referee.summary import Summary
 from grabuge_arena.report.frames import game_frames
 from grabuge_arena.report.page import script_json
+from grabuge_arena.results import Forfeit, Results
+from grabuge_arena.schedule import parse_game_id
 from grabuge_protocol import GrabugeError
 from grabuge_protocol.record.reader import read_record
 

@@ -6,7 +6,6 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from grabuge_arena.league.results import Results
 from grabuge_arena.ratings.partnerships import Partnership
 from grabuge_arena.ratings.skill import MU
 from grabuge_arena.ratings.standings import Standings
@@ -15,6 +14,7 @@ from grabuge_arena.report.choice import Choice, choose_games
 from grabuge_arena.report.page import render_page, script_json
 from grabuge_arena.report.replay import VIEWER_SCRIPTS, VIEWER_STYLES
 from grabuge_arena.report.settings import bot_settings, export_command, league_settings
+from grabuge_arena.results import Results
 from grabuge_protocol import GrabugeError
 from grabuge_protocol.wire.messages import FAULTS
 
@@ -71,7 +71,7 @@ def _report_page(results: Results, standings: Standings) -> bytes:
         (*VIEWER_STYLES, "report.css"),
         (*VIEWER_SCRIPTS, "history.js", "opponents.js", "games.js", "report.js"),
         title=results.league.name,
-        players=results.terms.rules.players,
+        players=results.settings.rules.players,
         matches=len(results.fixtures),
         scheduled=2 * results.league.deals * len(results.fixtures),
         standings=standings,

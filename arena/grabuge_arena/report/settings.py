@@ -6,9 +6,9 @@ Seeds, commands, folders and environment variables stay out: any of them can hol
 import re
 import shlex
 
-from grabuge_arena.league.results import Results
-from grabuge_arena.league.store.folder import Folder
-from grabuge_arena.referee.spec import BotSpec
+from grabuge_arena.config.spec import BotSpec
+from grabuge_arena.results import Results
+from grabuge_arena.store.folder import ResultsFolder
 
 _MOST_OPTIONS = 120  # characters for one bot
 _FOLDERS = re.compile(r"(?<![\w.])~?/(?:.*/)?")
@@ -16,19 +16,19 @@ _FOLDERS = re.compile(r"(?<![\w.])~?/(?:.*/)?")
 
 def league_settings(results: Results) -> list[tuple[str, object]]:
     """By the league file's own keys. The rules and the clock are those of the stored games."""
-    league, terms = results.league, results.terms
+    league, settings = results.league, results.settings
     listed = not isinstance(league.partners, str)
     return [
-        ("players", terms.rules.players),
+        ("players", settings.rules.players),
         ("partners", f"{len(league.partners):,} listed" if listed else league.partners),
         ("deals", f"{league.deals:,} a match"),
-        ("time", f"{terms.clock} s"),
-        ("margin", f"{terms.margin:g} s"),
-        ("startup", f"{terms.startup:g} s"),
-        ("magazine", f"{terms.rules.magazine} cards"),
-        ("discard", terms.rules.discard),
-        ("turn_limit", f"{terms.rules.turn_limit:,}"),
-        ("talk", terms.rules.talk),
+        ("time", f"{settings.clock} s"),
+        ("margin", f"{settings.margin:g} s"),
+        ("startup", f"{settings.startup:g} s"),
+        ("magazine", f"{settings.rules.magazine} cards"),
+        ("discard", settings.rules.discard),
+        ("turn_limit", f"{settings.rules.turn_limit:,}"),
+        ("talk", settings.rules.talk),
         ("seed", "secret" if league.seed is None else "fixed, not shown"),
     ]
 
@@ -45,5 +45,5 @@ def export_command(results: Results) -> str:
     """The start of the command that prints a game's record, as typed in the league's folder."""
     league = results.league
     name = "LEAGUE" if str(league.path) == "-" else shlex.quote(league.path.name)
-    moved = results.folder.path != Folder.of(league, None).path
+    moved = results.folder.path != ResultsFolder.of(league, None).path
     return f"grabuge-arena export {name}{' --out DIR' if moved else ''}"

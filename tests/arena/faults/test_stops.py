@@ -39,7 +39,7 @@ def unbroken(tmp_path_factory):
     return ground.run().out, ground.export()
 
 
-def hung_bots_keeper(ground):
+def hung_bots_supervisor(ground):
     return psutil.Process(int(until((ground.path / "hung").read_text))).parent()
 
 
@@ -114,11 +114,11 @@ def test_after_sigkill_nothing_is_left_and_the_next_run_ends_the_same(ground, un
     assert (ground.run().out, ground.export()) == unbroken
 
 
-@pytest.mark.parametrize("victim", ["worker", "keeper"])
+@pytest.mark.parametrize("victim", ["worker", "supervisor"])
 def test_a_game_that_loses_a_process_of_ours_is_played_again(ground, unbroken, victim):
     process = start_hung_run(ground, *CLINGING)
-    keeper = hung_bots_keeper(ground)
-    (keeper.parent().parent() if victim == "worker" else keeper).kill()
+    supervisor = hung_bots_supervisor(ground)
+    (supervisor.parent().parent() if victim == "worker" else supervisor).kill()
     outcome = ground.finish(process, 30)
     assert (outcome.status, outcome.out, ground.export()) == (0, *unbroken)
 

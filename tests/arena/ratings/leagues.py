@@ -3,7 +3,7 @@
 import random
 from itertools import combinations, count
 
-from grabuge_arena.ratings.outcome import Outcome
+from grabuge_arena.ratings.rated_game import RatedGame
 
 # The first side's result in a deal's two games: the winning team of each, with the sides swapped.
 DEALS = {"WW": (0, 1), "WL": (0, 0), "LL": (1, 0), "WD": (0, None), "DD": (None, None)}
@@ -17,8 +17,8 @@ def seating(even, odd):
 
 def deal(first, second, winners):
     name = str(next(_deals))
-    yield Outcome(name, seating(first, second), winners[0], None)
-    yield Outcome(name, seating(second, first), winners[1], None)
+    yield RatedGame(name, seating(first, second), winners[0], None)
+    yield RatedGame(name, seating(second, first), winners[1], None)
 
 
 def match(first, second, **deals):

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from grabuge_arena.ratings.outcome import Outcome
+from grabuge_arena.ratings.rated_game import RatedGame
 from grabuge_arena.ratings.standings import compute_standings
 from grabuge_arena.ratings.tally import HISTORY_POINTS
 from grabuge_protocol import GrabugeError
@@ -17,7 +17,7 @@ def by_name(standings):
 
 
 def test_a_bot_weighs_its_share_of_its_sides_seats():
-    rows = compute_standings("abc", [Outcome("1", ("a", "c", "b", "c"), 0, None)]).rows
+    rows = compute_standings("abc", [RatedGame("1", ("a", "c", "b", "c"), 0, None)]).rows
     assert [row.name for row in rows] == ["a", "b", "c"]
     numbers = [number for row in rows for number in (row.mu, row.sigma)]
     assert numbers == pytest.approx([27.429, 7.972] * 2 + [20.141, 6.772], abs=1e-3)
@@ -26,7 +26,7 @@ def test_a_bot_weighs_its_share_of_its_sides_seats():
 
 
 def test_a_forfeit_is_the_offenders_loss_alone():
-    standings = compute_standings("abcd", [Outcome("1", ("a", "b", "c", "d"), 0, 3)])
+    standings = compute_standings("abcd", [RatedGame("1", ("a", "b", "c", "d"), 0, 3)])
     a, b, c, d = map(by_name(standings).get, "abcd")
     assert (b.mu, b.sigma) == pytest.approx((25, 25 / 3))
     assert (a.mu, c.mu, d.mu) == pytest.approx((27.429, 27.429, 20.141), abs=1e-3)
@@ -133,7 +133,7 @@ def any_games(draw):
         offender = draw(st.sampled_from([None, None, 0, 1]))
         winner = draw(st.sampled_from([0, 1, None])) if offender is None else 1 - offender
         for _ in range(draw(st.sampled_from([1, 2, 200]))):
-            games.append(Outcome(f"{seating} {len(games) // 2}", seating, winner, offender))
+            games.append(RatedGame(f"{seating} {len(games) // 2}", seating, winner, offender))
     return games
 
 

@@ -6,15 +6,15 @@ import sqlite3
 import zlib
 from contextlib import closing
 
-from grabuge_arena.league.events import TimeUse
-from grabuge_arena.league.file import load_league
-from grabuge_arena.league.results import open_results
-from grabuge_arena.league.schedule import make_fixtures, seating
-from grabuge_arena.league.store.database import open_to_write
-from grabuge_arena.league.store.folder import Folder
-from grabuge_arena.league.store.identity import Identity
-from grabuge_arena.league.store.tables import Store, StoredBot
+from grabuge_arena.config import load_league
+from grabuge_arena.events import TimeUse
 from grabuge_arena.report.league import write_report
+from grabuge_arena.results import open_results
+from grabuge_arena.schedule import make_matches, seating
+from grabuge_arena.store.database import open_to_write
+from grabuge_arena.store.folder import ResultsFolder
+from grabuge_arena.store.queries import Store, StoredBot
+from grabuge_arena.store.settings import StoredSettings
 from grabuge_protocol.record.reader import read_record
 from tests.pages import ROOT
 
@@ -29,9 +29,9 @@ def make_store(folder, names, deals, record, *, reach=1, forfeit_every=0, **keys
     players = game.rules.players
     path.write_text(json.dumps({"players": players, "deals": deals or 1, "bots": bots}))
     league = load_league(path)
-    results = Folder.of(league, None)
+    results = ResultsFolder.of(league, None)
     results.path.mkdir()
-    identity = Identity.wanted("run", 1, league.terms)
+    identity = StoredSettings.wanted("run", 1, league.settings)
     pairs = [sorted((a, b)) for i, a in enumerate(names) for b in names[i + 1 : i + 1 + reach]]
     matches = sorted(tuple((name,) * (players // 2) for name in pair) for pair in pairs)
     with closing(Store(open_to_write(results.database), results.database)) as store:
@@ -39,7 +39,7 @@ def make_store(folder, names, deals, record, *, reach=1, forfeit_every=0, **keys
         for number, name in enumerate(names[1:], 1):
             store.add_time_use(TimeUse(name, 1000, number / 7, number / 5))
     luck, rows = random.Random(1), []
-    for fixture in make_fixtures(1, identity.play, matches, dict.fromkeys(names, 0)):
+    for fixture in make_matches(1, identity.play, matches, dict.fromkeys(names, 0)):
         seatings = [json.dumps(seating(fixture.sides, 1, leg)) for leg in (0, 1)]
         for number in range(1, deals + 1):
             for leg in (0, 1):
@@ -59,6 +59,6 @@ def make_store(folder, names, deals, record, *, reach=1, forfeit_every=0, **keys
 def report_of(path):
     """Write the league's report, and give its path."""
     league = load_league(path)
-    with open_results(league, Folder.of(league, None)) as results:
+    with open_results(league, ResultsFolder.of(league, None)) as results:
         write_report(results, results.standings())
         return results.folder.report

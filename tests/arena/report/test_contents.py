@@ -8,10 +8,10 @@ from contextlib import closing
 
 import pytest
 
-from grabuge_arena.league.file import load_league
-from grabuge_arena.league.results import open_results
-from grabuge_arena.league.store.folder import Folder
+from grabuge_arena.config import load_league
 from grabuge_arena.report.choice import MOST_MOVES
+from grabuge_arena.results import open_results
+from grabuge_arena.store.folder import ResultsFolder
 from grabuge_protocol import Game, Rules
 from grabuge_protocol.record.reader import read_record
 from grabuge_protocol.record.replies import Replies, Reply
@@ -51,7 +51,7 @@ def endless_game(turns):
 
 def test_no_seed_secret_or_path_is_in_the_file(league):
     text, settings = league.report.read_text("utf-8"), load_league(league.path)
-    with open_results(settings, Folder.of(settings, None)) as results:
+    with open_results(settings, ResultsFolder.of(settings, None)) as results:
         records = [read_record(results.record(game["id"])) for game in league.games]
         seeds = {settings.seed, *(fixture.seed for fixture in results.fixtures)}
         assert all("a private remark" in forfeit.evidence.log for forfeit in results.forfeits())

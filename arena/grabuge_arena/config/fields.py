@@ -1,0 +1,157 @@
+"""Typed values from the keys of a mapping, with errors that name the line and the cause."""
+
+import re
+from collections.abc import Callable, Collection, Mapping
+from difflib import get_close_matches
+from typing import TypeVar
+
+from grabuge_arena.config.document import Node
+from grabuge_protocol import GrabugeError
+from grabuge_protocol.text import quoted
+
+T = TypeVar("T")
+Word = TypeVar("Word", bound=str)
+
+_UNSET = ("", "~", "null", "Null", "NULL")
+_FLAGS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+_WHOLE = re.compile(r"\+?([0-9][0-9_]{0,99})(\.0{1,2})?|0x[0-9a-f]{1,99}", re.IGNORECASE)
+_NOT_TEXT = re.compile("[\0\ud800-\udfff]")
+
+
+def suggestion(typed: str, known: Collection[str], kind: str) -> str:
+    """A bracketed hint: the nearest of `known`, or else all of them."""
+    by_case = {name.casefold(): name for name in known}
+    if close := get_close_matches(typed[:200].casefold(), by_case, 1):
+        return f"(did you mean {quoted(by_case[close[0]])}?)"
+    names = list(known)
+    return f"(the {kind} are {', '.join(names[:20])}{', ...' if names[20:] else ''})"
+
+
+def shown(node: Node) -> str:
+    """A value, for a message that refuses it."""
+    if isinstance(node.value, str):
+        return quoted(node.value) if node.value else "nothing"
+    return "a list" if isinstance(node.value, list) else "a mapping"
+
+
+def text_of(node: Node, what: str) -> str:
+    """A single value, as typed."""
+    if not isinstance(node.value, str):
+        raise node.error(f"{what} must be a single value, not {shown(node)}")
+    if _NOT_TEXT.search(node.value):
+        raise node.error(f"{what} holds a character that is not text: {shown(node)}")
+    return node.value
+
+
+def items_of(node: Node) -> list[Node]:
+    """A list's items. Any other value stands for a list of one."""
+    return node.value if isinstance(node.value, list) else [node]
+
+
+def pairs_of(
+    node: Node, what: str, spelling: Callable[[str], str] = str
+) -> dict[str, tuple[Node, Node]]:
+    """A mapping's keys and values, with `<<` merged in, by the `spelling` of each key."""
+    if not isinstance(node.value, tuple):
+        raise node.error(f'{what} must be "key: value" pairs, not {shown(node)}')
+    own: dict[str, tuple[Node, Node]] = {}
+    merged: dict[str, tuple[Node, Node]] = {}
+    for key, value in node.value:
+        name = spelling(text_of(key, "a key"))
+        if name == "<<" and key.bare:
+            for source in items_of(value):
+                for inherited, pair in pairs_of(source, '"<<"', spelling).items():
+                    merged.setdefault(inherited, pair)
+        elif name in own:
+            raise key.error(f"{shown(key)} is given twice, first on line {own[name][0].line}")
+        else:
+            own[name] = key, value
+    return merged | own
+
+
+def key_spelling(typed: str) -> str:
+    """`Turn-Limit` and `turn limit` both mean `turn_limit`."""
+    return re.sub(r"[\s-]+", "_", typed.strip().lower())
+
+
+class Fields:
+    """A mapping with fixed keys. A key without a value counts as absent."""
+
+    def __init__(self, node: Node, what: str) -> None:
+        self.node = node
+        self.label = ""  # starts each message, as in `bot "mine": `
+        self._pairs = pairs_of(node, what, key_spelling)
+
+    def refuse_unknown(self, keys: Collection[str], misplaced: Mapping[str, str]) -> None:
+        """Allow only `keys`. `misplaced` says where some others belong."""
+        for name, (key, _) in self._pairs.items():
+            # As in Compose files, `x-` keys are a place to keep anchors.
+            if name not in keys and not name.startswith("x_"):
+                hint = f"(it belongs {misplaced[name]})" if name in misplaced else ""
+                hint = hint or suggestion(name, keys, "keys")
+                raise key.error(f"{self.label}unknown key {shown(key)} {hint}")
+
+    def get(self, key: str, unset: Collection[str] = _UNSET) -> Node | None:
+        """The key's value, if it has one."""
+        node = self._pairs[key][1] if key in self._pairs else None
+        if node and isinstance(node.value, str) and node.value in (unset if node.bare else [""]):
+            return None
+        return node
+
+    def error(self, key: str, cause: str) -> GrabugeError:
+        """An error that points at the key, or at the mapping if the key is absent."""
+        node = self._pairs[key][0] if key in self._pairs else self.node
+        return node.error(self.label + cause)
+
+    def text(self, key: str) -> str | None:
+        """A single value, as typed."""
+        node = self.get(key)
+        return text_of(node, self.label + key) if node else None
+
+    def texts(self, key: str) -> tuple[str, ...] | None:
+        """One value or a list of them, as typed."""
+        node = self.get(key)
+        what = f"{self.label}each item of {key}"
+        return tuple(text_of(item, what) for item in items_of(node)) if node else None
+
+    def read(self, key: str, default: T, wanted: str, parse: Callable[[str], T | None]) -> T:
+        """The value that `parse` makes of the text. It gives None for text that is not `wanted`."""
+        if not (node := self.get(key)):
+            return default
+        value = parse(node.value.strip().lower()) if isinstance(node.value, str) else None
+        if value is None:
+            raise self.error(key, f"{key} must be {wanted}, not {shown(node)}")
+        return value
+
+    def whole(self, key: str, default: T, allowed: range, wanted: str = "") -> int | T:
+        """A whole number. `010` is ten, and not YAML 1.1's octal."""
+
+        def parse(text: str) -> int | None:
+            if not (match := _WHOLE.fullmatch(text)):
+                return None
+            number = int(match[1].replace("_", "")) if match[1] else int(text, 16)
+            return number if number in allowed else None
+
+        wanted = wanted or f"a whole number from {allowed[0]:,} to {allowed[-1]:,}"
+        number = self.read(key, None, wanted, parse)
+        return default if number is None else number
+
+    def seconds(self, key: str, default: float, least: float, most: int) -> float:
+        """A length of time."""
+
+        def parse(text: str) -> float | None:
+            try:
+                return float(text) if least <= float(text) <= most else None
+            except ValueError:
+                return None
+
+        wanted = f"a number of seconds from {least:g} to {most:,}, such as {default:g}"
+        return self.read(key, default, wanted, parse)
+
+    def choice(self, key: str, default: Word, words: tuple[Word, ...]) -> Word:
+        """One of `words`, in any letter case."""
+        return self.read(key, default, " or ".join(words), {str(w): w for w in words}.get)
+
+    def flag(self, key: str, default: bool) -> bool:
+        """True or false."""
+        return self.read(key, default, "true or false", _FLAGS.get)

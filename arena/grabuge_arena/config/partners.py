@@ -1,0 +1,46 @@
+"""The key `partners`."""
+
+from collections.abc import Sequence
+from itertools import combinations
+
+from grabuge_arena.config.bot import name_key
+from grabuge_arena.config.document import Node
+from grabuge_arena.config.fields import Fields, items_of, shown, suggestion, text_of
+from grabuge_arena.config.league import Partners, Side
+
+MAX_PARTNERSHIPS = 1000
+
+_MODES: dict[str, Partners] = {"mixed": "mixed", "same": "same"}
+
+
+def read_partners(fields: Fields, players: int, names: Sequence[str], complete: bool) -> Partners:
+    """A mode or a list of sides. Unless `names` is `complete`, others may be broken entries'."""
+    node = fields.get("partners")
+    if not node or not isinstance(node.value, list):
+        wanted = "mixed, same, or a list of partnerships such as [[book, mine], [greedy, random]]"
+        return fields.read("partners", _MODES["mixed"], wanted, _MODES.get)
+    if len(node.value) > MAX_PARTNERSHIPS:
+        raise fields.error("partners", f"over the limit of {MAX_PARTNERSHIPS:,} partnerships")
+    known = {name_key(name): name for name in names}
+
+    def member(item: Node) -> str:
+        typed = text_of(item, "a partner").strip()
+        if complete and name_key(typed) not in known:
+            hint = suggestion(typed, names, "bots")
+            raise item.error(f"partners: no bot is called {shown(item)} {hint}")
+        return known.get(name_key(typed), typed)
+
+    lines: dict[Side, int] = {}
+    for item in node.value:
+        side = tuple(sorted(map(member, items_of(item))))
+        if len(side) != players // 2:
+            raise item.error(
+                f"with {players} players a partnership is a list of {players // 2}, not"
+                f" {len(side)}: name a bot once for each seat that it fills"
+            )
+        if side in lines:
+            raise item.error(f"this partnership is listed twice, first on line {lines[side]}")
+        lines[side] = item.line
+    if not any(set(one).isdisjoint(other) for one, other in combinations(lines, 2)):
+        raise fields.error("partners", "a match needs two partnerships that share no bot")
+    return tuple(lines)

@@ -1,0 +1,54 @@
+"""How to start a bot, and the settings that it plays under."""
+
+import os
+import shlex
+import sys
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from grabuge_protocol import Rules
+from grabuge_protocol.wire.clock import TimeControl
+
+
+@dataclass(frozen=True)
+class BotSpec:
+    """One entry of a league, or one BOT argument."""
+
+    name: str
+    builtin: str | None = None  # set either this or `command`
+    command: tuple[str, ...] = ()
+    cwd: Path = field(default_factory=Path.cwd)  # absolute
+    build: tuple[str, ...] = ()
+    watch: tuple[str, ...] | None = None  # globs within `cwd`; None for the files `command` names
+    env: Mapping[str, str] = field(default_factory=dict)
+    options: Mapping[str, str] = field(default_factory=dict)  # as typed
+    memory: int = 1024  # MiB, under the sandbox
+    confined: bool = False  # from `bots_from`: no file outside `cwd` is read on its behalf
+
+    @property
+    def argv(self) -> tuple[str, ...]:
+        """The arguments that start it. -P keeps the working folder off a built-in's import path."""
+        if self.builtin:
+            return (sys.executable, "-P", "-m", "grabuge_bots.builtin", self.builtin)
+        return self.command
+
+    def environment(self) -> dict[str, str]:
+        """Its variables outside the sandbox. PATH ends where `grabuge-bot` is installed."""
+        path = (os.environ.get("PATH", os.defpath), os.path.dirname(sys.executable))
+        return {**os.environ, "PATH": os.pathsep.join(path), **self.env}
+
+    @property
+    def command_text(self) -> str:
+        """The command as a user would type it."""
+        return f"grabuge-bot {self.builtin}" if self.builtin else shlex.join(self.command)
+
+
+@dataclass(frozen=True)
+class GameSettings:
+    """The rules and the allowances of time."""
+
+    rules: Rules = field(default_factory=Rules)
+    clock: TimeControl = field(default_factory=TimeControl)
+    margin: float = 0.1  # seconds of grace past the clock
+    startup: float = 10.0  # seconds for `grabugeok` and for each `readyok`

@@ -1,0 +1,1 @@
+"""Starting and ending bots: their pipes, their supervisors and the sandbox."""

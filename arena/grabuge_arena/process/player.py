@@ -1,0 +1,238 @@
+"""One end of the protocol that the referee can seat: a process, or our own standard streams."""
+
+import os
+import stat
+from collections.abc import Callable
+from functools import partial
+from time import perf_counter
+from typing import TYPE_CHECKING
+
+from grabuge_arena.config.spec import BotSpec
+from grabuge_arena.process.pipes import CHUNK, Channel, Poller, Tap
+from grabuge_arena.process.spawner import Child, Ending, LaunchError, Spawner, SupervisorLostError
+from grabuge_arena.process.usage import cpu_seconds, threads
+from grabuge_protocol import GrabugeError
+from grabuge_protocol.errors import FaultError
+from grabuge_protocol.text import printable, quoted
+from grabuge_protocol.wire.handshake import Handshake, receive_readyok
+from grabuge_protocol.wire.messages import HELLO, format_setoption
+
+if TYPE_CHECKING:
+    from grabuge_arena.process.sandbox import Sandbox
+
+_KEPT_LOG = 65_536
+_LAST_WORDS = 0.1  # seconds in which an offender may read `gameover` and log it
+
+
+class StartError(GrabugeError):
+    """A bot didn't get as far as a game. Nobody loses one for that."""
+
+    def __init__(self, spec: BotSpec, cause: str, log: str = "") -> None:
+        lines = [f'bot "{spec.name}" can\'t start: {cause}', f"  command: {spec.command_text}"]
+        if log:
+            lines += ["  the end of its standard error:", *(f"    {x}" for x in log.split("\n"))]
+        super().__init__("\n".join(map(printable, lines)))
+        self.bot = spec.name
+        self.cause = cause
+
+
+def last_lines(data: bytes | bytearray, count: int = 12) -> str:
+    """The end of a bot's output, safe to show."""
+    lines = data[-300 * count :].decode(errors="replace").replace("\r\n", "\n").rstrip().split("\n")
+    return "\n".join(map(printable, lines[-count:]))
+
+
+class Player:
+    """Start-up and readiness, on any channel. It has said hello once it is made."""
+
+    def __init__(self, spec: BotSpec, channel: Channel) -> None:
+        self.spec = spec
+        self.channel = channel
+        self.handshake = Handshake(channel.reader)
+        self.options: tuple[tuple[str, str], ...] = ()
+        self.greeted = False
+        self.ended = False
+        self.games = self.turns = 0
+        self.clock = 0.0  # the seconds that it has used in all of them
+        self._born = perf_counter()
+        channel.send(f"{HELLO}\n".encode())
+
+    def greet(self, startup: float) -> None:
+        """Finish the handshake and set the options. Raises StartError."""
+        left = startup - (perf_counter() - self._born)
+        # While the referee waited for another bot, this one may have been stuck on a full pipe.
+        self._await("grabugeok", self.handshake.receive, max(startup / 4, left), startup)
+        try:
+            self.options = self.handshake.settings(self.spec.options)
+        except GrabugeError as error:
+            self.end()
+            raise StartError(self.spec, str(error)) from None
+        for name, value in self.options:
+            self.channel.send(f"{format_setoption(name, value)}\n".encode())
+        self.greeted = True
+
+    def await_ready(self, startup: float) -> None:
+        """Wait for the `readyok` that answers an `isready` already sent. Raises StartError."""
+        receive = partial(receive_readyok, self.channel.reader)
+        self._await("readyok", receive, startup, startup)
+
+    def _await(
+        self, word: str, receive: Callable[[bytes], bool], left: float, limit: float
+    ) -> None:
+        try:
+            self.channel.exchange(b"", receive, left)
+        except FaultError as fault:
+            if fault.reason == "crash":
+                cause = f'{self.crash_cause()} before "{word}"'
+            elif fault.reason == "timeout":
+                cause = f'no "{word}" within {limit:g} s. {self._why_silent(fault)}'
+            else:
+                cause = fault.cause
+            self.end()
+            raise StartError(self.spec, cause, self.log_tail()) from None
+
+    def _why_silent(self, fault: FaultError) -> str:
+        advice = (
+            "Unflushed output is the usual cause: flush after each reply."
+            ' If it is only slow to start, raise "startup"'
+        )
+        if fault.cause:
+            return f"{fault.cause}. {advice}"
+        if self.channel.received.strip():
+            return f"It last wrote {quoted(last_lines(self.channel.received, 1))}. {advice}"
+        return advice
+
+    def crash_cause(self) -> str:
+        """What became of it, once its output has closed."""
+        return "its input to the referee ended"
+
+    def log_tail(self) -> str:
+        """The last lines of its standard error."""
+        return ""
+
+    def dismiss(self) -> None:
+        """Ask it to leave."""
+        if not self.ended:
+            self.channel.send(b"quit\n")
+
+    def end(self, grace: float = 0.0) -> None:
+        """Be done with it, after giving it `grace` seconds to leave by itself."""
+        self.ended = True
+
+    def expel(self) -> None:
+        """End it after a fault."""
+        self.end(_LAST_WORDS)
+
+
+class BotProcess(Player):
+    """A bot that runs as a process of ours."""
+
+    def __init__(
+        self,
+        spec: BotSpec,
+        spawner: Spawner,
+        poller: Poller,
+        sandbox: "Sandbox | None" = None,
+        tap: Tap | None = None,
+    ) -> None:
+        """Start it. Raises StartError if its command can't be run."""
+        try:
+            self._child = child = launch(spawner, spec, sandbox)
+        except LaunchError as error:
+            raise StartError(spec, str(error)) from None
+        self.ending: Ending | None = None
+        self._poller = poller
+        self._log = bytearray()
+        self._unclaimed = 0  # how much of the log's end `take_log` hasn't given out
+        for pipe in (child.stdin, child.stdout, child.stderr):
+            os.set_blocking(pipe, False)
+        poller.watch(child.stderr, self._read_log)
+        super().__init__(spec, Channel(child.stdin, child.stdout, poller, tap))
+
+    def _read_log(self) -> bool:
+        """Returns whether more may follow."""
+        try:
+            data = os.read(self._child.stderr, CHUNK)
+        except BlockingIOError:
+            return True
+        if not data:
+            self._poller.forget(self._child.stderr)
+            return False
+        if self.channel.tap:
+            self.channel.tap("!", data)
+        self._log += data
+        del self._log[:-_KEPT_LOG]
+        self._unclaimed += len(data)
+        return True
+
+    def cpu_so_far(self) -> float:
+        """The seconds that it and its descendants have used, while it is running."""
+        return 0.0 if self.ended else cpu_seconds(self._child.pid)
+
+    def threads(self) -> list[int]:
+        """Its own and its descendants'. None once it has gone, as their ids may be reused."""
+        return [] if self.ended or self._child.has_ended() else threads(self._child.pid)
+
+    def take_log(self) -> bytes:
+        """The end of what it has logged since the last call."""
+        size, self._unclaimed = self._unclaimed, 0
+        return bytes(self._log[-size:]) if size else b""
+
+    def log_tail(self) -> str:
+        if not self.ended:
+            self._read_log()
+        return last_lines(self._log)
+
+    def crash_cause(self) -> str:
+        self._child.await_end(0.25, self._read_log)
+        self.end()
+        if self.ending is None:
+            raise SupervisorLostError
+        return str(self.ending)
+
+    def dismiss(self) -> None:
+        super().dismiss()
+        self._child.close_input()
+
+    def end(self, grace: float = 0.0) -> None:
+        if self.ended:
+            return
+        self.ended = True
+        child = self._child
+        try:
+            if grace > 0:
+                child.close_input()
+                child.await_end(grace, self._read_log)
+            self.ending = child.end()
+            self._read_log()
+        finally:
+            self._poller.forget(child.stderr)
+            child.close()
+
+
+class StdioPlayer(Player):
+    """The `-` seat: whoever is at the other end of this process's standard input and output."""
+
+    def __init__(self, spec: BotSpec, poller: Poller, tap: Tap | None = None) -> None:
+        # A terminal shares its mode with the shell, and never fills up, so it is left blocking.
+        mode = os.fstat(1).st_mode
+        self._restore = (stat.S_ISFIFO(mode) or stat.S_ISSOCK(mode)) and os.get_blocking(1)
+        if self._restore:
+            os.set_blocking(1, False)
+        super().__init__(spec, Channel(1, 0, poller, tap))
+
+    def end(self, grace: float = 0.0) -> None:
+        super().end()
+        if self._restore:
+            os.set_blocking(1, True)
+
+
+def launch(
+    spawner: Spawner, spec: BotSpec, sandbox: "Sandbox | None", *, build: bool = False
+) -> Child:
+    """Start a bot's command, or its build command. Raises LaunchError."""
+    if sandbox:
+        if not spec.cwd.is_dir():
+            raise LaunchError(f"its folder {spec.cwd} does not exist")
+        return spawner.start(sandbox.command(spec, writable=build), spec.cwd, os.environ)
+    return spawner.start(spec.build if build else spec.argv, spec.cwd, spec.environment())

@@ -1,0 +1,100 @@
+"""The files of a results folder."""
+
+import fcntl
+import hashlib
+import os
+import re
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from itertools import count
+from pathlib import Path
+
+from grabuge_arena.config.league import League
+from grabuge_protocol import GrabugeError
+
+MAX_LOG = 1 << 20  # bytes for each bot
+
+
+class ResultsFolder:
+    """Where one league's results live."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.database = path / "results.sqlite"
+        self.report = path / "report.html"
+        self._logs = path / "logs"
+
+    @classmethod
+    def of(cls, league: League, out: Path | None) -> "ResultsFolder":
+        """The folder given by --out, or else the one beside the league file."""
+        if out is None and str(league.path) == "-":
+            return cls(Path("league.results"))
+        return cls(out or league.path.with_name(f"{league.path.stem}.results"))
+
+    def private(self, league: League) -> tuple[Path, ...]:
+        """What is no part of any bot, even inside its folder: the league's file, and this."""
+        file = [league.path] if league.path.is_file() else []
+        return tuple(path.absolute() for path in (*file, self.path))
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Make the folder if need be, and be the only run in it. The lock dies with its holder."""
+        try:
+            self.path.mkdir(parents=True, exist_ok=True)
+            lock = os.open(self.path / "lock", os.O_RDWR | os.O_CREAT, 0o666)
+        except OSError as error:
+            raise GrabugeError(
+                f"can't write results to {self.path}: {error.strerror}."
+                " Choose another folder with --out"
+            ) from None
+        try:
+            try:
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                raise GrabugeError(
+                    f"another run is already using {self.path}: wait for it, or use --out."
+                    " `standings` and `export` work meanwhile"
+                ) from None
+            yield
+        finally:
+            os.close(lock)
+
+    def set_aside(self) -> Path | None:
+        """Move the results, if there are any, to a new folder inside this one, and give that."""
+        if not self.database.exists():
+            return None
+        wal = Path(f"{self.database}-wal")
+        if wal.exists() and wal.stat().st_size:
+            # Fold the log into the file, so that a kill between the moves can't part the two.
+            with suppress(sqlite3.Error), closing(sqlite3.connect(self.database)) as connection:
+                connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        targets = (self.path / "set-aside" / str(number) for number in count(1))
+        target = next(path for path in targets if not path.exists())
+        target.mkdir(parents=True)
+        for path in (wal, Path(f"{self.database}-shm"), self.database, self.report, self._logs):
+            if path.exists():
+                path.rename(target / path.name)
+        return target
+
+    def log(self, bot: str) -> Path:
+        """A bot's log. A name that isn't a plain word is cut down to one, and tagged."""
+        if re.fullmatch(r"[A-Za-z0-9][\w.-]{0,60}", bot, re.ASCII):
+            return self._logs / f"{bot}.log"
+        word = re.sub(r"[^A-Za-z0-9]+", "_", bot)[:40]
+        return self._logs / f"{word}~{hashlib.sha256(ascii(bot).encode()).hexdigest()[:8]}.log"
+
+    def append_log(self, bot: str, data: bytes) -> None:
+        """Add to a bot's log. One that outgrows MAX_LOG keeps its newer half."""
+        try:
+            self._logs.mkdir(exist_ok=True)
+            with open(self.log(bot), "a+b") as file:
+                if file.tell() + len(data) > MAX_LOG:
+                    file.seek(max(0, file.tell() - MAX_LOG // 2))
+                    data = (file.read() + data)[-MAX_LOG // 2 :]
+                    file.truncate(0)
+                file.write(data)
+        except OSError as error:
+            raise GrabugeError(
+                f"can't write {self.log(bot)}: {error.strerror}. The stored games are whole"
+            ) from None

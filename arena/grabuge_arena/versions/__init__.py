@@ -1,0 +1,1 @@
+"""Building a bot, and telling whether it is still the one that played."""

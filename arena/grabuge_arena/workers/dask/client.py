@@ -1,0 +1,187 @@
+"""All the arena's talk with Dask. It goes on in a thread, so that no call can hold up Ctrl-C."""
+
+import asyncio
+import concurrent.futures
+import contextlib
+import logging
+import pickle
+import secrets
+import threading
+import warnings
+from collections.abc import Awaitable, Callable, Coroutine
+from concurrent.futures import Future
+from typing import Any, TypeVar
+
+import dask.config
+import distributed
+from dask.utils import parse_timedelta
+
+from grabuge_protocol import GrabugeError
+from grabuge_protocol.text import printable
+
+_T = TypeVar("_T")
+_MOST_CONNECT_SECONDS = 10.0
+_CLOSE_SECONDS = 0.2
+_TLS_SETTINGS = ", ".join(
+    f"DASK_DISTRIBUTED__COMM__TLS__{name}" for name in ("CA_FILE", "CLIENT__CERT", "CLIENT__KEY")
+)
+
+
+class _Call:
+    """Makes its call when it is unpickled.
+
+    A task is then only `pickle.loads` and some bytes. The scheduler needs no Grabuge, and a worker
+    without ours fails the task, where it would drop out of the cluster on a task it can't read.
+    """
+
+    def __init__(self, function: Callable[..., object], *arguments: object) -> None:
+        self._call = (function, arguments)
+
+    def __reduce__(self) -> tuple[Callable[..., object], tuple[object, ...]]:
+        return self._call
+
+
+class _Client(distributed.Client):
+    def __del__(self) -> None:
+        """Dask's would hold up our exit, and print a traceback, if the scheduler is silent."""
+
+
+class DaskClient:
+    """A connection to a scheduler. All traffic goes through it, and none straight to a worker."""
+
+    def __init__(self, address: str) -> None:
+        """Raises GrabugeError if the scheduler can't be reached."""
+        _silence_dask()
+        self.address = address
+        self.patience = float(parse_timedelta(dask.config.get("distributed.comm.timeouts.connect")))
+        self._held: dict[str, dict[str, Any]] = {}  # Dask's futures, by worker and key
+        self._loop = asyncio.new_event_loop()
+        threading.Thread(target=self._loop.run_forever, daemon=True).start()
+        self._client: Any = self._start(self._connect()).result()
+
+    def _start(self, work: Coroutine[Any, Any, _T]) -> Future[_T]:
+        return asyncio.run_coroutine_threadsafe(work, self._loop)
+
+    async def _connect(self) -> Any:
+        security = _security(self.address)
+        seconds = min(self.patience, _MOST_CONNECT_SECONDS)
+        client_class: Callable[..., Awaitable[Any]] = _Client
+        try:
+            # Dask's own limit doesn't cover a server that accepts and then says nothing.
+            async with asyncio.timeout(seconds + 1):
+                return await client_class(
+                    self.address,
+                    timeout=seconds,
+                    security=security,
+                    name="grabuge",
+                    asynchronous=True,
+                    set_as_default=False,
+                    direct_to_workers=False,
+                )
+        except Exception as error:
+            advice = "Is `dask scheduler` running there, and " + (
+                "with these certificates?" if self.address.startswith("tls") else "without TLS?"
+            )
+            raise GrabugeError(
+                f"can't reach the scheduler at {self.address}: {_root_cause(error)}. {advice}"
+            ) from None
+
+    @property
+    def connected(self) -> bool:
+        """Whether the connection holds, as far as is known."""
+        return bool(self._client.status == "running")
+
+    def roster(self) -> Future[dict[str, int]]:
+        """The threads of each worker, by its address."""
+
+        async def ask() -> dict[str, int]:
+            return dict(await self._client.nthreads())
+
+        return self._start(ask())
+
+    def submit(
+        self, worker: str, function: Callable[..., _T], *arguments: object, anchor: str = ""
+    ) -> Future[_T | None]:
+        """Run a task on that worker alone. It gives None if Dask lost it.
+
+        With `anchor`, the result stays there under that key until `release`, or until we go.
+        """
+        payload = pickle.dumps(_Call(pickle.dumps, _Call(function, *arguments)))
+        key = anchor or f"grabuge_{function.__name__}-{secrets.token_hex(16)}"
+
+        async def run() -> Any:
+            held = self._held.setdefault(worker, {})
+            held[key] = task = self._client.submit(pickle.loads, payload, key=key, workers=[worker])
+            try:
+                return pickle.loads(await task)
+            except (distributed.KilledWorker, concurrent.futures.CancelledError):
+                return None
+            finally:
+                if not anchor:
+                    held.pop(key, None)
+                    task.release()
+
+        return self._start(run())
+
+    def interrupt(
+        self, worker: str, function: Callable[[str], Awaitable[bytes]], argument: str
+    ) -> Future[Any]:
+        """Call a worker at once, even if its threads are busy, and unpickle its answer."""
+
+        async def run() -> Any:
+            answers = await self._client.run(function, argument, workers=[worker])
+            return pickle.loads(answers[worker])
+
+        return self._start(run())
+
+    def release(self, worker: str) -> None:
+        """Give up all our tasks on a worker, which would wait for ever for it to come back."""
+
+        async def run() -> None:
+            for task in self._held.pop(worker, {}).values():
+                task.release()
+
+        self._start(run())
+
+    def close(self) -> None:
+        """Leave. If that is slow, the end of this process tells the scheduler just as well."""
+
+        async def run() -> None:
+            await self._client.close()
+
+        with contextlib.suppress(Exception):
+            self._start(run()).result(_CLOSE_SECONDS)
+
+
+def _security(address: str) -> Any:
+    """Dask's own TLS settings, tried now so that a bad one is named."""
+    security_class: Callable[[], Any] = distributed.Security
+    try:
+        security = security_class()
+        context = security.get_connection_args("client")["ssl_context"]
+    except (OSError, ValueError, TypeError) as error:
+        raise GrabugeError(
+            f"Dask's TLS settings can't be used: {_root_cause(error)}. Check {_TLS_SETTINGS}"
+        ) from None
+    if address.startswith("tls") and context is None:
+        raise GrabugeError(f"{address} needs certificates: set {_TLS_SETTINGS}")
+    if address.startswith("tcp") and security.require_encryption:
+        raise GrabugeError(f"Dask's settings require encryption, and {address} is not tls://")
+    return security
+
+
+def _root_cause(error: BaseException) -> str:
+    while error.__cause__ and str(error.__cause__):
+        error = error.__cause__
+    text = getattr(error, "strerror", None) or str(error) or "it doesn't answer as one"
+    return printable(text[-300:]).rstrip(".")
+
+
+def _silence_dask() -> None:
+    """We say what went wrong in our own words. Dask's are in its scheduler's and workers' logs."""
+    libraries = ("distributed", "dask", "tornado", "asyncio")
+    for name in [*libraries, *logging.root.manager.loggerDict]:
+        if name.partition(".")[0] in libraries:
+            logging.getLogger(name).setLevel(logging.CRITICAL + 1)
+    warnings.filterwarnings("ignore", module="|".join(libraries))
+    warnings.filterwarnings("ignore", "coroutine .* was never awaited")

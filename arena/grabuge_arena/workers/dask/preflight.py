@@ -1,0 +1,154 @@
+"""Showing that a worker's machine has the arena's bots, and that they start there.
+
+It runs as a process of its own, so that a long build can be abandoned. It reads a RunSpec from
+standard input, exits if that closes, and writes a WorkerConfig or the text of a refusal.
+"""
+
+import fcntl
+import os
+import pickle
+import sys
+import tempfile
+import threading
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from grabuge_arena.config.spec import BotSpec
+from grabuge_arena.league.work.cluster.release import installed_release
+from grabuge_arena.process.sandbox import Sandbox
+from grabuge_arena.versions.fingerprint import changes, fingerprint
+from grabuge_arena.versions.prepare import prepare
+from grabuge_arena.workers.interface import WorkerConfig
+from grabuge_protocol import GrabugeError
+from grabuge_protocol.text import printable
+
+FOLDER_VARIABLE = "GRABUGE_FOLDER"
+_AT_ONCE = 2  # handshakes: the machine's other workers are trying theirs too
+
+
+@dataclass(frozen=True)
+class RunSpec:
+    """What the arena asks of every worker. Its paths are those of the arena's machine."""
+
+    run: str  # tells this run from all others
+    release: str
+    config: WorkerConfig
+    home: Path  # the league's folder
+    private: tuple[Path, ...]  # what is no part of any bot
+
+    @property
+    def ledger(self) -> Path:
+        """The file in which one machine's workers note what they have built for this run."""
+        return Path(tempfile.gettempdir(), f"grabuge-built-{self.run}")
+
+
+def try_crew(order: RunSpec) -> WorkerConfig:
+    """The config, with this machine's paths. Raises GrabugeError with all that is wrong here."""
+    if (release := installed_release()) != order.release:
+        raise GrabugeError(f"its files are Grabuge {release}, and the arena's are {order.release}")
+    config = _moved_crew(order)
+    private = [_moved(path, order.home) for path in order.private]
+    if config.sandbox:
+        config.sandbox.check()
+    problems = {bot.name: _no_folder(bot) for bot in config.bots.values() if not bot.cwd.is_dir()}
+    present = [bot for bot in config.bots.values() if bot.name not in problems]
+    problems |= _build(present, config, private, order.ledger)
+    for bot in present:
+        if bot.name not in problems and (problem := _difference(bot, config, private)):
+            problems[bot.name] = problem
+    same = [replace(bot, build=()) for bot in present if bot.name not in problems]
+    problems |= _broken(same, config, private)
+    if problems:
+        raise GrabugeError("\n".join(problems.values()))
+    return config
+
+
+def _moved(path: Path, home: Path) -> Path:
+    """Where one of the arena's paths is here."""
+    if not (folder := os.environ.get(FOLDER_VARIABLE)):
+        return path
+    path = Path(os.path.realpath(path))
+    moved = Path(os.path.realpath(Path(folder).expanduser() / os.path.relpath(path, home)))
+    return moved if path.is_relative_to(home) or moved.exists() else path
+
+
+def _moved_crew(order: RunSpec) -> WorkerConfig:
+    def moved(path: Path) -> Path:
+        return _moved(path, order.home)
+
+    bots = {}
+    for name, bot in order.config.bots.items():
+        folder = moved(bot.cwd)
+        if bot.builtin and not (bot.build or bot.watch or folder.is_dir()):
+            folder = Path("/")  # It needs no file of the league's.
+        bots[name] = replace(bot, cwd=folder)
+    if sandbox := order.config.sandbox:
+        sandbox = Sandbox(tuple(map(moved, sandbox.hidden)), tuple(map(moved, sandbox.folders)))
+    return replace(order.config, bots=bots, sandbox=sandbox)
+
+
+def _no_folder(bot: BotSpec) -> str:
+    return printable(
+        f'it lacks bot "{bot.name}", whose folder {bot.cwd} does not exist there. Copy the'
+        f" league's folder over, and if its path differs start the worker with {FOLDER_VARIABLE}"
+        " set to it"
+    )
+
+
+def _build(
+    bots: Sequence[BotSpec], config: WorkerConfig, private: Sequence[Path], ledger: Path
+) -> dict[str, str]:
+    """Build each bot once on this machine: a second build would spoil the first, or its games."""
+    wanted = {ascii((bot.name, str(bot.cwd))): bot for bot in bots if bot.build}
+    if not wanted:
+        return {}
+    with open(ledger, "a+", encoding="ascii") as file:
+        fcntl.flock(file, fcntl.LOCK_EX)
+        file.seek(0)
+        for line in file.read().splitlines():
+            wanted.pop(line, None)
+        broken = _broken(list(wanted.values()), config, private)
+        file.writelines(f"{line}\n" for line, bot in wanted.items() if bot.name not in broken)
+    return broken
+
+
+def _broken(
+    bots: Sequence[BotSpec], config: WorkerConfig, private: Sequence[Path]
+) -> dict[str, str]:
+    return prepare(
+        bots, config.settings.startup, config.sandbox, private, _AT_ONCE, lambda _: None
+    ).broken
+
+
+def _difference(bot: BotSpec, config: WorkerConfig, private: Sequence[Path]) -> str:
+    wanted, found = config.fingerprints[bot.name], fingerprint(bot, private)
+    if missing := changes({part: wanted[part] for part in wanted if part not in found}, {}):
+        return printable(f'it lacks bot "{bot.name}": {bot.cwd} has no {missing}')
+    if not (changed := changes(wanted, found)):
+        return ""
+    advice = "Copy the arena's files there"
+    if bot.build and bot.watch is None:
+        advice += ', or if each machine builds another program, have "watch" name the sources'
+    return printable(f'bot "{bot.name}" in {bot.cwd} differs ({changed}). {advice}')
+
+
+def _exit_with_lifeline() -> None:
+    os.read(0, 1)
+    os._exit(1)  # The supervisors end the build and the bots.
+
+
+def main() -> None:
+    """Try the order on standard input."""
+    order = pickle.load(sys.stdin.buffer)
+    threading.Thread(target=_exit_with_lifeline, daemon=True).start()
+    answer: WorkerConfig | str
+    try:
+        answer = try_crew(order)
+    except (GrabugeError, OSError) as error:
+        answer = str(error)
+    pickle.dump(answer, sys.stdout.buffer)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,118 @@
+"""One worker's bot processes, kept alive between games."""
+
+import os
+import resource
+import time
+from collections.abc import Container
+
+from grabuge_arena.events import Event, Logged, TimeUse
+from grabuge_arena.process.launcher import BotLauncher, quit_all
+from grabuge_arena.process.player import BotProcess, StartError
+from grabuge_arena.versions.fingerprint import edited_file
+from grabuge_arena.workers.interface import WorkerConfig
+from grabuge_protocol import GrabugeError
+
+# A bot's name, which of its seats in a game, and which leg of a deal. Both legs have the same
+# cards, and with a process for each leg no process ever sees a deal twice.
+PoolKey = tuple[str, int, int]
+
+_DESCRIPTORS_EACH = 4
+_DESCRIPTORS_SPARE = 16
+_MEMORY_EACH = 128 << 20  # a guess, which only bounds how many wait idle
+_MOST = 128
+_INSPECTION = 1.0  # seconds between two looks at the idle processes
+_RESTLESS = 0.03  # the share of a core that an idle process may use
+
+
+def pool_capacity(players: int, workers: int) -> int:
+    """How many processes each of a machine's `workers` may keep."""
+    limit = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
+    by_descriptors = (limit - _DESCRIPTORS_SPARE) // _DESCRIPTORS_EACH
+    if limit == resource.RLIM_INFINITY:
+        by_descriptors = _MOST
+    if by_descriptors < players:
+        needed = players * _DESCRIPTORS_EACH + _DESCRIPTORS_SPARE
+        raise GrabugeError(
+            f"a table of {players} needs {needed} open files, and the limit is {limit}:"
+            " raise it with ulimit -n"
+        )
+    memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+    return min(by_descriptors, _MOST, max(2 * players, memory // _MEMORY_EACH // workers))
+
+
+class BotPool:
+    """Starts processes when they are needed, and ends the longest idle when there are too many."""
+
+    def __init__(self, config: WorkerConfig, launcher: BotLauncher, capacity: int) -> None:
+        self._config, self._launcher, self._capacity = config, launcher, capacity
+        self._processes: dict[PoolKey, BotProcess] = {}  # the longest idle first
+        self._events: list[Event] = []
+        self._inspected = time.monotonic()
+        self._idle_cpu: dict[tuple[BotProcess, int], float] = {}  # by process and games played
+
+    def process(self, post: PoolKey) -> BotProcess:
+        """The post's process, or a new one if it has none alive. Raises StartError."""
+        process = self._processes.pop(post, None)
+        if process and process.ended:
+            self._account(process)
+            process = None
+        if process is None:
+            if len(self._processes) >= self._capacity:
+                self.release([next(iter(self._processes))])
+            process = self._start(post[0])
+        self._processes[post] = process
+        return process
+
+    def warm(self, posts: list[PoolKey]) -> list[BotProcess]:
+        """The processes that these posts have already."""
+        return [self._processes[post] for post in posts if post in self._processes]
+
+    def _start(self, name: str) -> BotProcess:
+        spec = self._config.bots[name]
+        if edited := edited_file(spec, self._config.fingerprints[name]):
+            raise StartError(spec, f"its file {edited} has changed since this run began")
+        return self._launcher.start(spec)
+
+    def release(self, posts: list[PoolKey] | None = None) -> None:
+        """End the processes of these posts, or of all."""
+        posts = list(self._processes) if posts is None else posts
+        leaving = [self._processes.pop(post) for post in posts if post in self._processes]
+        quit_all(leaving)
+        for process in leaving:
+            self._account(process)
+
+    def release_restless(self, playing: Container[str]) -> None:
+        """End the processes that compute while other bots play, which is on those bots' clocks.
+
+        Stopping them would keep them warm, but one might hold a lock that its twin needs.
+        """
+        elapsed = time.monotonic() - self._inspected
+        if elapsed < _INSPECTION:
+            return
+        self._inspected += elapsed
+        before, self._idle_cpu = self._idle_cpu, {}
+        restless = []
+        for post, process in self._processes.items():
+            if post[0] not in playing:
+                cpu = self._idle_cpu[process, process.games] = process.cpu_so_far()
+                if cpu - before.get((process, process.games), cpu) > _RESTLESS * elapsed:
+                    restless.append(post)
+        self.release(restless)
+
+    def _account(self, process: BotProcess) -> None:
+        self._collect_log(process)
+        if process.ending and process.turns:
+            self._events.append(
+                TimeUse(process.spec.name, process.turns, process.clock, process.ending.cpu)
+            )
+
+    def _collect_log(self, process: BotProcess) -> None:
+        if data := process.take_log():
+            self._events.append(Logged(process.spec.name, data))
+
+    def take_events(self, posts: list[PoolKey]) -> list[Event]:
+        """The time use since the last call, and the logs of these posts and of ended processes."""
+        for process in self.warm(posts):
+            self._collect_log(process)
+        events, self._events = self._events, []
+        return events

@@ -1,0 +1,86 @@
+from collections import Counter
+from itertools import islice
+
+import pytest
+
+from grabuge_arena.schedule import (
+    GameId,
+    game_setup,
+    make_matches,
+    missing_jobs,
+    parse_game_id,
+    seating,
+)
+
+MATCHES = [(("a",), ("b",)), (("a",), ("c",)), (("b",), ("c",))]
+FIRST = dict.fromkeys("abc", 1)
+
+
+def sides(size):
+    return tuple("abcd"[:size]), tuple("wxyz"[:size])
+
+
+def jobs(deals, stored=(), benched=(), generations=FIRST):
+    fixtures = make_matches(1, {}, MATCHES, generations)
+    return missing_jobs(fixtures, deals, lambda *_: stored, lambda: 10, set(benched))
+
+
+@pytest.mark.parametrize("size", [1, 2, 3, 4])
+def test_neighbours_exchange_bots_in_a_deals_second_game(size):
+    for number in range(1, 50):
+        one, two = (seating(sides(size), number, leg) for leg in (0, 1))
+        assert (one[::2], one[1::2]) == (two[1::2], two[::2])
+        assert (tuple(sorted(one[::2])), tuple(sorted(one[1::2]))) == sides(size)
+
+
+@pytest.mark.parametrize("size", [2, 3, 4])
+def test_every_bot_follows_every_opponent_equally_often(size):
+    follows = Counter()
+    for number in range(1, size + 1):
+        for leg in (0, 1):
+            seats = seating(sides(size), number, leg)
+            follows.update(zip(seats, seats[1:] + seats[:1], strict=True))
+    assert len(follows) == 2 * size * size
+    assert set(follows.values()) == {2}
+
+
+def test_jobs_go_in_turn_across_the_matches():
+    order = [(job.sides, job.games[0][0].number) for job in jobs(15)]
+    assert order == [(match, first) for first in (1, 11) for match in MATCHES]
+
+
+def test_a_deals_two_games_share_a_seed_that_no_others_have():
+    seeds = Counter((slot.deal, seed) for job in jobs(25) for slot, seed in job.games)
+    assert set(seeds.values()) == {2}
+    assert len({seed for _, seed in seeds}) == len(seeds) == 75
+
+
+def test_a_new_generation_has_new_ids_and_new_cards():
+    old, new = (
+        [game for job in jobs(3, generations=generations) for game in job.games]
+        for generations in (FIRST, FIRST | {"a": 2})
+    )
+    assert old[12:] == new[12:]
+    for part in (0, 1):
+        assert not {game[part] for game in old[:12]} & {game[part] for game in new}
+
+
+def test_half_a_deal_is_finished_alone():
+    every = [slot for job in jobs(1) for slot, _ in job.games]
+    assert [slot for job in jobs(1, set(every[1:])) for slot, _ in job.games] == every[:1]
+
+
+def test_an_endless_schedule_is_made_as_it_is_needed_and_ends_when_all_are_benched():
+    assert len(list(islice(jobs(10**9), 4))) == 4
+    assert list(jobs(10**9, benched="ab")) == []
+
+
+def test_bots_seeds_differ_for_each_seat_and_game():
+    seeds = [seed for leg in (0, 1) for seed in game_setup(GameId("ab", 1, leg), 7, 8).bot_seeds]
+    assert len(set(seeds)) == 16
+    assert max(seeds) < 2**31
+
+
+def test_an_id_leads_back_to_its_slot():
+    assert parse_game_id(GameId("0af", 12, 1).id) == GameId("0af", 12, 1)
+    assert parse_game_id("0af-12") is None

@@ -1,0 +1,82 @@
+"""`grabuge-arena sprt`."""
+
+import json
+import shlex
+
+import pytest
+
+from tests.arena.club import PLAIN, PYTHON
+from tests.programs import command
+
+WEAK = shlex.join([*PYTHON, str(PLAIN), "last"])
+QUICK = ["--magazine", 3, "--turn-limit", 60, "--seed", 1, "--elo1", 100]
+
+
+def sprt(*words, status=0, cwd=None):
+    done = command("grabuge-arena", "sprt", *words, "--json", status=status, cwd=cwd)
+    return json.loads(done.stdout)
+
+
+@pytest.mark.parametrize("players", [2, 4, 8])
+def test_only_a_stronger_bot_exits_0(players):
+    result = sprt("greedy", WEAK, "--players", players, *QUICK)
+    assert list(result) == ["verdict", "llr", "deals", "elo", "elo_low", "elo_high"]
+    assert result["verdict"] == "H1"
+    assert result["llr"] >= 2.944
+    assert 0 < result["elo_low"] <= result["elo"] <= result["elo_high"]
+
+
+def test_a_weaker_bot_exits_1():
+    result = sprt(WEAK, "greedy", *QUICK, status=1)
+    assert (result["verdict"], result["elo"] < 0) == ("H0", True)
+
+
+def test_a_bot_is_no_stronger_than_itself():
+    result = sprt("greedy", "greedy", *QUICK, status=1)
+    assert (result["verdict"], result["elo"]) == ("H0", 0)
+
+
+def test_a_benched_bot_is_named_as_the_reason_for_no_verdict():
+    script = "while read w x; do case $w in grabuge) echo grabugeok;; isready) echo readyok;;"
+    quitter = shlex.join(["sh", "-c", script + " go) exit;; esac; done"])
+    duel = ["greedy", quitter, "--players", 2, "--magazine", 3, "--concurrency", 1]
+    said = command("grabuge-arena", "sprt", *duel, status=3).stdout
+    assert "stopped early" in said
+    assert "--max-deals" not in said
+
+
+def test_it_resumes_to_the_answer_of_an_unbroken_test_at_any_concurrency(tmp_path):
+    duel = ["greedy", WEAK, "--partner", "book", *QUICK]
+    whole = sprt(*duel, "--concurrency", 3)
+    short = sprt(*duel, "--out", tmp_path, "--max-deals", 4, status=3)
+    assert (short["verdict"], short["deals"]) == (None, 4)
+    assert sprt(*duel, "--out", tmp_path, "--concurrency", 1) == whole
+    assert sprt(*duel, "--out", tmp_path, "--max-deals", 4, status=3) == short
+
+
+def test_a_league_gives_its_settings_and_entries_and_keeps_its_results(club):
+    club.set(bots=[club.bot("a"), club.bot("b")], players=6, time="3+0")
+    duel = ["a", "b", "--league", "club.yaml", "--max-deals", 1, "--discard", "one"]
+    sprt(*duel, "--out", "duel", cwd=club.folder, status=3)
+    record, _ = club.records("duel")
+    assert "rules players 6 magazine 3 discard one" in record
+    assert "clock time 3000 inc 0" in record
+    club.arena("run")
+    refused = command(
+        "grabuge-arena", "sprt", *duel, "--out", "club.results", cwd=club.folder, status=2
+    )
+    assert "holds the results of `grabuge-arena run`" in refused.stderr
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        (["book", "greedy", "--elo0", 30], "must be less than elo1"),
+        (["book", "greedy", "--players", 2, "--partner", "book"], "four or more"),
+        (["book", "gredy"], 'Did you mean "greedy"?'),
+        (["book", "-"], "single game"),
+        (["book", "false"], "can't start"),
+    ],
+)
+def test_bad_input_exits_2(words, cause):
+    assert cause in command("grabuge-arena", "sprt", *words, status=2).stderr
