@@ -6,7 +6,7 @@ where they are used, and `new_game` is the first to use them.
 
 from __future__ import annotations
 
-from functools import cache
+from functools import cache, partial
 from time import monotonic
 
 from grabuge_bots import Bot, NewGame, Option, Request
@@ -14,10 +14,13 @@ from grabuge_protocol import Game, Rules, View
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Mapping, Sequence
 
     from grabuge_bots.learned.network import Network
     from grabuge_bots.search.plan import Judge, Outcome
+    from grabuge_protocol.wire.options import OptionValue
+
+    Options = Mapping[str, OptionValue]
 
 _CLOCK_SHARE = 20  # One request may take this fraction of the clock.
 
@@ -29,29 +32,30 @@ _IMPATIENCE = 3
 class SearchingBot(Bot):
     """Searches its turn up to the next hidden card, and sends the best plan as one reply."""
 
-    options = (Option.spin("Nodes", 200, 1, 100_000),)
+    options: Sequence[Option] = (Option.spin("Nodes", 200, 1, 100_000),)
 
-    def judge(self, view: View, rules: Rules) -> Judge:
+    def judge(self, options: Options, view: View, rules: Rules) -> Judge:
         """The judge of the outcomes that `view` can lead to."""
         raise NotImplementedError
 
     def new_game(self, start: NewGame) -> None:
-        self._plan(_any_view(), Rules(), 1, 0)
+        defaults = {option.name: option.default for option in self.options}
+        self._plan(_any_view(), Rules(), {**defaults, "Nodes": 1}, 0)
 
     def choose(self, request: Request) -> tuple[str, ...]:
         deadline = monotonic() + request.time / 1000 / _CLOCK_SHARE
-        nodes = int(request.options["Nodes"])
-        moves, reason = self._plan(request.view, request.rules, nodes, deadline)
+        moves, reason = self._plan(request.view, request.rules, request.options, deadline)
         request.info(reason)
         return moves
 
     def _plan(
-        self, view: View, rules: Rules, nodes: int, deadline: float
+        self, view: View, rules: Rules, options: Options, deadline: float
     ) -> tuple[tuple[str, ...], str]:
         from grabuge_bots.search.explain import explain
         from grabuge_bots.search.plan import find_plan
 
-        plan = find_plan(view, rules, self.judge, nodes, lambda: monotonic() >= deadline)
+        judge, nodes = partial(self.judge, options), int(options["Nodes"])
+        plan = find_plan(view, rules, judge, nodes, lambda: monotonic() >= deadline)
         return plan.moves, explain(plan, view)
 
 
@@ -59,11 +63,23 @@ class PlannerBot(SearchingBot):
     """Plays the plan that a few rules of thumb value most."""
 
     name = "planner"
+    options = (
+        *SearchingBot.options,
+        # The judge's weights, in hundredths of a magazine card. docs/bots.md explains each.
+        Option.spin("Threat", 100, 0, 300),
+        Option.spin("Prospect", 33, 0, 120),
+        Option.spin("NewHand", 60, 0, 200),
+        Option.spin("KeptHand", 50, 0, 200),
+        Option.spin("HandCard", 12, 0, 40),
+        Option.spin("HeldRank", 3, 0, 12),
+        Option.spin("PlayableRank", 6, 0, 20),
+        Option.spin("Disorder", 100, 0, 300),
+    )
 
-    def judge(self, view: View, rules: Rules) -> Judge:
+    def judge(self, options: Options, view: View, rules: Rules) -> Judge:
         from grabuge_bots.search.handmade import make_judge
 
-        return make_judge(view, rules)
+        return make_judge(options, view, rules)
 
 
 class ExpertBot(SearchingBot):
@@ -71,7 +87,7 @@ class ExpertBot(SearchingBot):
 
     name = "expert"
 
-    def judge(self, view: View, rules: Rules) -> Judge:
+    def judge(self, options: Options, view: View, rules: Rules) -> Judge:
         from grabuge_bots.search.plan import END
 
         learned = _network().judge(view, rules)

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grabuge_bots import Bot, Request, play_game
+from grabuge_bots.builtin.searching import PlannerBot
 from grabuge_bots.learned.features import INPUTS, Encoder, Rows
 from grabuge_bots.learned.network import Network
 from grabuge_bots.search.handmade import make_judge
@@ -19,6 +20,7 @@ _NODES = 30  # less than in play: more games teach more than better ones
 _WHIM = 0.008  # the spread of the random weight that each input gets for one search
 _WIN_BONUS = 4  # in magazine cards, on top of the margin
 _TURN_LIMIT = 300
+_PLANNER = {option.name: option.default for option in PlannerBot.options}
 
 # Small tables and the usual rules come up most: their games are the cheapest for what they teach.
 _PLAYERS = (2, 2, 2, 2, 4, 4, 4, 6, 8)
@@ -67,7 +69,7 @@ class _Student(Bot):
 
     def _judge(self, view: View, rules: Rules) -> Judge:
         if self._network is None:
-            return make_judge(view, rules)
+            return make_judge(_PLANNER, view, rules)
         return self._network.judge(view, rules, _WHIM * self._rng.standard_normal(INPUTS, "f"))
 
     def choose(self, request: Request) -> tuple[str, ...]:

@@ -8,7 +8,9 @@ import pytest
 
 from grabuge_bots import Bot, play_game
 from grabuge_bots.builtin import BUILTINS, load_builtin
+from grabuge_bots.search.plan import DRAW, END, MAGAZINE
 from grabuge_protocol import Rules
+from tests.protocol.positions import at
 
 # Leagues keep a built-in's stored games until its revision changes. So if a hash changes, raise
 # that bot's revision in BUILTINS, and add a line here. Never edit a line that was released.
@@ -70,6 +72,19 @@ def test_sensible_bots_finish_their_games_even_when_the_stock_runs_dry(name, rul
 def test_a_searching_bot_plays_a_legal_game_with_no_time_and_with_one_node(name):
     assert play_game([name, "random"], Rules(4, 5), time=0, inc=0).winner == 0
     assert play_game([name, "random"], Rules(4, 5), options=[{"Nodes": 1}, {}]).winner == 0
+
+
+@pytest.mark.parametrize("option", load_builtin("planner").options[1:], ids=lambda o: o.name)
+def test_each_weight_of_planner_changes_its_values(option):
+    bot = load_builtin("planner")
+    game = at("hand 47 centre 3 magazines 6:9,5:9 tables 25/-/-/-,4/-/-/-", players=2)
+    outcomes = [(kind, "47", "3", ("25", "", "", ""), 50) for kind in (MAGAZINE, DRAW, END)]
+    defaults = {option.name: option.default for option in bot.options}
+    low, high = (
+        bot.judge({**defaults, option.name: value}, game.view(), game.rules)(outcomes)
+        for value in (option.min, option.max)
+    )
+    assert low != high
 
 
 @pytest.mark.parametrize("name", BUILTINS)

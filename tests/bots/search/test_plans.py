@@ -1,13 +1,14 @@
 """The search's own picture of a turn agrees with the rules."""
 
+from functools import partial
 from itertools import islice
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from grabuge_bots.builtin.searching import PlannerBot
 from grabuge_bots.search.discards import discard_moves, first_layout, near_layouts
-from grabuge_bots.search.handmade import make_judge
 from grabuge_bots.search.plan import DRAW, END, MAGAZINE, WON, find_plan
 from grabuge_bots.search.plays import Plays, team_piles
 from grabuge_bots.search.reach import ALL_RANKS, BIT, dig, playable, ranks, wanted, way_to
@@ -17,6 +18,9 @@ from tests.protocol.playouts import SEEDED, all_rules, playout
 from tests.protocol.positions import at
 
 SEEDS = st.integers(0, 2**32)
+make_judge = partial(
+    PlannerBot().judge, {option.name: option.default for option in PlannerBot.options}
+)
 
 
 def never():
