@@ -5,7 +5,7 @@ import shlex
 
 import pytest
 
-from tests.arena.club import PLAIN, PYTHON
+from tests.league_folder import PLAIN, PYTHON
 from tests.programs import command
 
 WEAK = shlex.join([*PYTHON, str(PLAIN), "last"])
@@ -39,31 +39,31 @@ def test_a_bot_is_no_stronger_than_itself():
 def test_a_benched_bot_is_named_as_the_reason_for_no_verdict():
     script = "while read w x; do case $w in grabuge) echo grabugeok;; isready) echo readyok;;"
     quitter = shlex.join(["sh", "-c", script + " go) exit;; esac; done"])
-    duel = ["greedy", quitter, "--players", 2, "--magazine", 3, "--concurrency", 1]
-    said = command("grabuge-arena", "sprt", *duel, status=3).stdout
+    test = ["greedy", quitter, "--players", 2, "--magazine", 3, "--concurrency", 1]
+    said = command("grabuge-arena", "sprt", *test, status=3).stdout
     assert "stopped early" in said
     assert "--max-deals" not in said
 
 
 def test_it_resumes_to_the_answer_of_an_unbroken_test_at_any_concurrency(tmp_path):
-    duel = ["greedy", WEAK, "--partner", "book", *QUICK]
-    whole = sprt(*duel, "--concurrency", 3)
-    short = sprt(*duel, "--out", tmp_path, "--max-deals", 4, status=3)
+    test = ["greedy", WEAK, "--partner", "book", *QUICK]
+    whole = sprt(*test, "--concurrency", 3)
+    short = sprt(*test, "--out", tmp_path, "--max-deals", 4, status=3)
     assert (short["verdict"], short["deals"]) == (None, 4)
-    assert sprt(*duel, "--out", tmp_path, "--concurrency", 1) == whole
-    assert sprt(*duel, "--out", tmp_path, "--max-deals", 4, status=3) == short
+    assert sprt(*test, "--out", tmp_path, "--concurrency", 1) == whole
+    assert sprt(*test, "--out", tmp_path, "--max-deals", 4, status=3) == short
 
 
-def test_a_league_gives_its_settings_and_entries_and_keeps_its_results(club):
-    club.set(bots=[club.bot("a"), club.bot("b")], players=6, time="3+0")
-    duel = ["a", "b", "--league", "club.yaml", "--max-deals", 1, "--discard", "one"]
-    sprt(*duel, "--out", "duel", cwd=club.folder, status=3)
-    record, _ = club.records("duel")
+def test_a_league_gives_its_settings_and_entries_and_keeps_its_results(league):
+    league.write([league.bot("a"), league.bot("b")], players=6, time="3+0", rules={"magazine": 3})
+    test = ["a", "b", "--league", "league.yaml", "--max-deals", 1, "--discard", "one"]
+    sprt(*test, "--out", "test", cwd=league.path, status=3)
+    record, _ = league.records("test")
     assert "rules players 6 magazine 3 discard one" in record
     assert "clock time 3000 inc 0" in record
-    club.arena("run")
+    league.arena("run")
     refused = command(
-        "grabuge-arena", "sprt", *duel, "--out", "club.results", cwd=club.folder, status=2
+        "grabuge-arena", "sprt", *test, "--out", "league.results", cwd=league.path, status=2
     )
     assert "holds the results of `grabuge-arena run`" in refused.stderr
 

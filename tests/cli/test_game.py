@@ -8,9 +8,8 @@ from itertools import pairwise
 
 import pytest
 
-from tests.arena.club import PLAIN, PYTHON
-from tests.arena.faults.ground import fake
-from tests.programs import ENV, command
+from tests.league_folder import PLAIN, PYTHON, fake
+from tests.programs import command
 
 BOT = shlex.join([*PYTHON, str(PLAIN)])
 SHORT = ["--seed", "7", "--magazine", "3"]
@@ -85,9 +84,7 @@ def test_the_dash_seat_is_played_over_the_commands_own_pipes():
     pipe = subprocess.PIPE
     with (
         subprocess.Popen(shlex.split(BOT), stdin=pipe, stdout=pipe) as bot,
-        subprocess.Popen(
-            words, env=ENV, stdin=bot.stdout, stdout=bot.stdin, stderr=pipe
-        ) as referee,
+        subprocess.Popen(words, stdin=bot.stdout, stdout=bot.stdin, stderr=pipe) as referee,
     ):
         said = referee.stderr.read().decode()
     assert referee.returncode == 0

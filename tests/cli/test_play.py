@@ -14,7 +14,7 @@ from grabuge_cli.person.typed import parse_moves
 from grabuge_protocol import GrabugeError
 from grabuge_protocol.record.reader import read_record
 from tests.pages import ROOT
-from tests.programs import ENV, command
+from tests.programs import command
 
 
 class Terminal:
@@ -27,7 +27,7 @@ class Terminal:
         script = 'exec grabuge play "$@" <"$0" >"$0" 2>&1'
         self.process = subprocess.Popen(
             ["sh", "-c", script, os.ttyname(slave), *map(str, arguments)],
-            env={**ENV, "TERM": "xterm", "NO_COLOR": "", **env},
+            env={**os.environ, "TERM": "xterm", "NO_COLOR": "", **env},
             start_new_session=True,
             stdin=slave,
         )

@@ -7,97 +7,97 @@ from pathlib import Path
 
 import pytest
 
-from tests.arena.faults.ground import fake
+from tests.league_folder import fake
 
 MIB = 1 << 20
 CHILDREN = Path(f"/proc/self/task/{os.getpid()}/children")
 
 
-def test_a_flooded_log_is_capped_and_keeps_its_tail(ground):
+def test_a_flooded_log_is_capped_and_keeps_its_tail(league):
     loud = fake("newgame:spam=200000", "go:log=bestmove {id} p7", "quit:spam=200000")
-    ground.league({"loud": [*loud, "quit:log=last words"], "plain": fake()}, deals=12)
-    ground.run()
-    log = ground.log("loud")
-    assert [game["offender"] for game in ground.export()] == [None] * 24
+    league.write({"loud": [*loud, "quit:log=last words"], "plain": fake()}, deals=12)
+    league.run()
+    log = league.log("loud")
+    assert [game["offender"] for game in league.export()] == [None] * 24
     assert MIB // 4 < len(log) <= MIB
     assert log.endswith("last words\n")
 
 
-def test_a_forfeit_stores_its_cause_the_wire_and_the_end_of_the_log(ground):
+def test_a_forfeit_stores_its_cause_the_wire_and_the_end_of_the_log(league):
     cheat = fake("start:log=first words", "go:log=" + r"thinking\n" * 50 + "trying p7")
     cheat += ["go:out=info risky", "go:out=bestmove {id} p7", "go:skip"]
-    ground.league({"cheat": cheat, "plain": fake()}, deals=1, rules={"magazine": 9})
-    ground.run()
-    assert ground.log("cheat").count("first words") == 2
-    (ground.results / "logs" / "cheat.log").unlink()
-    told = ground.arena("standings", "--forfeits").out
+    league.write({"cheat": cheat, "plain": fake()}, deals=1, rules={"magazine": 9})
+    league.run()
+    assert league.log("cheat").count("first words") == 2
+    (league.results / "logs" / "cheat.log").unlink()
+    told = league.arena("standings", "--forfeits").stdout
     assert told.count('(cheat) forfeits (illegal): "p7" is not legal') == 2
     for line in ("> legal ", "> go id 1 ", "< info risky", "< bestmove 1 p7", "trying p7"):
         assert f"\n    {line}" in told
     assert "first words" not in told
 
 
-def test_the_log_of_a_game_that_is_interrupted_is_kept(ground):
-    ground.league({"stuck": fake("go:log=in a loop", "go:stall=free"), "plain": fake()})
-    process = ground.start_run()
-    ground.await_file("hung")
+def test_the_log_of_a_game_that_is_interrupted_is_kept(league):
+    league.write({"stuck": fake("go:log=in a loop", "go:stall=free"), "plain": fake()})
+    process = league.start_run()
+    league.await_file("hung")
     process.terminate()
-    assert ground.finish(process).status == 130
-    assert ground.log("stuck") == "in a loop\n"
+    assert league.finish(process).returncode == 130
+    assert league.log("stuck") == "in a loop\n"
 
 
-def test_flooding_and_burning_out_of_turn_cost_nobody_a_game(ground):
+def test_flooding_and_burning_out_of_turn_cost_nobody_a_game(league):
     flooder = fake("start:child=flood_log=noise")
     burner = fake("start:child=burn")
-    ground.league({"flooder": flooder, "burner": burner, "plain": fake()}, deals=1, time="3+0")
-    ground.run()
-    assert [game["offender"] for game in ground.export()] == [None] * 6
-    assert len(ground.log("flooder")) <= MIB
+    league.write({"flooder": flooder, "burner": burner, "plain": fake()}, deals=1, time="3+0")
+    league.run()
+    assert [game["offender"] for game in league.export()] == [None] * 6
+    assert len(league.log("flooder")) <= MIB
 
 
 @pytest.mark.skipif(not CHILDREN.exists(), reason="needs /proc to list a process's children")
-def test_a_bot_that_computes_while_others_play_is_ended_and_a_quiet_one_is_not(ground):
+def test_a_bot_that_computes_while_others_play_is_ended_and_a_quiet_one_is_not(league):
     # Matches go in the order of their names. Those of "z" with "x" and "y" are slow, and
     # by then "burner" and "quiet" have played all theirs.
     burner = fake("newgame#1:child=burn", "newgame#1:count=burner")
     slow = fake("isready#3:sleep=1.1", "isready#4:stall=free")
     bots = {"burner": burner, "quiet": fake("newgame#1:count=quiet"), "x": fake(), "y": fake()}
-    ground.league({**bots, "z": slow}, deals=1, rules={"turn_limit": 1})
-    process = ground.start_run()
-    ground.await_file("hung")
-    alive = {str(each.pid) for each in ground.processes()}
+    league.write({**bots, "z": slow}, deals=1, rules={"turn_limit": 1})
+    process = league.start_run()
+    league.await_file("hung")
+    alive = {str(each.pid) for each in league.processes()}
     process.terminate()
-    assert alive.isdisjoint((ground.path / "burner").read_text().split())
-    assert alive.issuperset((ground.path / "quiet").read_text().split())
+    assert alive.isdisjoint((league.path / "burner").read_text().split())
+    assert alive.issuperset((league.path / "quiet").read_text().split())
 
 
-def test_each_bot_has_a_session_of_its_own_for_the_scheduler_to_be_fair_to(ground):
-    process = ground.start_game(fake("go:stall=free"))
-    ground.await_file("hung")
+def test_each_bot_has_a_session_of_its_own_for_the_scheduler_to_be_fair_to(league):
+    process = league.start_game(fake("go:stall=free"))
+    league.await_file("hung")
     assert (
-        len({os.getsid(bot.pid) for bot in ground.processes("scripted.py")} - {os.getsid(0)}) == 2
+        len({os.getsid(bot.pid) for bot in league.processes("scripted.py")} - {os.getsid(0)}) == 2
     )
     process.terminate()
 
 
-def test_processor_time_out_of_turn_shows_beside_the_clock(ground):
+def test_processor_time_out_of_turn_shows_beside_the_clock(league):
     burner = fake("newgame:child=burn=0.2", "newgame:reap")
-    ground.league({"burner": burner, "plain": fake()}, deals=1)
-    ground.run()
+    league.write({"burner": burner, "plain": fake()}, deals=1)
+    league.run()
     cpu = {
-        name: ground.query(f"SELECT cpu FROM time_use WHERE bot = '{name}'")
+        name: league.query(f"SELECT cpu FROM time_use WHERE bot = '{name}'")
         for name in ("burner", "plain")
     }
     assert cpu["burner"] > cpu["plain"] + 0.3
-    assert ground.query("SELECT clock FROM time_use WHERE bot = 'burner'") > 0
+    assert league.query("SELECT clock FROM time_use WHERE bot = 'burner'") > 0
 
 
-def test_names_stay_text_in_the_terminal_and_in_csv(ground):
+def test_names_stay_text_in_the_terminal_and_in_csv(league):
     names = ["=1+1", "[red]<b>x</b>[/]"]
-    ground.league(dict.fromkeys(names, fake()), deals=1)
-    assert all(name in ground.arena("run").out for name in names)
+    league.write(dict.fromkeys(names, fake()), deals=1)
+    assert all(name in league.arena("run").stdout for name in names)
     for command in ("standings", "export"):
-        rows = csv.reader(io.StringIO(ground.arena(command, "--format", "csv").out))
+        rows = csv.reader(io.StringIO(league.arena(command, "--format", "csv").stdout))
         cells = {cell for row in rows for cell in row}
         assert {"'=1+1", names[1]} <= cells
         assert "=1+1" not in cells

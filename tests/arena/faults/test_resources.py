@@ -6,7 +6,7 @@ import os
 
 import psutil
 
-from tests.arena.faults.ground import PROMPTLY, fake, under, until
+from tests.league_folder import PROMPTLY, fake, under, until
 
 # It leaves after every game. A shell starts many times faster than Python.
 ONE_GAME = """
@@ -30,41 +30,41 @@ def zombies(process):
     return found
 
 
-def test_thousands_of_restarts_leak_no_descriptor_and_no_zombie(ground):
+def test_thousands_of_restarts_leak_no_descriptor_and_no_zombie(league):
     bots = dict.fromkeys(("one", "two"), ("sh", "-c", ONE_GAME))
-    ground.league(bots, deals=260, players=4, partners="same", rules={"turn_limit": 1})
-    process = ground.start_run(before=under("-n 48"))
-    until(lambda: ground.stored() > 400 or process.poll() is not None, 200)
+    league.write(bots, deals=260, players=4, partners="same", rules={"turn_limit": 1})
+    process = league.start_run(before=under("-n 48"))
+    until(lambda: league.stored() > 400 or process.poll() is not None, 200)
     with contextlib.suppress(psutil.NoSuchProcess):
         assert zombies(psutil.Process(process.pid)) < 20
-    outcome = ground.finish(process)
-    standings = json.loads(outcome.out)["standings"]
+    outcome = league.finish(process)
+    standings = json.loads(outcome.stdout)["standings"]
     assert [(row["games"], row["faults"]) for row in standings] == [(520, 0)] * 2
 
 
-def test_a_low_limit_on_open_files_means_fewer_idle_bots_and_workers(ground):
-    ground.league({name: fake() for name in "abcde"}, deals=1, concurrency=10)
-    outcome = ground.run(before=under("-n 24"))
-    assert json.loads(outcome.out)["games"] == 20
-    assert "ulimit -n" in outcome.err
+def test_a_low_limit_on_open_files_means_fewer_idle_bots_and_workers(league):
+    league.write({name: fake() for name in "abcde"}, deals=1, concurrency=10)
+    outcome = league.run(before=under("-n 24"))
+    assert json.loads(outcome.stdout)["games"] == 20
+    assert "ulimit -n" in outcome.stderr
 
 
-def test_a_limit_too_low_for_one_table_is_refused(ground):
-    ground.league({"one": fake(), "two": fake()}, players=8, partners="same")
-    assert "raise it with ulimit -n" in ground.run(status=2, before=under("-n 24")).err
+def test_a_limit_too_low_for_one_table_is_refused(league):
+    league.write({"one": fake(), "two": fake()}, players=8, partners="same")
+    assert "raise it with ulimit -n" in league.run(status=2, before=under("-n 24")).stderr
 
 
-def test_more_games_at_a_time_than_cores_is_warned_of(ground):
-    ground.league({"one": fake(), "two": fake()}, deals=1)
-    assert "Warning: concurrency" in ground.run("--concurrency", os.cpu_count() + 1).err
+def test_more_games_at_a_time_than_cores_is_warned_of(league):
+    league.write({"one": fake(), "two": fake()}, deals=1)
+    assert "Warning: concurrency" in league.run("--concurrency", os.cpu_count() + 1).stderr
 
 
-def test_a_hundred_million_games_start_at_once_in_little_memory(ground):
-    ground.league({name: fake() for name in "abcde"}, deals=5_000_000)
-    process = ground.start_run()
-    until(lambda: ground.stored() >= 50)
+def test_a_hundred_million_games_start_at_once_in_little_memory(league):
+    league.write({name: fake() for name in "abcde"}, deals=5_000_000)
+    process = league.start_run()
+    until(lambda: league.stored() >= 50)
     arena = psutil.Process(process.pid)
     assert sum(arena.cpu_times()[:2]) < 5
     assert arena.memory_info().rss < 150 << 20
     process.terminate()
-    assert "Playing 100,000,000 games" in ground.finish(process, PROMPTLY).err
+    assert "Playing 100,000,000 games" in league.finish(process, PROMPTLY).stderr

@@ -4,15 +4,15 @@ import json
 import sys
 from collections import Counter
 
-from tests.arena.faults.ground import fake
+from tests.league_folder import fake
 
 UNFLUSHED = [sys.executable, "-I", "-S", "-c", "import sys; print('grabugeok'); sys.stdin.read()"]
 
 
-def broken_bots(ground):
-    (ground.path / "plain.txt").write_text("no program")
-    (ground.path / "dos.sh").write_text("#!/bin/sh\r\n")
-    (ground.path / "dos.sh").chmod(0o755)
+def broken_bots(league):
+    (league.path / "plain.txt").write_text("no program")
+    (league.path / "dos.sh").write_text("#!/bin/sh\r\n")
+    (league.path / "dos.sh").chmod(0o755)
     return {
         "absent": ["./no-such-program", "--fast"],
         "text": ["./plain.txt"],
@@ -23,10 +23,10 @@ def broken_bots(ground):
     }
 
 
-def test_one_run_names_every_bot_that_cannot_start_and_plays_nothing(ground):
-    broken = broken_bots(ground)
-    ground.league({"a": fake("newgame:touch=played"), "b": fake(), **broken})
-    told = ground.run(status=2).err
+def test_one_run_names_every_bot_that_cannot_start_and_plays_nothing(league):
+    broken = broken_bots(league)
+    league.write({"a": fake("newgame:touch=played"), "b": fake(), **broken})
+    told = league.run(status=2).stderr
     assert all(f'bot "{name}" can\'t start' in told for name in broken)
     for cause in (
         "command: ./no-such-program --fast",
@@ -40,86 +40,86 @@ def test_one_run_names_every_bot_that_cannot_start_and_plays_nothing(ground):
         "broken: skip",
     ):
         assert cause in told
-    assert "no module named torch" in ground.log("dies")
-    assert not (ground.path / "played").exists()
-    assert not ground.database.exists()
+    assert "no module named torch" in league.log("dies")
+    assert not (league.path / "played").exists()
+    assert not league.database.exists()
 
 
-def test_with_broken_skip_the_others_play_and_the_run_exits_1(ground):
-    broken = broken_bots(ground)
-    ground.league({"a": fake(), "b": fake(), **broken}, broken="skip")
-    outcome = ground.run(status=1)
-    assert json.loads(outcome.out)["games"] == 4
-    assert all(f'Skipping "{name}"' in outcome.err for name in broken)
+def test_with_broken_skip_the_others_play_and_the_run_exits_1(league):
+    broken = broken_bots(league)
+    league.write({"a": fake(), "b": fake(), **broken}, broken="skip")
+    outcome = league.run(status=1)
+    assert json.loads(outcome.stdout)["games"] == 4
+    assert all(f'Skipping "{name}"' in outcome.stderr for name in broken)
 
 
-def test_a_silent_bot_is_told_to_flush_and_does_not_use_up_anothers_startup(ground):
+def test_a_silent_bot_is_told_to_flush_and_does_not_use_up_anothers_startup(league):
     # This one can't finish its banner until the referee is done with the silent one and reads.
     wordy = fake("start:banner=300000", "start:sleep=0.2")
-    ground.league({"unflushed": UNFLUSHED, "wordy": wordy}, startup=4)
-    told = ground.run(status=2).err
+    league.write({"unflushed": UNFLUSHED, "wordy": wordy}, startup=4)
+    told = league.run(status=2).stderr
     assert 'no "grabugeok" within 4 s' in told
     assert "Unflushed output is the usual cause" in told
     assert told.count("can't start") == 1
 
 
-def test_a_crash_costs_one_game_and_the_next_has_a_new_process(ground):
-    ground.league({"frail": fake("go%3:exit=1"), "plain": fake()}, deals=8)
-    outcome = ground.run()
-    games = ground.export()
+def test_a_crash_costs_one_game_and_the_next_has_a_new_process(league):
+    league.write({"frail": fake("go%3:exit=1"), "plain": fake()}, deals=8)
+    outcome = league.run()
+    games = league.export()
     crashes = [game for game in games if game["reason"] == "crash"]
     assert len(games) == 16
     assert 0 < len(crashes) < 12
     assert {game["seats"][game["offender"]] for game in crashes} == {"frail"}
-    faults = {row["name"]: row["faults"] for row in json.loads(outcome.out)["standings"]}
+    faults = {row["name"]: row["faults"] for row in json.loads(outcome.stdout)["standings"]}
     assert faults == {"frail": len(crashes), "plain": 0}
-    assert all(f"--game {game['id']} " in outcome.err for game in crashes)
+    assert all(f"--game {game['id']} " in outcome.stderr for game in crashes)
 
 
-def test_dying_between_games_costs_nothing(ground):
+def test_dying_between_games_costs_nothing(league):
     bots = {"leaves": fake("gameover:exit"), "falls": fake("newgame#2:kill=9", "start:count=falls")}
-    ground.league(bots, deals=6)
-    ground.run()
-    assert [game["offender"] for game in ground.export()] == [None] * 12
-    assert len((ground.path / "falls").read_text().split()) > 12
+    league.write(bots, deals=6)
+    league.run()
+    assert [game["offender"] for game in league.export()] == [None] * 12
+    assert len((league.path / "falls").read_text().split()) > 12
 
 
-def test_a_missing_readyok_costs_nothing(ground):
+def test_a_missing_readyok_costs_nothing(league):
     mute = fake("isready?once:touch=hung", "isready?once:remove=once", "isready?hung:skip")
     mute += ["start?hung:remove=hung"]
-    (ground.path / "once").touch()
-    ground.league({"mute": mute, "plain": fake()}, deals=1, startup=2)
-    ground.run()
-    assert not (ground.path / "once").exists()
-    assert [game["offender"] for game in ground.export()] == [None] * 2
+    (league.path / "once").touch()
+    league.write({"mute": mute, "plain": fake()}, deals=1, startup=2)
+    league.run()
+    assert not (league.path / "once").exists()
+    assert [game["offender"] for game in league.export()] == [None] * 2
 
 
-def test_three_failed_starts_bench_a_bot_until_the_next_run(ground):
+def test_three_failed_starts_bench_a_bot_until_the_next_run(league):
     ailing = fake("isready?ill:count=starts", "isready?ill:log=no licence", "isready?ill:exit=1")
-    (ground.path / "ill").touch()
-    ground.league({"a": fake(), "ailing": ailing, "b": fake()}, deals=3)
-    told = ground.run(status=1).err
+    (league.path / "ill").touch()
+    league.write({"a": fake(), "ailing": ailing, "b": fake()}, deals=3)
+    told = league.run(status=1).stderr
     assert '"ailing" is benched for this run: it failed to start 3 times in a row' in told
     assert "no licence" in told
     assert "12 games are left unplayed" in told
-    assert len((ground.path / "starts").read_text().split()) == 3
-    assert [sorted(game["seats"]) for game in ground.export()] == [["a", "b"]] * 6
+    assert len((league.path / "starts").read_text().split()) == 3
+    assert [sorted(game["seats"]) for game in league.export()] == [["a", "b"]] * 6
 
-    (ground.path / "ill").unlink()
-    assert json.loads(ground.run().out)["games"] == 18
+    (league.path / "ill").unlink()
+    assert json.loads(league.run().stdout)["games"] == 18
 
 
-def test_twenty_forfeits_in_a_row_bench_a_bot_and_the_rest_go_on(ground):
+def test_twenty_forfeits_in_a_row_bench_a_bot_and_the_rest_go_on(league):
     bots = {"a": fake(), "b": fake(), "cheat": fake("isready:out=readyok\\nbestmove 1 p7")}
-    ground.league(bots, deals=15, concurrency=2, rules={"magazine": 8, "turn_limit": 2})
-    told = ground.run(status=1).err
+    league.write(bots, deals=15, concurrency=2, rules={"magazine": 8, "turn_limit": 2})
+    told = league.run(status=1).stderr
     assert '"cheat" is benched for this run: it forfeited 20 games in a row' in told
     assert '"p7" is not legal' in told
-    played = Counter("cheat" in game["seats"] for game in ground.export())
+    played = Counter("cheat" in game["seats"] for game in league.export())
     assert played == {True: 20, False: 30}
 
 
-def test_a_bot_inherits_no_descriptor_but_its_three(ground):
-    ground.league({"nosy": fake("start:descriptors"), "plain": fake()}, deals=1)
-    ground.run()
-    assert set(ground.log("nosy").splitlines()) == {"descriptors [0, 1, 2]"}
+def test_a_bot_inherits_no_descriptor_but_its_three(league):
+    league.write({"nosy": fake("start:descriptors"), "plain": fake()}, deals=1)
+    league.run()
+    assert set(league.log("nosy").splitlines()) == {"descriptors [0, 1, 2]"}

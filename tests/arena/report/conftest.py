@@ -56,7 +56,7 @@ def visit(tab):
 
 
 @pytest.fixture(scope="session")
-def league(tmp_path_factory):
+def played(tmp_path_factory):
     """A real league at four seats, after `run`. One bot has markup for a name, and forfeits."""
     folder = tmp_path_factory.mktemp("league")
     moody = {

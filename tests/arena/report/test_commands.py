@@ -8,32 +8,32 @@ from tests.programs import command
 GAME = RECORDS / "two-players.txt"
 
 
-def test_run_writes_the_report_and_says_where(league):
-    assert f"Report: {league.report}\n" in league.run.stderr
-    assert league.report.read_text("utf-8").endswith("</html>")
+def test_run_writes_the_report_and_says_where(played):
+    assert f"Report: {played.report}\n" in played.run.stderr
+    assert played.report.read_text("utf-8").endswith("</html>")
 
 
-def test_report_replaces_the_file_whole_and_keeps_the_folder_to_itself(league, tmp_path):
+def test_report_replaces_the_file_whole_and_keeps_the_folder_to_itself(played, tmp_path):
     out = tmp_path / "a-private-folder"
-    shutil.copytree(league.report.parent, out)
+    shutil.copytree(played.report.parent, out)
     with open(out / "report.html", "rb") as reader:
-        done = command("grabuge-arena", "report", league.path, "--out", out)
-        assert reader.read() == league.report.read_bytes()
+        done = command("grabuge-arena", "report", played.path, "--out", out)
+        assert reader.read() == played.report.read_bytes()
     assert done.stdout == f"{out / 'report.html'}\n"
     text = (out / "report.html").read_text("utf-8")
-    assert text.replace(" --out DIR", "") == league.report.read_text("utf-8") != text
+    assert text.replace(" --out DIR", "") == played.report.read_text("utf-8") != text
 
 
-def test_a_report_that_cant_be_written_leaves_no_draft(league, tmp_path):
-    shutil.copy(league.report.with_name("results.sqlite"), tmp_path)
+def test_a_report_that_cant_be_written_leaves_no_draft(played, tmp_path):
+    shutil.copy(played.report.with_name("results.sqlite"), tmp_path)
     (tmp_path / "report.html").mkdir()
-    done = command("grabuge-arena", "report", league.path, "--out", tmp_path, status=2)
+    done = command("grabuge-arena", "report", played.path, "--out", tmp_path, status=2)
     assert done.stderr.startswith(f"Error: can't write {tmp_path / 'report.html'}: Is a directory")
     assert list(tmp_path.glob(".report*")) == []
 
 
-def test_report_before_any_run_says_what_to_do(league, tmp_path):
-    done = command("grabuge-arena", "report", league.path, "--out", tmp_path, status=2)
+def test_report_before_any_run_says_what_to_do(played, tmp_path):
+    done = command("grabuge-arena", "report", played.path, "--out", tmp_path, status=2)
     assert "`grabuge-arena run` plays the league" in done.stderr
 
 

@@ -49,32 +49,32 @@ def endless_game(turns):
     return format_record(record).encode()
 
 
-def test_no_seed_secret_or_path_is_in_the_file(league):
-    text, settings = league.report.read_text("utf-8"), load_league(league.path)
+def test_no_seed_secret_or_path_is_in_the_file(played):
+    text, settings = played.report.read_text("utf-8"), load_league(played.path)
     with open_results(settings, ResultsFolder.of(settings, None)) as results:
-        records = [read_record(results.record(game["id"])) for game in league.games]
+        records = [read_record(results.record(game["id"])) for game in played.games]
         seeds = {settings.seed, *(fixture.seed for fixture in results.fixtures)}
         assert all("a private remark" in forfeit.evidence.log for forfeit in results.forfeits())
     seeds |= {record.seed for record in records}
     seeds |= {seat.seed for record in records for seat in record.seats}
     secrets = [form for seed in seeds for form in (str(seed), f"{seed:x}")]
-    secrets += ["a private remark", "a-private-token", league.path.parent.name, "my nets", "moody"]
+    secrets += ["a private remark", "a-private-token", played.path.parent.name, "my nets", "moody"]
     assert [secret for secret in secrets if secret in text] == []
     assert "Weights: …/best.npz" in text
-    assert set(replays(league.report)) == {game["id"] for game in league.games}
+    assert set(replays(played.report)) == {game["id"] for game in played.games}
 
 
 @pytest.mark.parametrize("forfeited", [False, True])
-def test_a_game_is_left_out_until_its_twin_is_stored(league, tmp_path, forfeited):
-    shutil.copytree(league.path.parent, tmp_path, dirs_exist_ok=True)
-    game = next(x for x in league.games if (x["offender"] is not None) == forfeited)
+def test_a_game_is_left_out_until_its_twin_is_stored(played, tmp_path, forfeited):
+    shutil.copytree(played.path.parent, tmp_path, dirs_exist_ok=True)
+    game = next(x for x in played.games if (x["offender"] is not None) == forfeited)
     key, number = game["deal"].split("-")
     with closing(sqlite3.connect(tmp_path / "cup.results" / "results.sqlite")) as store, store:
         twin = (key, int(number), "ba".index(game["id"][-1]))
         store.execute("DELETE FROM games WHERE fixture = ? AND number = ? AND leg = ?", twin)
     report = report_of(tmp_path / "cup.yaml")
     assert game["deal"] not in report.read_text("utf-8")
-    assert len(replays(report)) == len(league.games) - 2
+    assert len(replays(report)) == len(played.games) - 2
 
 
 def test_100_000_games_of_500_bots_with_the_longest_names_fit_in_5_mb(tmp_path):

@@ -13,8 +13,8 @@ from tests.programs import command
 pytestmark = needs_chromium
 
 
-def record_of(league, game_id):
-    text = command("grabuge-arena", "export", league.path, "--game", game_id).stdout
+def record_of(played, game_id):
+    text = command("grabuge-arena", "export", played.path, "--game", game_id).stdout
     return read_record(text.encode())
 
 
@@ -22,18 +22,18 @@ def listed(page):
     return set(page.eval_on_selector_all("#game-rows tr", "rows => rows.map((x) => x.dataset.id)"))
 
 
-def test_the_standings_are_those_of_the_json(visit, league):
-    page, rows = visit(league.report), league.standings["standings"]
+def test_the_standings_are_those_of_the_json(visit, played):
+    page, rows = visit(played.report), played.standings["standings"]
     assert page.locator("#standings tbody th").all_inner_texts() == [row["name"] for row in rows]
     assert page.locator(".rating").all_inner_texts() == [f"{row['rating']:.2f}" for row in rows]
-    assert page.locator(".notes li").all_inner_texts() == league.standings["notes"]
+    assert page.locator(".notes li").all_inner_texts() == played.standings["notes"]
     last_readings = [float(text) for text in page.locator(".reading b").all_inner_texts()]
     assert last_readings == pytest.approx([row["rating"] for row in rows], abs=0.06)
-    assert page.locator("#partnerships tbody tr").count() == len(league.standings["partnerships"])
+    assert page.locator("#partnerships tbody tr").count() == len(played.standings["partnerships"])
 
 
-def test_an_interval_is_drawn_on_the_scale_above_it(visit, league):
-    page = visit(league.report)
+def test_an_interval_is_drawn_on_the_scale_above_it(visit, played):
+    page = visit(played.report)
     ticks = page.locator("#standings .ticks text").all()
     (low, left), (high, right) = [
         (float(tick.text_content()), tick.bounding_box()["x"] + tick.bounding_box()["width"] / 2)
@@ -45,39 +45,39 @@ def test_an_interval_is_drawn_on_the_scale_above_it(visit, league):
              (end) => line.ownerSVGElement.getBoundingClientRect().x + end.baseVal.value))""",
     )
     read = [low + (high - low) * (end - left) / (right - left) for end in ends]
-    rows = league.standings["standings"]
+    rows = played.standings["standings"]
     wanted = [row[end] for row in rows for end in ("skill_low", "skill_high")]
     assert read == pytest.approx(wanted, abs=0.1)
 
 
-def test_markup_in_names_stays_text(visit, league):
-    page = visit(league.report)
+def test_markup_in_names_stays_text(visit, played):
+    page = visit(played.report)
     assert page.inner_text("h1") == "Spring <i>cup</i>"
     for section in ("standings", "history", "head-to-head", "conduct", "game-rows", "settings"):
         assert MARKUP in page.inner_text(f"#{section}")
     assert page.locator("img, i").count() == 0
 
 
-def test_the_policy_stops_a_script_that_got_in(visit, league, tmp_path):
+def test_the_policy_stops_a_script_that_got_in(visit, played, tmp_path):
     path = tmp_path / "tampered.html"
     script = "<script>document.title = 'ran'</script>"
-    path.write_text(league.report.read_text("utf-8").replace("</main>", script), "utf-8")
+    path.write_text(played.report.read_text("utf-8").replace("</main>", script), "utf-8")
     assert visit(path).title() != "ran"
     assert "Content Security Policy" in visit.trouble.pop()
 
 
-def test_each_bot_has_its_time_and_its_faults_by_kind(visit, league):
-    rows = visit(league.report).locator("#conduct tbody tr").all_inner_texts()
+def test_each_bot_has_its_time_and_its_faults_by_kind(visit, played):
+    rows = visit(played.report).locator("#conduct tbody tr").all_inner_texts()
     cells = {row.split("\t")[0]: [x.strip() for x in row.split("\t") if x.strip()] for row in rows}
     assert cells[MARKUP][3] == "1 illegal 1 crash"
     assert cells["book"][3] == "none"
     assert all(float(clock) > 0 and float(cpu) > 0 for _, clock, cpu, _ in cells.values())
 
 
-def test_a_game_opens_from_the_list_and_steps_by_keyboard(visit, league):
-    game_id = league.games[-1]["id"]
-    record = record_of(league, game_id)
-    page = visit(league.report)
+def test_a_game_opens_from_the_list_and_steps_by_keyboard(visit, played):
+    game_id = played.games[-1]["id"]
+    record = record_of(played, game_id)
+    page = visit(played.report)
     page.focus(f"[data-id='{game_id}'] a")
     page.keyboard.press("Enter")
     page.wait_for_selector(f"#game-id:has-text('{game_id}')")
@@ -89,18 +89,18 @@ def test_a_game_opens_from_the_list_and_steps_by_keyboard(visit, league):
     page.wait_for_selector(f"#game-id:has-text('{game_id[:-1]}a')")
 
 
-def test_a_link_opens_a_game_at_a_move_for_a_seat(visit, league):
-    game_id = league.games[-2]["id"]
-    page = visit(league.report, f"game={game_id}&move=17&seat=2")
+def test_a_link_opens_a_game_at_a_move_for_a_seat(visit, played):
+    game_id = played.games[-2]["id"]
+    page = visit(played.report, f"game={game_id}&move=17&seat=2")
     assert page.evaluate(READ_TABLE) == table_of(
-        list(steps(record_of(league, game_id)))[16].game, 2
+        list(steps(record_of(played, game_id)))[16].game, 2
     )
     assert 0 <= page.locator("#felt").bounding_box()["y"] < 300
 
 
-def test_a_forfeit_comes_first_and_ends_with_its_cause_and_wire(visit, league):
-    game = next(game for game in league.games if game["reason"] == "illegal")
-    page = visit(league.report, f"game={game['id']}&move=9999")
+def test_a_forfeit_comes_first_and_ends_with_its_cause_and_wire(visit, played):
+    game = next(game for game in played.games if game["reason"] == "illegal")
+    page = visit(played.report, f"game={game['id']}&move=9999")
     assert page.locator("#game-rows tr:nth-child(-n+2) .fault").count() == 2
     assert "there is no seat 7" in page.inner_text(".cause")
     assert "< bestmove" in page.inner_text(".ending pre")
@@ -109,13 +109,13 @@ def test_a_forfeit_comes_first_and_ends_with_its_cause_and_wire(visit, league):
     assert page.locator(".cause, .ending pre").count() == 0
 
 
-def test_the_list_filters_by_bot_result_and_id(visit, league):
-    page, games = visit(league.report), league.games
+def test_the_list_filters_by_bot_result_and_id(visit, played):
+    page, games = visit(played.report), played.games
     page.uncheck("#filter-replay")
     assert listed(page) == {game["id"] for game in games}
     page.select_option("#filter-result", "forfeit")
     assert listed(page) == {game["id"] for game in games if game["offender"] is not None}
-    names = [row["name"] for row in league.standings["standings"]]
+    names = [row["name"] for row in played.standings["standings"]]
     page.select_option("#filter-bot", str(names.index("book")))
     assert listed(page) == set()
     page.select_option("#filter-result", "won")
@@ -126,16 +126,16 @@ def test_the_list_filters_by_bot_result_and_id(visit, league):
 
 
 @pytest.mark.parametrize(("link", "shown"), [("abc-7b", "abc-7b"), ("1;%20echo%20hello", "ID")])
-def test_a_game_that_isnt_embedded_gives_the_command_for_it(visit, league, link, shown):
-    page = visit(league.report, f"game={link}")
+def test_a_game_that_isnt_embedded_gives_the_command_for_it(visit, played, link, shown):
+    page = visit(played.report, f"game={link}")
     assert not page.is_visible("#viewer")
     assert page.inner_text("#absent .command") == (
         f"grabuge-arena export cup.yaml --game {shown} | grabuge replay - --html game.html"
     )
 
 
-def test_it_fits_a_phone_and_follows_the_colour_scheme(visit, league):
-    page = visit(league.report, width=360)
+def test_it_fits_a_phone_and_follows_the_colour_scheme(visit, played):
+    page = visit(played.report, width=360)
     assert page.evaluate("document.documentElement.scrollWidth") == 360
     light = page.evaluate("getComputedStyle(document.body).backgroundColor")
     page.emulate_media(color_scheme="dark")

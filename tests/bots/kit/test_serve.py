@@ -199,8 +199,7 @@ def test_a_closed_pipe_ends_the_bot_quietly():
 
 
 def test_ctrl_c_ends_the_bot_quietly():
-    handler = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)"
-    with start(f"{handler}\n{FIRST}") as process:
+    with start(FIRST) as process:
         process.stdin.write(b"isready\n")
         process.stdin.flush()
         process.stdout.readline()

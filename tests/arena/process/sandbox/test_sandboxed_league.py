@@ -86,14 +86,14 @@ def test_an_attempt_costs_the_bot_its_own_games(tmp_path, port, attempt, target,
 
 
 @pytest.mark.parametrize("target", ["league.results/lock", "rival/bot.py", "class/late/bot.yaml"])
-def test_a_duel_hides_the_rest_of_its_league(tmp_path, target):
+def test_a_sequential_test_hides_the_rest_of_its_league(tmp_path, target):
     league = write_league(tmp_path, False, "read", target)
     league.write_text(json.dumps(json.loads(league.read_text()) | {"bots_from": "class/*/*.yaml"}))
     for path in (tmp_path / "league.results/lock", tmp_path / "class/late/bot.yaml"):
         path.parent.mkdir(parents=True)
         path.write_text("not a bot")
-    duel = ["sprt", "trespasser", "greedy", "--league", league, "--max-deals", "1"]
-    free, confined = arena(*duel), arena(*duel, "--sandbox")
+    sprt = ["sprt", "trespasser", "greedy", "--league", league, "--max-deals", "1"]
+    free, confined = arena(*sprt), arena(*sprt, "--sandbox")
     assert (free.returncode, confined.returncode) == (3, 3), confined.stderr
     assert "forfeit" not in free.stderr
     assert "FileNotFoundError" in confined.stderr

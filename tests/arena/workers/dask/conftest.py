@@ -2,7 +2,7 @@ from contextlib import closing
 
 import pytest
 
-from tests.arena.workers.dask.ground import Cluster, Started
+from tests.arena.workers.dask.processes import Cluster, Started
 
 
 @pytest.fixture

@@ -4,7 +4,8 @@ import pytest
 
 from grabuge_arena.workers.dask.address import scheduler_address
 from grabuge_protocol import GrabugeError
-from tests.arena.workers.dask.ground import League, ended
+from tests.arena.workers.dask.processes import ended
+from tests.arena.workers.dask.witnesses import Witnesses
 
 SHUT_OFF = """
 import os, sys
@@ -51,15 +52,15 @@ def test_what_is_no_address_is_refused_even_with_the_flag(text):
 
 
 @pytest.mark.parametrize("command", [["run", "league/league.yaml"], ["sprt", "greedy", "random"]])
-def test_commands_refuse_before_dask_and_the_flag_lets_them_on_to_it(started, tmp_path, command):
-    league = League(tmp_path / "league")
+def test_commands_refuse_before_dask_and_the_flag_lets_them_on_to_it(started, league, command):
+    Witnesses(league)
     arguments = ["-c", SHUT_OFF, *command, "--scheduler", "head.invalid:9"]
     assert "plain connection beyond loopback" in ended(started.start(arguments, {}), 2)
     assert 'extra "cluster"' in ended(started.start([*arguments, "--insecure"], {}), 2)
-    assert not (league.folder / "league.results").exists()
+    assert not league.results.exists()
 
 
-def test_a_local_run_needs_no_dask(started, tmp_path):
-    league = League(tmp_path / "league", deals=1)
+def test_a_local_run_needs_no_dask(started, league):
+    Witnesses(league, deals=1)
     ended(started.start(["-c", SHUT_OFF, "run", league.file], {}), 0)
-    assert len(league.games()) == 2
+    assert len(league.export()) == 2

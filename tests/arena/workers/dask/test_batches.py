@@ -11,7 +11,7 @@ from grabuge_arena.workers.dask.batch_runner import BatchRunner
 from grabuge_arena.workers.interface import WorkerConfig
 from grabuge_protocol import Rules
 from grabuge_protocol.wire.clock import TimeControl
-from tests.arena.faults.ground import fake
+from tests.league_folder import fake
 
 SIDES = (("a",), ("b",))
 

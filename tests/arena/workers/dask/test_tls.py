@@ -3,7 +3,8 @@
 import subprocess
 from contextlib import closing
 
-from tests.arena.workers.dask.ground import IMPATIENT, Cluster, League, ended
+from tests.arena.workers.dask.processes import IMPATIENT, Cluster, ended
+from tests.arena.workers.dask.witnesses import Witnesses
 from tests.tools import needs
 
 TLS = "DASK_DISTRIBUTED__COMM__TLS__"
@@ -22,8 +23,8 @@ def certificate(folder, name):
 
 
 @needs("openssl")
-def test_only_the_clusters_own_certificate_gets_a_league_played(started, tmp_path):
-    league = League(tmp_path / "league", deals=2)
+def test_only_the_clusters_own_certificate_gets_a_league_played(started, league, tmp_path):
+    Witnesses(league, deals=2)
     ours, strangers = certificate(tmp_path, "ours"), certificate(tmp_path, "strangers")
     (tmp_path / "cluster").mkdir()
     with closing(Cluster(tmp_path / "cluster", "tls", ours)) as cluster:
@@ -38,4 +39,4 @@ def test_only_the_clusters_own_certificate_gets_a_league_played(started, tmp_pat
         assert "TLS settings can't be used" in ended(run(missing), 2)
         assert "certificate verify failed" in ended(run(strangers | IMPATIENT), 2)
         ended(run(ours), 0)
-    assert len(league.games()) == 4
+    assert len(league.export()) == 4

@@ -5,48 +5,48 @@ import socket
 from pathlib import Path
 
 import grabuge_protocol
-from tests.arena.workers.dask.ground import IMPATIENT, League, ended, until
+from tests.arena.workers.dask.processes import IMPATIENT, ended
+from tests.arena.workers.dask.witnesses import Witnesses
+from tests.league_folder import until
 from tests.tools import needs
 
 
 def copy_of(league, folder):
-    shutil.copytree(league.folder, folder)
+    shutil.copytree(league.path, folder)
     return {"GRABUGE_FOLDER": folder}
 
 
 def test_a_league_outlives_a_killed_worker_and_checks_those_that_join(
-    bare_cluster, started, tmp_path
+    bare_cluster, started, league, tmp_path
 ):
-    league = League(tmp_path / "league", deals=40)
-    league.hold(game=3)
+    bots = Witnesses(league, deals=40)
+    bots.hold(game=3)
     elsewhere = copy_of(league, tmp_path / "elsewhere")
     doomed, _ = bare_cluster.add_workers({}, {})
     arena = started.arena("run", league.file, "--scheduler", bare_cluster.address)
-    until(lambda: league.held() == 2)
+    until(lambda: bots.held() == 2)
     doomed.kill()
     until(lambda: "is lost: its games will be played again" in arena.said())
     bare_cluster.add_workers(elsewhere, {"GRABUGE_FOLDER": tmp_path / "nowhere"})
-    until(lambda: "a new worker gets no game" in arena.said() and league.held() == 3)
-    league.let_go()
+    until(lambda: "a new worker gets no game" in arena.said() and bots.held() == 3)
+    bots.let_go()
     said = ended(arena, 0)
     assert said.count("has joined") == 1
     assert 'it lacks bot "first"' in said
 
-    processes = league.seeds_by_process()
+    processes = bots.seeds_by_process()
     assert all(len(seeds) == len(set(seeds)) for seeds in processes)
     assert sum(map(len, processes)) > 2 * 80  # Some games were begun twice.
-    until(lambda: not league.living_bots(), 5)
+    until(lambda: not bots.living(), 5)
     local = tmp_path / "local"
-    ended(started.arena("run", league.file, "--out", local), 0)
-    exports = [started.arena("export", league.file, *flags) for flags in ([], ["--out", local])]
-    for export in exports:
-        ended(export, 0)
-    assert exports[0].printed().count("\n") == 80
-    assert exports[0].printed() == exports[1].printed()
+    league.run("--out", local, "--concurrency", 2)
+    exported = league.arena("export").stdout
+    assert exported.count("\n") == 80
+    assert exported == league.arena("export", "--out", local).stdout
 
 
-def test_every_unfit_worker_is_named_before_any_game(bare_cluster, started, tmp_path):
-    league = League(tmp_path / "league")
+def test_every_unfit_worker_is_named_before_any_game(bare_cluster, started, league, tmp_path):
+    bots = Witnesses(league)
     lacking, edited = (copy_of(league, tmp_path / name) for name in ("lacking", "edited"))
     (tmp_path / "lacking/bots/witness.py").unlink()
     with open(tmp_path / "edited/bots/witness.py", "a") as file:
@@ -66,19 +66,21 @@ def test_every_unfit_worker_is_named_before_any_game(bare_cluster, started, tmp_
     assert f'bot "first" in {tmp_path}/edited/bots differs (file witness.py)' in said
     assert "it runs Grabuge " in said
     assert "Grabuge is missing there" in said
-    assert not league.seeds_by_process()
+    assert not bots.seeds_by_process()
 
 
 @needs("bwrap")
-def test_a_worker_without_a_sandbox_is_refused_when_it_is_on(bare_cluster, started, tmp_path):
-    league = League(tmp_path / "league", bots=["greedy", "random"], sandbox=True)
+def test_a_worker_without_a_sandbox_is_refused_when_it_is_on(
+    bare_cluster, started, league, tmp_path
+):
+    league.write(["greedy", "random"], sandbox=True)
     bare_cluster.add_workers({"PATH": tmp_path})
     said = ended(started.arena("run", league.file, "--scheduler", bare_cluster.address), 2)
     assert "can't play:\n  the sandbox needs the program bwrap" in said
 
 
-def test_an_unreachable_scheduler_is_named_and_no_result_is_touched(started, tmp_path):
-    league = League(tmp_path / "league")
+def test_an_unreachable_scheduler_is_named_and_no_result_is_touched(started, league):
+    Witnesses(league)
     with socket.socket() as refusing, socket.create_server(("127.0.0.1", 0)) as silent:
         refusing.bind(("127.0.0.1", 0))
         addresses = [f"tcp://127.0.0.1:{x.getsockname()[1]}" for x in (refusing, silent)]
@@ -87,23 +89,23 @@ def test_an_unreachable_scheduler_is_named_and_no_result_is_touched(started, tmp
         ]
         for address, arena in zip(addresses, runs, strict=True):
             assert f"can't reach the scheduler at {address}" in ended(arena, 2)
-    assert not (league.folder / "league.results").exists()
+    assert not league.results.exists()
 
 
 def test_a_run_waits_for_workers_for_a_while_and_ends_with_its_scheduler(
-    bare_cluster, started, tmp_path
+    bare_cluster, started, league
 ):
-    league = League(tmp_path / "league", deals=10**6)
-    league.hold(game=4)
+    bots = Witnesses(league, deals=10**6)
+    bots.hold(game=4)
     run = ["run", league.file, "--scheduler", bare_cluster.address]
     assert "has had no worker that can play for 2 s" in ended(started.arena(*run, env=IMPATIENT), 2)
 
     arena = started.arena(*run)
     until(lambda: "No worker can play yet" in arena.said())
     bare_cluster.add_workers({})
-    until(league.games)
-    until(league.held)
+    until(league.stored)
+    until(bots.held)
     bare_cluster.scheduler.kill()
     assert f"lost the scheduler at {bare_cluster.address}" in ended(arena, 2)
-    assert league.games()
-    until(lambda: not league.living_bots(), 10)
+    assert league.export()
+    until(lambda: not bots.living(), 10)

@@ -4,7 +4,7 @@ import json
 import shutil
 import sys
 
-from tests.arena.faults.ground import ARENA, SCRIPTED, fake
+from tests.league_folder import ARENA, SCRIPTED, fake
 
 DECLARES = (
     r"start:out=option name Depth type spin default 3 min 1 max 9"
@@ -14,50 +14,50 @@ DECLARES = (
 )
 
 
-def test_odd_paths_work_from_another_folder_and_after_a_move(ground):
-    home = ground.path / "ma ligue d'été #1? 100%"
+def test_odd_paths_work_from_another_folder_and_after_a_move(league):
+    home = league.path / "ma ligue d'été #1? 100%"
     (home / "робот 1").mkdir(parents=True)
     shutil.copy(SCRIPTED, home / "робот 1" / "mon bot.py")
     command = f"'{sys.executable}' -I -S 'mon bot.py' start:log=bonjour"
     bots = {"Zoë": {"command": command, "cwd": "робот 1"}, "plain": fake()}
-    ground.file = home / "été 2.yaml"
-    ground.league(bots)
-    ground.run(cwd="/")
+    league.file = home / "été 2.yaml"
+    league.write(bots)
+    league.run(cwd="/")
     (log,) = (home / "été 2.results" / "logs").iterdir()
     assert "bonjour" in log.read_text()
 
-    home.rename(ground.path / "moved")
+    home.rename(league.path / "moved")
     ascii_only = ["env", "LC_ALL=C"]
-    outcome = ground.finish(ground.start(*ascii_only, ARENA, "run", "moved/été 2.yaml", "--json"))
-    assert "Every game is stored already" in outcome.err
-    assert {row["name"] for row in json.loads(outcome.out)["standings"]} == set(bots)
+    outcome = league.finish(league.start(*ascii_only, ARENA, "run", "moved/été 2.yaml", "--json"))
+    assert "Every game is stored already" in outcome.stderr
+    assert {row["name"] for row in json.loads(outcome.stdout)["standings"]} == set(bots)
 
 
-def test_a_name_never_becomes_a_path(ground):
-    names = ["../x", "../../y", str(ground.path / "z"), "..", ".._x", "é" * 100]
+def test_a_name_never_becomes_a_path(league):
+    names = ["../x", "../../y", str(league.path / "z"), "..", ".._x", "é" * 100]
     names = [name[-100:] for name in names]
     bots = {name: fake(f"start:log={number}") for number, name in enumerate(names)}
-    ground.league(bots, deals=1, rules={"turn_limit": 1})
-    ground.run()
-    logs = list((ground.results / "logs").iterdir())
+    league.write(bots, deals=1, rules={"turn_limit": 1})
+    league.run()
+    logs = list((league.results / "logs").iterdir())
     assert sorted(log.read_text()[0] for log in logs) == list("012345")
-    assert sorted(path.name for path in ground.path.iterdir()) == ["league.results", "league.yaml"]
-    assert [path.name for path in ground.results.iterdir() if path.is_dir()] == ["logs"]
-    assert not list(ground.results.glob("*.log"))
+    assert sorted(path.name for path in league.path.iterdir()) == ["league.results", "league.yaml"]
+    assert [path.name for path in league.results.iterdir() if path.is_dir()] == ["logs"]
+    assert not list(league.results.glob("*.log"))
 
 
-def test_an_undeclared_or_out_of_range_option_is_refused_before_any_game(ground):
+def test_an_undeclared_or_out_of_range_option_is_refused_before_any_game(league):
     bot = fake(DECLARES, "newgame:touch=played")
     wanted = {"unknown": {"Speed": 1}, "high": {"Depth": 10}, "choice": {"Mode": "maybe"}}
-    ground.league({name: {"command": bot, "options": x} for name, x in wanted.items()})
-    told = ground.run(status=2).err
+    league.write({name: {"command": bot, "options": x} for name, x in wanted.items()})
+    told = league.run(status=2).stderr
     assert 'no option "Speed"' in told and 'can\'t be "10"' in told and 'be "maybe"' in told
     assert told.count("It declares Depth (a whole number from 1 up to 9), Mode (off or on)") == 3
-    assert not (ground.path / "played").exists()
+    assert not (league.path / "played").exists()
 
 
-def test_names_and_options_arrive_as_typed(ground):
-    ground.file.write_text(
+def test_names_and_options_arrive_as_typed(league):
+    league.file.write_text(
         f"""
 players: 2
 deals: 1
@@ -74,8 +74,8 @@ bots:
 """,
         encoding="utf-8",
     )
-    assert {row["name"] for row in json.loads(ground.run().out)["standings"]} == {"no", "1.10"}
-    assert set(ground.log("no").splitlines()) == {
+    assert {row["name"] for row in json.loads(league.run().stdout)["standings"]} == {"no", "1.10"}
+    assert set(league.log("no").splitlines()) == {
         "setoption name Mode value on",
         "setoption name Tag value 007",
         "setoption name Note value 1.10  é  yes",

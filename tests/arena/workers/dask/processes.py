@@ -1,32 +1,15 @@
-"""Real Dask processes, all on 127.0.0.1, and small leagues to play on them."""
+"""Real Dask processes, all on 127.0.0.1, and arenas whose output can be read as they run."""
 
 import json
 import os
-import shutil
-import signal
 import subprocess
 import sys
-import time
-from contextlib import suppress
-from pathlib import Path
 
-import psutil
-
-from grabuge_arena.config import load_league
-from grabuge_arena.results import open_results
-from grabuge_arena.store.folder import ResultsFolder
+from tests.league_folder import until
 
 # Dask looks up a route to a public address when it has to guess its host.
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 IMPATIENT = {"DASK_DISTRIBUTED__COMM__TIMEOUTS__CONNECT": "2s"}
-
-
-def until(condition, seconds=90):
-    deadline = time.monotonic() + seconds
-    while not (value := condition()):
-        assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.03)
-    return value
 
 
 def environment(extra):
@@ -54,7 +37,6 @@ class Started:
                 stdout=stdout,
                 stderr=stderr,
                 start_new_session=True,
-                preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
             )
         process.printed, process.said = out.read_text, err.read_text
         self._processes.append(process)
@@ -102,52 +84,3 @@ class Cluster(Started):
         for worker in workers:
             until(lambda worker=worker: "Registered to" in worker.said())
         return workers
-
-
-class League:
-    """Two witnesses, "first" and "last", in a folder of their own."""
-
-    def __init__(self, folder, deals=10, seed=1, first=None, **settings):
-        self.folder, self.notes = folder, folder.with_name(f"{folder.name}-notes")
-        self.file = folder / "league.yaml"
-        self.notes.mkdir()
-        (folder / "bots").mkdir(parents=True)
-        shutil.copy(Path(__file__).with_name("witness.py"), folder / "bots")
-        command = [sys.executable, "-I", "-S", "witness.py", str(self.notes)]
-        bots = [
-            {"name": "first", "cwd": "bots", "command": [*command, "0"], **(first or {})},
-            {"name": "last", "cwd": "bots", "command": [*command, "-1"]},
-        ]
-        terms = {"players": 2, "time": "600+1", "startup": 60, "rules": {"turn_limit": 12}}
-        league = {"deals": deals, "seed": seed, "bots": bots, **terms, **settings}
-        self.file.write_text(json.dumps(league))
-
-    def results(self, out=None):
-        league = load_league(self.file)
-        return open_results(league, ResultsFolder.of(league, out))
-
-    def games(self):
-        with self.results() as results:
-            return list(results.games())
-
-    def seeds_by_process(self):
-        return [file.read_text().split() for file in self.notes.iterdir() if file.name.isdigit()]
-
-    def hold(self, game=1):
-        """Have each process hang in this game of its life, counted from 1."""
-        self._hold = self.notes / f"hold-{game}"
-        self._hold.touch()
-
-    def let_go(self):
-        self._hold.unlink()
-
-    def held(self):
-        return len(list(self.notes.glob("*.held")))
-
-    def living_bots(self):
-        living = []
-        for file in self.notes.glob("[0-9]*"):
-            with suppress(psutil.NoSuchProcess):
-                if psutil.Process(int(file.stem)).status() != psutil.STATUS_ZOMBIE:
-                    living.append(file.stem)
-        return living

@@ -1,20 +1,22 @@
-"""A folder in which a test runs the installed commands, and finds every process that they start."""
+"""A league's folder, in which a test runs the commands and finds every process that they start."""
 
 import contextlib
 import json
 import os
 import shlex
-import signal
+import shutil
 import sqlite3
 import subprocess
 import sys
 import time
+import zlib
 from pathlib import Path
-from typing import NamedTuple
 
 import psutil
 
-SCRIPTED = Path(__file__).parents[2] / "fakes" / "scripted.py"
+PLAIN = Path(__file__).parent / "fakes" / "plain.py"
+SCRIPTED = PLAIN.with_name("scripted.py")
+PYTHON = [sys.executable, "-I", "-S"]
 ARENA = str(Path(sys.executable).with_name("grabuge-arena"))
 GRABUGE = str(Path(sys.executable).with_name("grabuge"))
 
@@ -22,19 +24,13 @@ PATIENCE = 60  # seconds to wait for something that is bound to happen
 # The promise is 2 s. A busy machine gets more, and still far less than any clock in these tests.
 PROMPTLY = 6
 FOR_EVER = "200+0"
-_MARK = "GRABUGE_TEST_GROUND"
+_MARK = "GRABUGE_TEST_FOLDER"
 _QUICK = {"OPENBLAS_NUM_THREADS": "1", "PYTHONDONTWRITEBYTECODE": "", "PYTHONUNBUFFERED": ""}
-
-
-class Outcome(NamedTuple):
-    status: int
-    out: str
-    err: str
 
 
 def fake(*script):
     """The command of a bot that follows this script: see tests/fakes/scripted.py."""
-    return [sys.executable, "-I", "-S", str(SCRIPTED), *script]
+    return [*PYTHON, str(SCRIPTED), *script]
 
 
 def under(limit):
@@ -51,30 +47,46 @@ def until(condition, seconds=PATIENCE):
     return value
 
 
-def _default_signals():
-    """A test run in the background, or under nohup, would pass on ignored signals."""
-    for number in (signal.SIGINT, signal.SIGHUP):
-        signal.signal(number, signal.SIG_DFL)
+class LeagueFolder:
+    """Tests get one from the fixture `league`."""
 
-
-class Ground:
     def __init__(self, path):
+        path.mkdir(exist_ok=True)
         self.path = path
         self.file = path / "league.yaml"
         self.results = path / "league.results"
         self.database = self.results / "results.sqlite"
+        self._settings = {}
         self._started = []
 
-    def league(self, bots, **settings):
-        """Write a short two-player league. A bot is its command, or a mapping of its keys."""
-        entries = [
-            {"name": name, **(bot if isinstance(bot, dict) else {"command": bot})}
-            for name, bot in bots.items()
-        ]
-        usual = {"players": 2, "deals": 2, "seed": 1, "concurrency": 1, "time": FOR_EVER}
-        usual |= {"startup": PATIENCE, "rules": {"magazine": 2}}
-        text = json.dumps({**usual, **settings, "bots": entries}, ensure_ascii=False)
-        self.file.write_text(text, encoding="utf-8")
+    def write(self, bots, **settings):
+        """Write the league file: short two-player games on a long clock, unless `settings` differ.
+
+        `bots` is the file's own list, or maps each name to a command or to an entry's other keys.
+        """
+        if isinstance(bots, dict):
+            bots = [
+                {"name": name, **(bot if isinstance(bot, dict) else {"command": bot})}
+                for name, bot in bots.items()
+            ]
+        self._settings = {"players": 2, "deals": 2, "seed": 1, "concurrency": 1, "time": FOR_EVER}
+        self._settings |= {"startup": PATIENCE, "rules": {"magazine": 2}}
+        self.update(**settings, bots=bots)
+
+    def update(self, **settings):
+        """Change these keys of the league file, and keep the others."""
+        self._settings |= settings
+        self.file.write_text(json.dumps(self._settings, ensure_ascii=False), encoding="utf-8")
+
+    def bot(self, name, **keys):
+        """An entry for a copy of tests/fakes/plain.py, which is put here as NAME.py."""
+        shutil.copy(PLAIN, self.path / f"{name}.py")
+        return {"name": name, "command": [*PYTHON, f"{name}.py"], **keys}
+
+    def edit(self, path):
+        """Add a comment to a file."""
+        with open(self.path / path, "a") as file:
+            file.write("# edited\n")
 
     def start(self, *command, **options):
         """Start a command in a process group of its own, as a shell would."""
@@ -85,7 +97,6 @@ class Ground:
             env={**os.environ, **_QUICK, _MARK: str(self.path)},
             encoding="utf-8",
             process_group=0,
-            preexec_fn=_default_signals,
             **{"cwd": self.path, **streams, **options},
         )
         self._started.append(process)
@@ -95,24 +106,29 @@ class Ground:
         """Wait for a command. Whatever happened to it, nobody sees a traceback."""
         out, err = process.communicate(timeout=seconds)
         assert "Traceback" not in (err or ""), err
-        return Outcome(process.returncode, out, err)
+        return subprocess.CompletedProcess(process.args, process.returncode, out, err)
 
     def start_run(self, *flags, before=(), **options):
         """Start `run`, behind the command `before`."""
         return self.start(*before, ARENA, "run", self.file, "--json", *flags, **options)
 
     def run(self, *flags, status=0, **options):
+        """Run `grabuge-arena run --json`, which must exit with `status`."""
         outcome = self.finish(self.start_run(*flags, **options))
-        assert outcome.status == status, outcome.err
+        assert outcome.returncode == status, outcome.stderr
         return outcome
 
     def arena(self, command, *flags, status=0, before=(), **options):
+        """Run a `grabuge-arena` command on the league file. It must exit with `status`."""
         outcome = self.finish(self.start(*before, ARENA, command, self.file, *flags, **options))
-        assert outcome.status == status, outcome.err
+        assert outcome.returncode == status, outcome.stderr
         return outcome
 
     def export(self, *flags, **options):
-        return list(map(json.loads, self.arena("export", *flags, **options).out.splitlines()))
+        return list(map(json.loads, self.arena("export", *flags, **options).stdout.splitlines()))
+
+    def standings(self, *flags):
+        return json.loads(self.arena("standings", "--json", *flags).stdout)
 
     def start_game(self, bot, *flags, other=None, before=()):
         """Start one game with `bot` in seat 0. Later flags override the usual ones."""
@@ -123,29 +139,39 @@ class Ground:
     def game(self, bot, *flags, other=None):
         """A game's summary, and what the command said of it."""
         outcome = self.finish(self.start_game(bot, *flags, other=other))
-        assert outcome.status in (0, 1), outcome.err
-        return json.loads(outcome.out), outcome.err
+        assert outcome.returncode in (0, 1), outcome.stderr
+        return json.loads(outcome.stdout), outcome.stderr
 
     def await_file(self, name):
         until((self.path / name).exists)
 
-    def query(self, sql, database=None):
-        uri = f"{(database or self.database).as_uri()}?mode=ro"
+    def rows(self, sql, out="league.results"):
+        """The answer to a query on the store in the folder `out`."""
+        uri = f"{(self.path / out / 'results.sqlite').as_uri()}?mode=ro"
         with contextlib.closing(sqlite3.connect(uri, uri=True)) as connection:
-            return connection.execute(sql).fetchone()[0]
+            return connection.execute(sql).fetchall()
 
-    def stored(self):
-        """How many games are in the store, which may not be there yet."""
+    def query(self, sql, out="league.results"):
+        """The one value that a query gives."""
+        return self.rows(sql, out)[0][0]
+
+    def stored(self, out="league.results"):
+        """How many games are in the store, counted or not. It may not be there yet."""
         try:
-            return self.query("SELECT count(*) FROM games")
+            return self.query("SELECT count(*) FROM games", out)
         except sqlite3.OperationalError:
             return 0
+
+    def records(self, out="league.results"):
+        """The text of every stored game."""
+        rows = self.rows("SELECT text FROM records", out)
+        return [zlib.decompress(text).decode() for (text,) in rows]
 
     def log(self, bot):
         return (self.results / "logs" / f"{bot}.log").read_text()
 
     def processes(self, ending=None):
-        """The living processes that came from this ground, or those with such an argument."""
+        """The living processes that were started from here, or those with such an argument."""
         found = []
         for process in psutil.process_iter():
             with contextlib.suppress(psutil.Error):
@@ -157,7 +183,7 @@ class Ground:
     def await_no_process(self):
         until(lambda: not self.processes(), PROMPTLY)
 
-    def clear(self):
+    def kill_processes(self):
         """End whatever a test has left."""
         for process in self.processes():
             with contextlib.suppress(psutil.Error):

@@ -11,24 +11,18 @@ import psutil
 
 from grabuge_arena.config import load_league
 from grabuge_arena.schedule import GameId, Job
-from grabuge_arena.store.database import open_to_read
-from grabuge_arena.store.queries import Store
 from grabuge_arena.versions.fingerprint import fingerprint
 from grabuge_arena.workers.dask.client import DaskClient
 from grabuge_arena.workers.dask.cluster import BATCHES_PER_THREAD, DaskWorkers
 from grabuge_arena.workers.dask.remote import play_batch
 from grabuge_arena.workers.interface import WorkerConfig
-from tests.arena.workers.dask.ground import League, ended, until
+from tests.arena.workers.dask.processes import ended
+from tests.arena.workers.dask.witnesses import Witnesses
+from tests.league_folder import LeagueFolder, until
 from tests.tools import needs
 
 THREADS = 4
 SIDES = (("first",), ("last",))
-
-
-def export(started, league, *flags):
-    arena = started.arena("export", league.file, *flags)
-    ended(arena, 0)
-    return arena.printed()
 
 
 def assert_workers_left_empty(cluster):
@@ -39,32 +33,32 @@ def assert_workers_left_empty(cluster):
 def test_two_leagues_at_once_each_get_the_games_of_a_local_run(cluster, started, tmp_path):
     # The same names, seed and so game ids, but in one league "first" is another bot.
     other = {"builtin": "greedy", "command": None}
-    leagues = [League(tmp_path / "one", deals=30), League(tmp_path / "two", deals=30, first=other)]
-    for league in leagues:
-        league.hold()
+    one, two = leagues = [LeagueFolder(tmp_path / name) for name in ("one", "two")]
+    witnesses = [Witnesses(one, deals=30), Witnesses(two, deals=30, first=other)]
+    for bots in witnesses:
+        bots.hold()
     arenas = [started.arena("run", x.file, "--scheduler", cluster.address) for x in leagues]
     until(lambda: all("Playing" in arena.said() for arena in arenas))
-    for league in leagues:
-        league.let_go()
+    for bots in witnesses:
+        bots.let_go()
     for arena in arenas:
         assert "Games at a time: 4" in ended(arena, 0)
     assert_workers_left_empty(cluster)
 
-    one = leagues[0]
-    assert len(one.seeds_by_process()) <= THREADS * 2 * 2  # two bots, each warm for either leg
-    database = one.folder / "league.results/results.sqlite"
-    with closing(Store(open_to_read(database), database)) as store:
-        uses = store.time_use().values()
-    assert sum(use.turns for use in uses) == sum(game.turns for game in one.games())
-    assert "witness here" in (one.folder / "league.results/logs/last.log").read_text()
+    assert (
+        len(witnesses[0].seeds_by_process()) <= THREADS * 2 * 2
+    )  # two bots, each warm for either leg
+    turns = one.query("SELECT sum(turns) FROM time_use")
+    assert turns == sum(game["turns"] for game in one.export())
+    assert "witness here" in one.log("last")
 
-    exports = [export(started, league) for league in leagues]
+    exports = [league.arena("export").stdout for league in leagues]
     assert exports[0] != exports[1]
     for league, from_cluster in zip(leagues, exports, strict=True):
-        local = league.folder / "local"
+        local = league.path / "local"
         ended(started.arena("run", league.file, "--out", local, "--concurrency", 1), 0)
         assert from_cluster.count("\n") == 60
-        assert from_cluster == export(started, league, "--out", local)
+        assert from_cluster == league.arena("export", "--out", local).stdout
 
 
 def test_sprt_reaches_the_verdict_of_a_local_run(cluster, started):
@@ -80,69 +74,66 @@ def test_sprt_reaches_the_verdict_of_a_local_run(cluster, started):
     assert_workers_left_empty(cluster)
 
 
-def test_workers_on_one_machine_build_a_bot_once(cluster, started, tmp_path):
+def test_workers_on_one_machine_build_a_bot_once(cluster, started, league):
     build = "echo begun >> builds; sleep 0.3; echo done >> builds"
-    league = League(tmp_path / "league", deals=1, first={"build": ["sh", "-c", build]})
+    Witnesses(league, deals=1, first={"build": ["sh", "-c", build]})
     ended(started.arena("run", league.file, "--scheduler", cluster.address), 0)
     # The arena's own build, and then one for both workers.
-    assert (league.folder / "bots/builds").read_text().split() == ["begun", "done"] * 2
+    assert (league.path / "bots/builds").read_text().split() == ["begun", "done"] * 2
     until(lambda: not list(cluster.folder.glob("grabuge-built-*")), 10)
 
 
 @needs("bwrap")
-def test_the_sandbox_holds_on_the_workers(cluster, started, tmp_path):
-    league = League(tmp_path / "league", deals=1, sandbox=True, seed=1 << 100)
+def test_the_sandbox_holds_on_the_workers(cluster, started, league):
+    Witnesses(league, deals=1, sandbox=True, seed=1 << 100)
     shy = f"test -e {league.file} || exec {sys.executable} -S witness.py /tmp 0"
-    settings = json.loads(league.file.read_text())
-    settings["bots"] = ["greedy", {"name": "shy", "cwd": "bots", "command": ["sh", "-c", shy]}]
-    league.file.write_text(json.dumps(settings))
+    league.update(bots=["greedy", {"name": "shy", "cwd": "bots", "command": ["sh", "-c", shy]}])
     ended(started.arena("run", league.file, "--scheduler", cluster.address), 0)
-    assert [game.offender for game in league.games()] == [None, None]
+    assert [game["offender"] for game in league.export()] == [None, None]
 
 
-def test_a_bot_that_stops_starting_is_benched(cluster, started, tmp_path):
+def test_a_bot_that_stops_starting_is_benched(cluster, started, league):
     # It passes the checks, in which no game begins, and fails at every "newgame".
     quitter = {"command": ["sh", "-c", "read x; echo grabugeok; read x"]}
-    league = League(tmp_path / "league", deals=10**6, first=quitter)
+    Witnesses(league, deals=10**6, first=quitter)
     said = ended(started.arena("run", league.file, "--scheduler", cluster.address), 1)
     assert 'Bot "first" is benched for this run: it failed to start' in said
 
 
-def test_ctrl_c_ends_the_run_and_its_bots(cluster, started, tmp_path):
-    league = League(tmp_path / "league", deals=10**6)
-    league.hold(game=4)
+def test_ctrl_c_ends_the_run_and_its_bots(cluster, started, league):
+    bots = Witnesses(league, deals=10**6)
+    bots.hold(game=4)
     arena = started.arena("run", league.file, "--scheduler", cluster.address)
-    until(lambda: league.held() == THREADS)
-    begun = len({seed for seeds in league.seeds_by_process() for seed in seeds}) // 2
+    until(lambda: bots.held() == THREADS)
+    begun = len({seed for seeds in bots.seeds_by_process() for seed in seeds}) // 2
     arena.send_signal(signal.SIGINT)
     arena.wait(6)  # Two seconds, and room for a loaded machine. The bots' clocks show minutes.
     assert "run the same command again" in ended(arena, 130)
-    until(lambda: not league.living_bots(), 5)
-    assert 0 < len(league.games()) <= begun - THREADS
-    assert all(game.offender is None for game in league.games())
+    until(lambda: not bots.living(), 5)
+    assert 0 < len(league.export()) <= begun - THREADS
+    assert all(game["offender"] is None for game in league.export())
 
 
-def test_killing_the_arena_ends_its_bots(cluster, started, tmp_path):
-    league = League(tmp_path / "league")
-    league.hold()
+def test_killing_the_arena_ends_its_bots(cluster, started, league):
+    bots = Witnesses(league)
+    bots.hold()
     arena = started.arena("run", league.file, "--scheduler", cluster.address)
-    until(lambda: league.held() == THREADS)
+    until(lambda: bots.held() == THREADS)
     arena.kill()
-    until(lambda: not league.living_bots(), 6)
+    until(lambda: not bots.living(), 6)
     assert_workers_left_empty(cluster)
 
 
-def test_killing_the_arena_ends_a_build_on_a_worker(cluster, started, tmp_path):
-    league = League(tmp_path / "league")
-    build = f"test -e built && touch {league.notes}/$$ && exec sleep 500; touch built"
-    settings = json.loads(league.file.read_text())
-    settings["bots"][0]["build"] = ["sh", "-c", build]
-    league.file.write_text(json.dumps(settings))
+def test_killing_the_arena_ends_a_build_on_a_worker(cluster, started, league):
+    bots = Witnesses(league)
+    build = f"test -e built && touch {bots.notes}/$$ && exec sleep 500; touch built"
+    first, last = bots.entries
+    league.update(bots=[first | {"build": ["sh", "-c", build]}, last])
     arena = started.arena("run", league.file, "--scheduler", cluster.address)
-    until(league.living_bots)
+    until(bots.living)
     arena.kill()
     assert_workers_left_empty(cluster)
-    until(lambda: not league.living_bots(), 6)
+    until(lambda: not bots.living(), 6)
 
 
 def crew_of(league):
@@ -157,14 +148,14 @@ def deal(number):
     return Job(SIDES, tuple((GameId("f00d", number, leg), number) for leg in (0, 1)))
 
 
-def test_an_endless_schedule_is_drawn_on_only_as_games_finish(cluster, tmp_path):
-    league = League(tmp_path / "league")
-    league.hold()
+def test_an_endless_schedule_is_drawn_on_only_as_games_finish(cluster, league):
+    bots = Witnesses(league)
+    bots.hold()
     numbers = itertools.count()
     with closing(DaskClient(cluster.address)) as link:
-        workers = DaskWorkers(link, league.folder, (), print)
+        workers = DaskWorkers(link, league.path, (), print)
         rounds = workers.play(crew_of(league), map(deal, numbers), 10**9)
-        while league.held() < THREADS:
+        while bots.held() < THREADS:
             next(rounds)
         deadline = time.monotonic() + 1
         while time.monotonic() < deadline:
@@ -173,10 +164,10 @@ def test_an_endless_schedule_is_drawn_on_only_as_games_finish(cluster, tmp_path)
     assert next(numbers) == THREADS * BATCHES_PER_THREAD
 
 
-def test_a_batch_that_runs_again_gets_bots_that_have_not_seen_it(cluster, tmp_path):
-    league = League(tmp_path / "league")
+def test_a_batch_that_runs_again_gets_bots_that_have_not_seen_it(cluster, league):
+    bots = Witnesses(league)
     with closing(DaskClient(cluster.address)) as link:
-        workers = DaskWorkers(link, league.folder, (), print)
+        workers = DaskWorkers(link, league.path, (), print)
         for _ in workers.play(crew_of(league), iter(()), 0):
             pass
         member = next(iter(workers._members.values()))
@@ -184,6 +175,6 @@ def test_a_batch_that_runs_again_gets_bots_that_have_not_seen_it(cluster, tmp_pa
             task = link.submit(member.address, play_batch, member.anchor, [deal(number)], 60)
             assert task.result(60).events
         workers.stop()
-    processes = league.seeds_by_process()
+    processes = bots.seeds_by_process()
     assert len(processes) == 8  # warm for the second deal and the last, and new for the repeat
     assert all(len(seeds) == len(set(seeds)) == 2 for seeds in processes)

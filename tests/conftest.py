@@ -1,0 +1,33 @@
+"""What every test can count on, however pytest was started."""
+
+import os
+import signal
+import sys
+from pathlib import Path
+
+import pytest
+
+pytest.register_assert_rewrite("tests.league_folder", "tests.programs")
+
+from tests.league_folder import LeagueFolder  # noqa: E402
+
+
+def pytest_configure():
+    # Commands are those of this install, even if another one is on PATH.
+    os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    # A shell ignores SIGINT for a background job, nohup ignores SIGHUP, and children inherit that.
+    # A signal that has a handler goes back to its default in them.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    if signal.getsignal(signal.SIGHUP) == signal.SIG_IGN:
+        signal.signal(signal.SIGHUP, lambda *_: None)
+
+
+@pytest.fixture
+def league(tmp_path):
+    """An empty folder for a league. The test fails if a command that it ran leaves a process."""
+    folder = LeagueFolder(tmp_path / "league")
+    try:
+        yield folder
+        folder.await_no_process()
+    finally:
+        folder.kill_processes()
