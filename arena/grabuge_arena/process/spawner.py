@@ -124,7 +124,9 @@ class Spawner:
                     (os.POSIX_SPAWN_DUP2, theirs.fileno(), 0),
                     (os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0),
                 ],
-                setsid=True,  # Ctrl-C must not reach the bots and pass for their crash.
+                # Out of our process group, so that Ctrl-C doesn't reach it. Not `setsid`, which
+                # Pythons built for an old C library, such as conda-forge's, lack.
+                setpgroup=0,
             )
 
     def start(self, argv: Sequence[str], cwd: Path, env: Mapping[str, str]) -> Child:
