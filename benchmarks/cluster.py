@@ -1,10 +1,10 @@
 """What Dask costs: a local cluster of two workers against two local workers, on one league.
 
-    python -m benchmarks.cluster [--bots "book planner expert"]
+    python -m benchmarks.cluster [--bots "book planner expert"] [--affinity] [--baseline PATH]
 
 It needs two free cores. Each time is that of the whole `run` command, so the cluster's includes
 importing Dask and checking the workers. The cluster is up only while it plays, and each of its
-timings is set against the local ones just before and after it.
+timings is set against the local one of the same round. The bot `trivial` is the C bot.
 """
 
 import json
@@ -15,22 +15,36 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 import click
 
-from benchmarks.rig import ARENA, Timing, side_by_side, timed, write_league
+from benchmarks.rig import (
+    ARENA,
+    Timing,
+    baseline_option,
+    build_trivial_bot,
+    side_by_side,
+    timed,
+    write_league,
+)
 
 WORKERS = 2
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 
 
 @contextmanager
-def dask(program: str, arguments: list[str], log: Path, ready: str, times: int) -> Iterator[None]:
+def dask(
+    python: Path, program: str, arguments: list[str], log: Path, ready: str, times: int
+) -> Iterator[None]:
     """Run one of Dask's programs, from when it has logged `ready` so many times."""
-    command = [sys.executable, "-m", f"distributed.cli.dask_{program}", *arguments, *LOOPBACK]
+    command = [str(python), "-m", f"distributed.cli.dask_{program}", *arguments, *LOOPBACK]
     env = {**os.environ, "DASK_TEMPORARY_DIRECTORY": str(log.parent)}
-    with open(log, "w") as file, subprocess.Popen(command, stderr=file, env=env) as process:
+    with (
+        open(log, "w") as file,
+        subprocess.Popen(command, stderr=file, env=env, cwd=log.parent) as process,
+    ):
         try:
             deadline = time.monotonic() + 60
             while log.read_text().count(ready) < times:
@@ -43,53 +57,75 @@ def dask(program: str, arguments: list[str], log: Path, ready: str, times: int) 
 
 
 @contextmanager
-def local_cluster(folder: Path) -> Iterator[str]:
+def local_cluster(python: Path, folder: Path) -> Iterator[str]:
     """The address of a scheduler that has its workers, each under a nanny as usual."""
     file = folder / "scheduler.json"
     scheduler = ["--port", "0", "--scheduler-file", str(file)]
     workers = ["--scheduler-file", str(file), "--nworkers", str(WORKERS), "--nthreads", "1"]
     with (
-        dask("scheduler", scheduler, folder / "scheduler.log", "Scheduler at", 1),
-        dask("worker", workers, folder / "workers.log", "Registered to", WORKERS),
+        dask(python, "scheduler", scheduler, folder / "scheduler.log", "Scheduler at", 1),
+        dask(python, "worker", workers, folder / "workers.log", "Registered to", WORKERS),
     ):
         yield json.loads(file.read_text())["address"]
 
 
-def play(folder: Path, bots: list[str], deals: int, *flags: object) -> tuple[Timing, str]:
-    """The timing of a new league, and its export."""
+def play(
+    arena: str, folder: Path, bots: list[object], deals: int, *flags: object
+) -> tuple[Timing, str]:
+    """The timing of a new league, and its games."""
     league = write_league(folder, bots, partners="mixed", deals=deals)
-    return timed([ARENA, "run", league, *flags]), timed([ARENA, "export", league]).output
+    return timed([arena, "run", league, *flags]), timed([ARENA, "export", league]).output
 
 
 @click.command()
-@click.option("--bots", default="random greedy book", show_default=True, help="Built-ins.")
+@click.option(
+    "--bots", default="random greedy book", show_default=True, help="Built-ins, or trivial."
+)
 @click.option("--seconds", default=60.0, show_default=True, help="The league's length, roughly.")
-@click.option("--rounds", default=3, show_default=True, help="Timings of the cluster.")
-def main(bots: str, seconds: float, rounds: int) -> None:
-    """Print the cluster's games a second, as a share of the local workers'."""
-    names, here = bots.split(), ("--concurrency", WORKERS)
+@click.option("--deals", type=int, help="For each match, in place of --seconds.")
+@click.option("--rounds", default=4, show_default=True, help="Timings of each side.")
+@click.option("--affinity", is_flag=True, help="Give the local workers --affinity.")
+@baseline_option
+def main(
+    bots: str, seconds: float, deals: int | None, rounds: int, affinity: bool, baseline: str | None
+) -> None:
+    """Print the cluster's games a second, as a share of the local workers' and the baseline's."""
+    here = ["--concurrency", WORKERS, *["--affinity"] * affinity]
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        deals = 10
-        while (trial := play(folder, names, deals, *here)[0].wall) < seconds / 4:
-            deals *= 2
-        deals = max(1, round(deals * seconds / trial))
+        entries: list[object] = [
+            {"name": f"bot{number}", "command": [str(build_trivial_bot(folder))]}
+            if name == "trivial"
+            else name
+            for number, name in enumerate(bots.split())
+        ]
+        if not deals:
+            deals = 10
+            while (trial := play(ARENA, folder, entries, deals, *here)[0].wall) < seconds / 4:
+                deals *= 2
+            deals = max(1, round(deals * seconds / trial))
         exports: set[str] = set()
 
-        def side(name: str, *flags: object) -> Timing:
-            timing, export = play(folder, names, deals, *flags)
+        def side(name: str, arena: str, *flags: object) -> Timing:
+            timing, export = play(arena, folder, entries, deals, *flags)
             exports.add(export)
             if len(exports) > 1:
-                sys.exit(f"The export of a {name} run differs from the first local one.")
+                sys.exit(f"The export of a run on {name} differs from the first local one.")
             print(f"{name}: {len(export.splitlines()):,} games in {timing.wall:.1f} s", flush=True)
             return timing
 
-        def on_dask() -> Timing:
-            with local_cluster(Path(tempfile.mkdtemp(dir=folder))) as address:
-                return side("Dask", "--scheduler", address)
+        def on_dask(name: str, arena: str) -> Timing:
+            python = Path(arena).with_name("python")
+            with local_cluster(python, Path(tempfile.mkdtemp(dir=folder))) as address:
+                return side(name, arena, "--scheduler", address)
 
-        ratio = side_by_side(lambda: side("local", *here), on_dask, rounds)
-    print(f"Dask against local, among {', '.join(names)}: {ratio}")
+        sides = {
+            "local": partial(side, "local", ARENA, *here),
+            "Dask": partial(on_dask, "Dask", ARENA),
+        }
+        if baseline:
+            sides["the baseline's Dask"] = partial(on_dask, "the baseline's Dask", baseline)
+        side_by_side(sides, [("Dask", other) for other in sides if other != "Dask"], rounds)
 
 
 if __name__ == "__main__":

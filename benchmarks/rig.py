@@ -2,20 +2,28 @@
 
 import json
 import os
-import select
 import signal
 import subprocess
 import sys
 import tempfile
+import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from statistics import median
-from typing import NamedTuple
+from typing import IO, NamedTuple
+
+import click
 
 ARENA = str(Path(sys.executable).with_name("grabuge-arena"))
-_STRETCH = 0.5  # seconds between two interludes
+_STRETCH = 0.5  # seconds in one turn of `timed_in_turns`
+
+baseline_option = click.option(
+    "--baseline",
+    type=click.Path(exists=True, dir_okay=False, resolve_path=True),
+    help="Another install's grabuge-arena, such as the last release's, to compare with.",
+)
 
 
 class Timing(NamedTuple):
@@ -52,49 +60,63 @@ def copies(command: Sequence[object], count: int = 2) -> list[dict[str, object]]
     return [{"name": f"bot{n}", "command": list(map(str, command))} for n in range(count)]
 
 
-def timed(command: Sequence[object], interlude: Callable[[], None] | None = None) -> Timing:
-    """Run a command, which must succeed.
+class _Command:
+    """A command that runs for a stretch at a time, and whose clock runs only then."""
 
-    With `interlude`, it and its children are stopped every half second while that is called, off
-    its clock. What the interlude measures has then met the same moods of the machine.
-    """
-    with tempfile.TemporaryFile("w+") as log:
+    def __init__(self, words: Sequence[object], log: IO[str]) -> None:
+        self._words, self._log = list(map(str, words)), log
+        self._stopped: list[int] = []
+        self._process: subprocess.Popen[bytes] | None = None
+        self._wall = 0.0
+
+    def run(self, seconds: float | None) -> bool:
+        """Let it run until it ends or for `seconds`. Returns whether it has ended."""
         start = time.perf_counter()
-        process = subprocess.Popen(
-            list(map(str, command)), stdin=subprocess.DEVNULL, stdout=log, stderr=log
-        )
-        with open(os.pidfd_open(process.pid), "rb", buffering=0) as ended:
-            while not select.select([ended], [], [], _STRETCH if interlude else None)[0]:
-                assert interlude
-                with _stopped(process.pid):
-                    start -= time.perf_counter()
-                    interlude()
-                    start += time.perf_counter()
-        wall = time.perf_counter() - start
-        ticks = Path(f"/proc/{process.pid}/stat").read_text().rpartition(")")[2].split()[11:13]
-        _, status, usage = os.wait4(process.pid, 0)
-        process.returncode = os.waitstatus_to_exitcode(status)
-        log.seek(0)
-        output = log.read()
-    if process.returncode:
-        sys.exit(f"{command} failed:\n{output}")
-    own_cpu = sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK")
-    return Timing(wall, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, output, own_cpu)
+        if not self._process:
+            self._process = subprocess.Popen(
+                self._words, stdin=subprocess.DEVNULL, stdout=self._log, stderr=self._log
+            )
+            # It is left as a zombie, whose own CPU time can still be read.
+            wait = (os.P_PID, self._process.pid, os.WEXITED | os.WNOWAIT)
+            self._waiter = threading.Thread(target=os.waitid, args=wait, daemon=True)
+            self._waiter.start()
+        self.resume()
+        self._waiter.join(seconds)
+        if self._waiter.is_alive():
+            self._stop(self._process.pid)
+        self._wall += time.perf_counter() - start
+        return not self._stopped
 
-
-@contextmanager
-def _stopped(pid: int) -> Iterator[None]:
-    """Stop a process and its children. Those further down only wait for them."""
-    family = [pid]
-    try:
+    def _stop(self, pid: int) -> None:
+        """Stop it and its children. Those further down only wait for them."""
+        self._stopped = [pid]
         os.kill(pid, signal.SIGSTOP)
         for children in Path(f"/proc/{pid}/task").glob("*/children"):
             with suppress(OSError):
-                family += map(int, children.read_text().split())
-        _signal(family, signal.SIGSTOP)
-        yield
-    finally:
-        _signal(family[::-1], signal.SIGCONT)
+                self._stopped += map(int, children.read_text().split())
+        _signal(self._stopped, signal.SIGSTOP)
+
+    def resume(self) -> None:
+        """Undo the last stop."""
+        _signal(self._stopped[::-1], signal.SIGCONT)
+        self._stopped = []
+
+    def timing(self) -> Timing:
+        """What it cost, once it has ended. A failure is fatal."""
+        assert self._process
+        pid = self._process.pid
+        ticks = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:13]
+        _, status, usage = os.wait4(pid, 0)
+        self._process.returncode = os.waitstatus_to_exitcode(status)
+        self._log.seek(0)
+        output = self._log.read()
+        if self._process.returncode:
+            sys.exit(f"{self._words} failed:\n{output}")
+        cpu, own_cpu = (
+            usage.ru_utime + usage.ru_stime,
+            sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK"),
+        )
+        return Timing(self._wall, cpu, usage.ru_maxrss / 1024, output, own_cpu)
 
 
 def _signal(pids: list[int], number: int) -> None:
@@ -103,14 +125,51 @@ def _signal(pids: list[int], number: int) -> None:
             os.kill(pid, number)
 
 
-def side_by_side(base: Callable[[], Timing], other: Callable[[], Timing], rounds: int = 5) -> str:
-    """How many times the games a second `other` plays: each timing against two of `base`."""
-    before, ratios = base().wall, []
-    for _ in range(rounds):
-        taken, after = other().wall, base().wall
-        ratios.append((before + after) / 2 / taken)
-        before = after
-    return f"{median(ratios):.2f} ({min(ratios):.2f} to {max(ratios):.2f}) times the games a second"
+def timed(command: Sequence[object]) -> Timing:
+    """Run a command, which must succeed."""
+    with tempfile.TemporaryFile("w+") as log:
+        running = _Command(command, log)
+        running.run(None)
+        return running.timing()
+
+
+def timed_in_turns(
+    commands: Sequence[Sequence[object]], interlude: Callable[[], None]
+) -> list[Timing]:
+    """Run commands in turns of half a second, and call `interlude` after each round of turns.
+
+    A machine's speed drifts. This way the commands, and what the interlude measures, all meet the
+    same drift.
+    """
+    with ExitStack() as stack:
+        each = [_Command(x, stack.enter_context(tempfile.TemporaryFile("w+"))) for x in commands]
+        for command in each:
+            stack.callback(command.resume)
+        unfinished = each
+        while unfinished := [command for command in unfinished if not command.run(_STRETCH)]:
+            interlude()
+        return [command.timing() for command in each]
+
+
+def side_by_side(
+    sides: Mapping[str, Callable[[], Timing]], pairs: Sequence[tuple[str, str]], rounds: int
+) -> None:
+    """Time each side once a round, and print each pair's ratio of games a second.
+
+    The sides must play the same games. Their order is reversed every round, to cancel drift.
+    """
+    walls: dict[str, list[float]] = {name: [] for name in sides}
+    for number in range(rounds):
+        for name in reversed(walls) if number % 2 else walls:
+            walls[name].append(sides[name]().wall)
+    for name, base in pairs:
+        ratios = [theirs / ours for ours, theirs in zip(walls[name], walls[base], strict=True)]
+        print(f"{name} against {base}: {spread(ratios)} times the games a second", flush=True)
+
+
+def spread(ratios: Sequence[float]) -> str:
+    """The median and the range."""
+    return f"{median(ratios):.2f} ({min(ratios):.2f} to {max(ratios):.2f})"
 
 
 def count_games(league: Path) -> tuple[int, int]:

@@ -1,16 +1,14 @@
 """Start-up, more workers, larger leagues, the coordinator's share, and the rules in one process.
 
-    python -m benchmarks.scaling [PART ...]
+    python -m benchmarks.scaling [--baseline PATH] [PART ...]
 
 Every ratio is of two things measured in this run.
 """
 
-import os
 import sys
 import tempfile
 import time
 from collections.abc import Callable
-from contextlib import ExitStack, closing
 from functools import partial
 from pathlib import Path
 from statistics import median
@@ -21,13 +19,13 @@ import click
 from benchmarks.rig import (
     ARENA,
     Timing,
+    baseline_option,
     build_trivial_bot,
     copies,
     side_by_side,
     timed,
     write_league,
 )
-from grabuge_arena.workers.cores import Claim
 from grabuge_bots.builtin import BUILTINS
 from grabuge_protocol import Game, Rules
 
@@ -74,24 +72,22 @@ def workers(folder: Path) -> None:
     """Two workers against one, with bots that think for a millisecond."""
     bots = copies([build_trivial_bot(folder), 1000])
     one, two = (partial(run, folder, bots, deals=40, concurrency=count) for count in (1, 2))
-    print(f"two workers against one: {side_by_side(one, two, rounds=3)}")
+    side_by_side({"one": one, "two workers": two}, [("two workers", "one")], rounds=4)
 
 
-def placement(folder: Path) -> None:
-    """Workers that keep their quick bots on one core, against workers that find no core free."""
-
-    def homeless(league: Callable[[], Timing]) -> Timing:
-        with ExitStack() as claims:
-            for core in os.sched_getaffinity(0):
-                claims.enter_context(closing(Claim(core)))
-            return league()
-
+def affinity(folder: Path, baseline: str | None = None, deals: int = 600, rounds: int = 8) -> None:
+    """Two workers with trivial bots: with --affinity, without it, and the baseline as it comes."""
     bots = copies([build_trivial_bot(folder)])
-    for count in (1, 2):
-        league = partial(run, folder, bots, deals=300 * count, concurrency=count)
-        print(
-            f"sharing cores, concurrency {count}: {side_by_side(partial(homeless, league), league)}"
-        )
+
+    def play(arena: str, *flags: str) -> Timing:
+        return timed([arena, "run", write_league(folder, bots, deals=deals, concurrency=2), *flags])
+
+    sides = {"affinity": partial(play, ARENA, "--affinity")}
+    pairs = [("affinity", "no affinity")]
+    if baseline:  # Timed between the two that are set against it.
+        sides["the baseline"] = partial(play, baseline)
+        pairs += [("affinity", "the baseline"), ("no affinity", "the baseline")]
+    side_by_side(sides | {"no affinity": partial(play, ARENA)}, pairs, rounds)
 
 
 def growth(folder: Path) -> None:
@@ -133,10 +129,10 @@ def in_process(_: Path) -> None:
     print(f"{500_000 / (time.perf_counter() - start):,.0f} copies a second")
 
 
-PARTS = {
+PARTS: dict[str, Callable[[Path], None]] = {
     "start-up": start_up,
     "workers": workers,
-    "placement": placement,
+    "affinity": affinity,
     "growth": growth,
     "in-process": in_process,
     "large": large,
@@ -145,11 +141,13 @@ PARTS = {
 
 @click.command()
 @click.argument("parts", nargs=-1, type=click.Choice(list(PARTS)))
-def main(parts: tuple[str, ...]) -> None:
-    """Run the named parts, or all of them."""
+@baseline_option
+def main(parts: tuple[str, ...], baseline: str | None) -> None:
+    """Run the named parts, or all of them. Only `affinity` uses the baseline."""
+    measures = PARTS | {"affinity": partial(affinity, baseline=baseline)}
     for part in parts or PARTS:
         with tempfile.TemporaryDirectory() as folder:
-            PARTS[part](Path(folder))
+            measures[part](Path(folder))
 
 
 if __name__ == "__main__":
