@@ -1,13 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: league test lint
+.PHONY: league test test-quick lint
 
 league: .venv/installed
 	$(BIN)/grabuge-arena run league.yaml
 
 test: .venv/installed-dev
 	$(BIN)/pytest -n auto --dist worksteal
+
+test-quick: .venv/installed-dev
+	$(BIN)/pytest -n auto --dist worksteal --quick --quiet --durations 3
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

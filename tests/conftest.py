@@ -10,9 +10,16 @@ import pytest
 pytest.register_assert_rewrite("tests.league_folder", "tests.programs")
 
 from tests.league_folder import LeagueFolder  # noqa: E402
+from tests.quick import QuickRun  # noqa: E402
 
 
-def pytest_configure():
+def pytest_addoption(parser):
+    parser.addoption("--quick", action="store_true", help="Skip the tests that start a process.")
+
+
+def pytest_configure(config):
+    if config.getoption("quick"):
+        config.pluginmanager.register(QuickRun())
     # Commands are those of this install, even if another one is on PATH.
     os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     # A shell ignores SIGINT for a background job, nohup ignores SIGHUP, and children inherit that.

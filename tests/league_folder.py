@@ -21,8 +21,7 @@ ARENA = str(Path(sys.executable).with_name("grabuge-arena"))
 GRABUGE = str(Path(sys.executable).with_name("grabuge"))
 
 PATIENCE = 60  # seconds to wait for something that is bound to happen
-# The promise is 2 s. A busy machine gets more, and still far less than any clock in these tests.
-PROMPTLY = 6
+PROMPTLY = 3  # seconds in which to stop: the promise is 2, and other tests run meanwhile
 FOR_EVER = "200+0"
 _MARK = "GRABUGE_TEST_FOLDER"
 _QUICK = {"OPENBLAS_NUM_THREADS": "1", "PYTHONDONTWRITEBYTECODE": "", "PYTHONUNBUFFERED": ""}

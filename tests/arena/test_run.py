@@ -62,6 +62,7 @@ def test_a_seed_gives_the_same_league_at_any_concurrency_and_across_a_stop(leagu
     assert one[1]["standings"][-1]["name"] == "random"
 
 
+@pytest.mark.quick
 def test_a_seeded_league_is_the_same_in_every_release(league):
     league.write(
         ["random", "greedy", league.bot("plain")],

@@ -13,6 +13,7 @@ import pytest
 from grabuge_cli.person.typed import parse_moves
 from grabuge_protocol import GrabugeError
 from grabuge_protocol.record.reader import read_record
+from tests.league_folder import PROMPTLY
 from tests.pages import ROOT
 from tests.programs import command
 
@@ -99,7 +100,7 @@ def test_leaving_ends_every_process(terminal, keys, status):
     assert len(children) >= 3
     assert "Traceback" not in game.type(keys)
     assert game.process.returncode == status
-    for child in psutil.wait_procs(children, timeout=5)[1]:
+    for child in psutil.wait_procs(children, timeout=PROMPTLY)[1]:
         with contextlib.suppress(psutil.NoSuchProcess):
             assert child.status() == psutil.STATUS_ZOMBIE
 

@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from tests.league_folder import PATIENCE, PROMPTLY, fake, under, until
+from tests.league_folder import PROMPTLY, fake, under, until
 
 
 @pytest.mark.parametrize(
@@ -21,7 +21,9 @@ from tests.league_folder import PATIENCE, PROMPTLY, fake, under, until
     ids=["exits", "killed", "children hold the pipe", "closes its output", "dies while it waits"],
 )
 def test_a_death_is_a_crash_with_no_wait_for_the_clock(league, script, cause):
-    outcome = league.finish(league.start_game(fake(*script)), PATIENCE)
+    process = league.start_game(fake("go:touch=asked", *script))
+    league.await_file("asked")
+    outcome = league.finish(process, PROMPTLY)
     game = json.loads(outcome.stdout)
     assert (outcome.returncode, game["reason"], game["offender"], game["winner"]) == (
         1,
@@ -46,11 +48,12 @@ def test_a_death_is_a_crash_with_no_wait_for_the_clock(league, script, cause):
 )
 def test_no_reply_is_a_timeout_on_time(league, script, hint):
     bot = fake("go:touch=asked", *script)
-    game, told = league.game(bot, "--time", "0.1+0", "--margin", "0.4")
-    took = time.time() - (league.path / "asked").stat().st_mtime
+    other = fake("gameover:touch=ended")
+    game, told = league.game(bot, "--time", "0.1+0", "--margin", "0.4", other=other)
+    asked, ended = ((league.path / name).stat().st_mtime for name in ("asked", "ended"))
     assert (game["reason"], game["offender"]) == ("timeout", 0)
     assert hint in told
-    assert 0.2 < took < 0.5 + PROMPTLY
+    assert 0.2 < ended - asked < 1
 
 
 def test_a_bot_that_never_reads_its_input_cannot_block_the_referee(league):

@@ -119,6 +119,11 @@ def test_twenty_forfeits_in_a_row_bench_a_bot_and_the_rest_go_on(league):
     assert played == {True: 20, False: 30}
 
 
+def test_a_bot_finds_our_commands_when_they_are_not_on_path(league):
+    league.write({"greedy by name": "grabuge-bot greedy", "plain": fake()}, deals=1)
+    assert json.loads(league.run(before=["env", f"PATH={league.path}"]).stdout)["games"] == 2
+
+
 def test_a_bot_inherits_no_descriptor_but_its_three(league):
     league.write({"nosy": fake("start:descriptors"), "plain": fake()}, deals=1)
     league.run()

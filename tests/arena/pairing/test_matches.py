@@ -208,6 +208,7 @@ def test_the_choice_is_the_same_in_every_python():
     assert hashlib.sha256(text.encode()).hexdigest()[:16] == "e2ac6d30f21b8dd6"
 
 
+@pytest.mark.slow
 def test_the_largest_league_fits():
     assert len(new_matches(league(2), bots(500), [])) == 124_750
     assert set(played(new_matches(league(8, matches_per_bot=2), bots(500), [])).values()) == {2}

@@ -77,6 +77,7 @@ def test_a_game_is_left_out_until_its_twin_is_stored(played, tmp_path, forfeited
     assert len(replays(report)) == len(played.games) - 2
 
 
+@pytest.mark.slow
 def test_100_000_games_of_500_bots_with_the_longest_names_fit_in_5_mb(tmp_path):
     names = [f"{number:03}".ljust(100, '"') for number in range(500)]
     record = (RECORDS / "eight-players.txt").read_bytes()

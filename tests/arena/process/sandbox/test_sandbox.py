@@ -18,6 +18,7 @@ from grabuge_arena.config.spec import BotSpec
 from grabuge_arena.process.sandbox import MAX_TASKS, SCRATCH, Sandbox, shared_folder_warnings
 from grabuge_bots.builtin import BUILTINS
 from grabuge_protocol import GrabugeError
+from tests.league_folder import PROMPTLY
 from tests.tools import needs
 
 pytestmark = needs("bwrap")
@@ -293,9 +294,9 @@ def test_nothing_outlives_the_sandbox(start, ending):
     assert len(inside) == 3
     if ending == "killed":
         os.killpg(bot.pid, signal.SIGKILL)
-    bot.communicate("\n", timeout=20)
+    bot.communicate("\n", timeout=PROMPTLY)
     assert bot.returncode == (7 if ending == "exits" else -signal.SIGKILL)
-    deadline = time.monotonic() + 20
+    deadline = time.monotonic() + PROMPTLY
     while any(each.is_running() for each in inside[1:]):
         assert time.monotonic() < deadline
         time.sleep(0.01)

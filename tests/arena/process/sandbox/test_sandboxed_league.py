@@ -107,6 +107,7 @@ def test_without_bubblewrap_the_league_refuses_to_start(tmp_path):
 
 
 @needs("cc")
+@pytest.mark.quick
 def test_entries_are_built_and_played_inside_and_a_broken_one_is_skipped(tmp_path):
     for name, entry in (
         ("ann", "build: cc ok.c\ncommand: ./a.out"),

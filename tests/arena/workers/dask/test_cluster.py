@@ -8,6 +8,7 @@ import time
 from contextlib import closing
 
 import psutil
+import pytest
 
 from grabuge_arena.config import load_league
 from grabuge_arena.schedule import GameId, Job
@@ -18,7 +19,7 @@ from grabuge_arena.workers.dask.remote import play_batch
 from grabuge_arena.workers.interface import WorkerConfig
 from tests.arena.workers.dask.processes import ended
 from tests.arena.workers.dask.witnesses import Witnesses
-from tests.league_folder import LeagueFolder, until
+from tests.league_folder import PROMPTLY, LeagueFolder, until
 from tests.tools import needs
 
 THREADS = 4
@@ -61,6 +62,7 @@ def test_two_leagues_at_once_each_get_the_games_of_a_local_run(cluster, started,
         assert from_cluster == league.arena("export", "--out", local).stdout
 
 
+@pytest.mark.quick
 def test_sprt_reaches_the_verdict_of_a_local_run(cluster, started):
     test = ["sprt", "greedy", "random", "--players", 2, "--magazine", 3, "--seed", 5, "--json"]
     test += ["--elo1", 100, "--time", "600+1", "--startup", 60]
@@ -107,9 +109,9 @@ def test_ctrl_c_ends_the_run_and_its_bots(cluster, started, league):
     until(lambda: bots.held() == THREADS)
     begun = len({seed for seeds in bots.seeds_by_process() for seed in seeds}) // 2
     arena.send_signal(signal.SIGINT)
-    arena.wait(6)  # Two seconds, and room for a loaded machine. The bots' clocks show minutes.
+    arena.wait(PROMPTLY)
     assert "run the same command again" in ended(arena, 130)
-    until(lambda: not bots.living(), 5)
+    until(lambda: not bots.living(), PROMPTLY)
     assert 0 < len(league.export()) <= begun - THREADS
     assert all(game["offender"] is None for game in league.export())
 
@@ -120,7 +122,7 @@ def test_killing_the_arena_ends_its_bots(cluster, started, league):
     arena = started.arena("run", league.file, "--scheduler", cluster.address)
     until(lambda: bots.held() == THREADS)
     arena.kill()
-    until(lambda: not bots.living(), 6)
+    until(lambda: not bots.living(), PROMPTLY)
     assert_workers_left_empty(cluster)
 
 
@@ -133,7 +135,7 @@ def test_killing_the_arena_ends_a_build_on_a_worker(cluster, started, league):
     until(bots.living)
     arena.kill()
     assert_workers_left_empty(cluster)
-    until(lambda: not bots.living(), 6)
+    until(lambda: not bots.living(), PROMPTLY)
 
 
 def crew_of(league):

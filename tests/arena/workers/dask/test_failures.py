@@ -7,7 +7,7 @@ from pathlib import Path
 import grabuge_protocol
 from tests.arena.workers.dask.processes import IMPATIENT, ended
 from tests.arena.workers.dask.witnesses import Witnesses
-from tests.league_folder import until
+from tests.league_folder import PROMPTLY, until
 from tests.tools import needs
 
 
@@ -37,7 +37,7 @@ def test_a_league_outlives_a_killed_worker_and_checks_those_that_join(
     processes = bots.seeds_by_process()
     assert all(len(seeds) == len(set(seeds)) for seeds in processes)
     assert sum(map(len, processes)) > 2 * 80  # Some games were begun twice.
-    until(lambda: not bots.living(), 5)
+    until(lambda: not bots.living(), PROMPTLY)
     local = tmp_path / "local"
     league.run("--out", local, "--concurrency", 2)
     exported = league.arena("export").stdout
