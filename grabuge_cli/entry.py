@@ -3,6 +3,7 @@
 import gc
 import io
 import os
+import re
 import signal
 import sys
 import time
@@ -21,6 +22,7 @@ CLOSED_PIPE = 141
 
 _STOP_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP")  # by name, since Windows lacks the last
 _STOP_SECONDS = 2.0
+_KEYWORDS = ("bot", "fresh", "insecure", "max_deals", "out", "partner", "replace", "scheduler")
 
 
 class Program(click.Group):
@@ -56,7 +58,7 @@ class Program(click.Group):
             warn(" ".join(["Interrupted.", *getattr(interrupt, "__notes__", ())]))
             sys.exit(INTERRUPTED)
         except GrabugeError as error:
-            warn(f"Error: {error}")
+            warn(f"Error: {with_flags(str(error))}")
             sys.exit(BAD_INPUT)
         except OSError as error:
             _abandon_output()
@@ -103,6 +105,12 @@ def _on_stop_signals(handler: _Interrupter | signal.Handlers) -> None:
     for name in _STOP_SIGNALS:
         if signal.getsignal(signal.Signals[name]) != signal.SIG_IGN:  # Respect nohup.
             signal.signal(signal.Signals[name], handler)
+
+
+def with_flags(message: str) -> str:
+    """A message of the library's, with each keyword such as `out=` spelt as its flag."""
+    keyword = rf"`({'|'.join(_KEYWORDS)})=(?:True)?`"
+    return re.sub(keyword, lambda found: f"--{found[1].replace('_', '-')}", message)
 
 
 def warn(message: str) -> None:

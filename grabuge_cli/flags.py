@@ -1,14 +1,12 @@
 """Flags that several commands share."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
 
 import click
 
-from grabuge_arena.config.spec import GameSettings
-from grabuge_protocol import Rules
+from grabuge_arena.config.spec import MAX_CONCURRENCY, GameSettings
 from grabuge_protocol.game.rules import (
     DISCARD_SETTINGS,
     MAX_MAGAZINE,
@@ -16,7 +14,7 @@ from grabuge_protocol.game.rules import (
     TABLE_SIZES,
     TALK_SETTINGS,
 )
-from grabuge_protocol.wire.clock import MAX_SECONDS, parse_time_control
+from grabuge_protocol.wire.clock import MAX_SECONDS
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])
 _DEFAULT = GameSettings()
@@ -50,7 +48,7 @@ class NamedPath(click.Path):
         return super().convert(value, param, ctx)
 
 
-# Each is None unless it is given, so that `settings_from` can lay them over a league's settings.
+# Each is None unless it is given, so that they can override a league's settings.
 rules_flags = _together(
     click.option("--players", type=click.Choice(TABLE_SIZES), help="Seats at the table."),
     click.option(
@@ -98,14 +96,18 @@ seed_flag = click.option(
     "--seed", type=click.IntRange(0), metavar="N", help="Decides the cards (default: random)."
 )
 sandbox_flag = click.option("--sandbox", is_flag=True, help="Confine the bots with bubblewrap.")
-json_flag = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
-concurrency_flag = click.option(
-    "--concurrency",
-    type=click.IntRange(1, 4096),
-    metavar="N",
-    help="Games at a time (default: one for each core).",
+verbose_flag = click.option(
+    "-v", "--verbose", is_flag=True, help="Show what the arena does, on standard error."
 )
-cluster_flags = _together(
+json_flag = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+worker_flags = _together(
+    click.option(
+        "--concurrency",
+        type=click.IntRange(1, MAX_CONCURRENCY),
+        metavar="N",
+        help="Games at a time (default: one for each core).",
+    ),
+    click.option("--affinity", is_flag=True, help="Give each game its own share of the cores."),
     click.option("--scheduler", metavar="ADDRESS", help="Play on this Dask cluster's workers."),
     click.option(
         "--insecure", is_flag=True, help="Allow a scheduler that is neither tls:// nor on loopback."
@@ -121,12 +123,3 @@ fresh_flag = click.option(
     "--fresh", is_flag=True, help="Set the stored results aside and start again. Deletes nothing."
 )
 league_argument = click.argument("league_file", metavar="LEAGUE", type=NamedPath(path_type=Path))
-
-
-def settings_from(flags: dict[str, Any], base: GameSettings = _DEFAULT) -> GameSettings:
-    """`base`, with the rules and clock flags that were given."""
-    given = {name: value for name, value in flags.items() if value is not None}
-    rules = base.rules._replace(**{name: given[name] for name in Rules._fields if name in given})
-    clock = parse_time_control(given["time"]) if "time" in given else base.clock
-    allowances = {name: given[name] for name in ("margin", "startup") if name in given}
-    return replace(base, rules=rules, clock=clock, **allowances)

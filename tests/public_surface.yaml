@@ -76,6 +76,7 @@ grabuge-arena report:
 grabuge-arena run:
   argument 1: [takes a value]
   --concurrency: [optional, takes a value]
+  --affinity: [optional, switch]
   --scheduler: [optional, takes a value]
   --insecure: [optional, switch]
   --out: [optional, takes a value]
@@ -83,6 +84,8 @@ grabuge-arena run:
   --sandbox: [optional, switch]
   --fresh: [optional, switch]
   --replace: [optional, takes a value, repeats]
+  -v: [optional, switch]
+  --verbose: [optional, switch]
   --help: [optional, switch]
 grabuge-arena sprt:
   argument 1: [takes a value]
@@ -106,10 +109,13 @@ grabuge-arena sprt:
   --startup: [optional, takes a value, default 10]
   --seed: [optional, takes a value]
   --concurrency: [optional, takes a value]
+  --affinity: [optional, switch]
   --scheduler: [optional, takes a value]
   --insecure: [optional, switch]
   --sandbox: [optional, switch]
   --json: [optional, switch]
+  -v: [optional, switch]
+  --verbose: [optional, switch]
   --help: [optional, switch]
 grabuge-arena standings:
   argument 1: [takes a value]
@@ -120,6 +126,38 @@ grabuge-arena standings:
   --help: [optional, switch]
 grabuge-bot:
   argument 1: [choice random, choice greedy, choice book, choice planner, choice expert]
+grabuge_arena.Arena: {}
+grabuge_arena.Arena.__enter__(): {}
+grabuge_arena.Arena.__exit__():
+  '*': [position 1, optional]
+grabuge_arena.League: {}
+grabuge_arena.Results: {}
+grabuge_arena.sprt():
+  new: [position 1, keyword]
+  old: [position 2, keyword]
+  elo0: [keyword, optional, default 0.0]
+  elo1: [keyword, optional, default 20.0]
+  alpha: [keyword, optional, default 0.05]
+  beta: [keyword, optional, default 0.05]
+  max_deals: [keyword, optional, default 5000]
+  partner: [keyword, optional, default None]
+  league: [keyword, optional, default None]
+  out: [keyword, optional, default None]
+  fresh: [keyword, optional, default False]
+  players: [keyword, optional, default None]
+  magazine: [keyword, optional, default None]
+  discard: [keyword, optional, default None]
+  turn_limit: [keyword, optional, default None]
+  talk: [keyword, optional, default None]
+  time: [keyword, optional, default None]
+  margin: [keyword, optional, default None]
+  startup: [keyword, optional, default None]
+  seed: [keyword, optional, default None]
+  concurrency: [keyword, optional, default None]
+  affinity: [keyword, optional, default False]
+  scheduler: [keyword, optional, default None]
+  insecure: [keyword, optional, default False]
+  sandbox: [keyword, optional, default False]
 grabuge_bots.Bot: {}
 grabuge_bots.Bot.author: {}
 grabuge_bots.Bot.choose():
@@ -356,6 +394,9 @@ grabuge_protocol.View.team: {}
 grabuge_protocol.View.turn: {}
 grabuge_protocol.parse_position():
   line: [position 1, keyword]
+grabuge_protocol.read_record():
+  text: [position 1, keyword]
+  source: [position 2, keyword, optional, default 'record']
 python -m grabuge_bots.training:
   argument 1: [takes a value]
   --seed: [optional, takes a value, default 1]

@@ -1,1 +1,27 @@
-"""The referee, leagues, ratings and reports behind the commands. None of it is public API."""
+"""Leagues between Grabuge bots, from Python. docs/python-arena.md is the manual.
+
+Only the names of `__all__` are public. Each loads on first use, so that a single game, which needs
+only the referee, starts quickly.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+__all__ = ["Arena", "League", "Results", "sprt"]
+
+_MODULES = {"Arena": "arena", "League": "config.league", "Results": "results", "sprt": "sequential"}
+
+if TYPE_CHECKING:
+    from grabuge_arena.arena import Arena
+    from grabuge_arena.config.league import League
+    from grabuge_arena.results import Results
+    from grabuge_arena.sequential import sprt
+else:
+
+    def __getattr__(name: str) -> object:
+        if name not in _MODULES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
+
+    def __dir__() -> list[str]:
+        return __all__

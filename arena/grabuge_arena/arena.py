@@ -1,182 +1,207 @@
-"""Opening a league for play: its folder, its settings, and which of its bots are fit and new."""
+"""The arena: it locks a results folder, gets the bots ready, gives out jobs and stores games."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager
-from dataclasses import dataclass
+import logging
+import os
+import weakref
+from collections.abc import Collection, Generator, Iterable, Iterator
+from contextlib import ExitStack
+from typing import Self
 
-from grabuge_arena.config.league import League
-from grabuge_arena.pairing.matches import Sides, new_matches
-from grabuge_arena.process.sandbox import Sandbox, shared_folder_warnings
-from grabuge_arena.runner import Runner
-from grabuge_arena.schedule import Match, make_matches
-from grabuge_arena.store.database import open_to_read, open_to_write
+from grabuge_arena import progress
+from grabuge_arena.benching import Benching
+from grabuge_arena.config.league import League, check_names
+from grabuge_arena.config.overrides import override_league
+from grabuge_arena.events import Event, FinishedGame, Logged, StartFailed, TimeUse
+from grabuge_arena.lineup import assign_versions, league_sandbox, prepare_league
+from grabuge_arena.pairing.interface import Pairing, Progress
+from grabuge_arena.pairing.round_robin import RoundRobin
+from grabuge_arena.plan import continued_settings, plan_run
+from grabuge_arena.referee.summary import Summary
+from grabuge_arena.result_queue import QueuedResult, ResultQueue
+from grabuge_arena.schedule import Job
 from grabuge_arena.store.folder import ResultsFolder
-from grabuge_arena.store.queries import Store, StoredBot
-from grabuge_arena.store.settings import StoredSettings
-from grabuge_arena.versions.fingerprint import changes
-from grabuge_arena.versions.prepare import Prepared, prepare
-from grabuge_arena.workers.dask.address import scheduler_address
-from grabuge_arena.workers.interface import WorkerConfig, Workers, usable_cores
-from grabuge_arena.workers.local import LocalWorkers, most_workers
-from grabuge_arena.workers.pool import pool_capacity
+from grabuge_arena.store.queries import read_store, write_store
+from grabuge_arena.workers.choose import open_workers
+from grabuge_arena.workers.interface import WorkerConfig
 from grabuge_protocol import GrabugeError
 
-Tell = Callable[[str], None]
-
-_GUESSABLE_SEED = 1 << 64
+log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True)
-class Season:
-    """A league that is ready to play."""
+class Arena:
+    """Plays the games that a league is missing. Use it in a `with` block, and iterate `play()`.
 
-    store: Store
-    fixtures: Sequence[Match]
-    runner: Runner
-    skipped: Sequence[str]  # the broken bots, under `broken: skip`
-
-
-@contextmanager
-def open_season(
-    league: League,
-    folder: ResultsFolder,
-    tell: Tell,
-    *,
-    fresh: bool = False,
-    replace: Sequence[str] = (),
-    duel: Sides | None = None,
-) -> Iterator[Season]:
-    """Lock the folder and get ready. `duel` is the one match to play instead of the league's.
-
-    Whatever can refuse the run does so before anything is set aside.
+    Entering the block locks the results folder, and builds and tries the bots. The keywords are
+    the flags of `grabuge-arena run`, and one that is left out keeps the league's setting.
     """
-    league.check_names(replace, "--replace")
-    identity = StoredSettings.wanted("sprt" if duel else "run", league.seed, league.settings)
-    with folder.locked():
-        if not fresh:
-            identity = _continued(identity, folder)
-        sandbox = _sandbox(league, folder, tell)
-        prepared = _entrants(league, folder, sandbox, tell)
-        if fresh and (old := folder.set_aside()):
-            tell(f"The earlier results are set aside in {old}")
-        with closing(Store(open_to_write(folder.database), folder.database)) as store:
-            bots = _generations(store.bots(), prepared, replace, tell)
-            names = [bot.name for bot in league.bots if bot.name in bots]
-            stored = store.matches(names)
-            added = [] if duel else new_matches(league, list(prepared.fit), stored)
-            generations = {name: bot.generation for name, bot in bots.items()}
-            matches = [duel] if duel else sorted([*stored, *added])
-            fixtures = make_matches(identity.seed, identity.play, matches, generations)
-            for _ in store.games(fixtures):  # Damage must show before anything is written.
-                pass
-            store.enter(identity._asdict(), bots, added)
-            fit = {bot.name: bot for bot in league.bots if bot.name in prepared.fit}
-            config = WorkerConfig(league.settings, fit, prepared.fit, sandbox)
-            runner = Runner(store, folder, config, fixtures, league.deals, tell)
-            yield Season(store, fixtures, runner, list(prepared.broken))
 
+    total: int  # the games of the whole league
+    missing: int  # those of them that aren't stored yet
+    skipped: dict[str, str]  # the broken bots under `broken: skip`, with the cause
 
-@contextmanager
-def open_workers(
-    league: League, folder: ResultsFolder, tell: Tell, scheduler: str | None, insecure: bool
-) -> Iterator[Workers]:
-    """The workers of the cluster at `scheduler`, or else this machine's."""
-    if scheduler is None:
-        yield local_workers(league, tell)
-        return
-    address = scheduler_address(scheduler, insecure=insecure)
-    try:
-        from grabuge_arena.workers.dask.client import DaskClient
-        from grabuge_arena.workers.dask.cluster import DaskWorkers
-    except ImportError as error:
-        raise GrabugeError(
-            f'--scheduler needs Dask ({error}): install Grabuge with its extra "cluster",'
-            " as in pip install '.[cluster]'"
-        ) from None
-    if league.concurrency:
-        tell("Warning: on a cluster, concurrency is ignored: each worker thread plays one game")
-    with closing(DaskClient(address)) as link:
-        yield DaskWorkers(link, league.path.parent, folder.private(league), tell)
-
-
-def local_workers(league: League, tell: Tell) -> Workers:
-    """As many workers on this machine as the league asks for."""
-    cores = usable_cores()
-    if league.concurrency and league.concurrency > cores:
-        tell(
-            f"Warning: concurrency {league.concurrency} is more than the {cores} cores here,"
-            " so bots get less done on their clocks and may lose on time"
+    def __init__(
+        self,
+        league: League,
+        *,
+        concurrency: int | None = None,
+        out: str | os.PathLike[str] | None = None,
+        scheduler: str | None = None,
+        insecure: bool = False,
+        affinity: bool = False,
+        sandbox: bool = False,
+        fresh: bool = False,
+        replace: str | Iterable[str] = (),
+        _pairing: Pairing | None = None,
+    ) -> None:
+        if not isinstance(league, League):
+            raise GrabugeError("an Arena takes a League: make one with League.load or from_dict")
+        self._league = override_league(
+            league, concurrency=concurrency, affinity=affinity, sandbox=sandbox
         )
-    size = min(league.concurrency or cores, most_workers())
-    if size < (league.concurrency or cores):
-        tell(f"Warning: the limit on open files allows {size} games at a time: raise ulimit -n")
-    return LocalWorkers(size)
+        self._pairing = _pairing or RoundRobin(league)
+        self._folder = ResultsFolder.of(league, out)
+        self._scheduler, self._insecure, self._fresh = scheduler, insecure, fresh
+        self._replace = [replace] if isinstance(replace, str) else list(replace)
+        check_names(self._replace, [bot.name for bot in league.bots], "replace", league.label)
+        self._resources: ExitStack | None = None
+        self._playing: weakref.ref[Generator[Summary, None, None]] | None = None
 
+    def __enter__(self) -> Self:
+        """Whatever can refuse the run does so before anything is set aside."""
+        league, folder = self._league, self._folder
+        with ExitStack() as stack:
+            self._workers = stack.enter_context(
+                open_workers(league, folder.private(league), self._scheduler, self._insecure)
+            )
+            stack.enter_context(folder.locked())
+            log.debug(f"Locked {folder.path}")
+            with read_store(None if self._fresh else folder.database) as earlier:
+                settings = continued_settings(league, self._pairing, earlier, folder.path)
+            sandbox = league_sandbox(league, folder)
+            prepared = prepare_league(league, folder, sandbox)
+            if self._fresh and (old := folder.set_aside()):
+                log.info(f"The earlier results are set aside in {old}")
+            self._store = store = stack.enter_context(write_store(folder.database))
+            bots = assign_versions(store.bots(), prepared, self._replace)
+            numbers = {name: bot.version for name, bot in bots.items()}
+            plan = plan_run(league, self._pairing, settings, store, numbers, list(prepared.ready))
+            store.check_games(plan.matches)
+            store.enter(settings, bots, [match.sides for match in plan.matches])
+            self._resources = stack.pop_all()
+        ready = {bot.name: bot for bot in league.bots if bot.name in prepared.ready}
+        self._config = WorkerConfig(league.settings, ready, prepared.ready, sandbox)
+        self._matches, self._benching = plan.matches, Benching(plan.matches, ready)
+        self.total, self.missing = plan.games, plan.games - plan.stored
+        self.skipped = prepared.broken
+        self._fresh, self._replace = False, []  # They are done, should it be entered again.
+        log.debug(f"{len(plan.matches):,} matches, {self.total:,} games, {plan.stored:,} stored")
+        return self
 
-def _continued(wanted: StoredSettings, folder: ResultsFolder) -> StoredSettings:
-    """The stored identity, if there are games to go on from."""
-    connection = open_to_read(folder.database)
-    if connection is None:
-        return wanted
-    with closing(Store(connection, folder.database)) as store:
-        if not store.has_games():
-            return wanted
-        stored = StoredSettings.stored(store.settings(), store.path)
-    stored.check_same(wanted, folder.path)
-    return stored
+    def __exit__(self, *_: object) -> None:
+        resources, self._resources = self._resources, None
+        with resources or ExitStack():
+            self._stop_playing()
 
+    @property
+    def benched(self) -> dict[str, str]:
+        """The bots that play no more in this run, with the cause."""
+        return self._benching.benched
 
-def _sandbox(league: League, folder: ResultsFolder, tell: Tell) -> Sandbox | None:
-    if not league.sandbox:
-        return None
-    bots = [bot for bot in league.bots if not bot.builtin]
-    folders = dict.fromkeys([*(bot.cwd for bot in bots), *league.absent_folders])
-    sandbox = Sandbox(folder.private(league), tuple(folders))
-    sandbox.check()
-    for warning in shared_folder_warnings(bots):
-        tell(f"Warning: {warning}")
-    if league.seed is not None and league.seed < _GUESSABLE_SEED:
-        tell(
-            "Warning: a bot could guess this small seed and so know every card:"
-            ' leave "seed" out, and a secret one is kept with the results'
-        )
-    return sandbox
+    @property
+    def suspended(self) -> list[str]:
+        """The matches that get no more games in this run, as `a + b v c + d`."""
+        return self._benching.suspended
 
+    def play(self) -> Iterator[Summary]:
+        """Play the missing games, and give each once it is stored, in schedule order.
 
-def _entrants(
-    league: League, folder: ResultsFolder, sandbox: Sandbox | None, tell: Tell
-) -> Prepared:
-    at_once = max(4, league.concurrency or usable_cores())
-    at_once = min(at_once, pool_capacity(league.settings.rules.players, 1) - 1)
-    private = folder.private(league)
-    prepared = prepare(league.bots, league.settings.startup, sandbox, private, at_once, tell)
-    prepared.broken = {**league.unreadable, **prepared.broken}
-    for name, log in prepared.logs.items():
-        if log:
-            folder.append_log(name, log)
-    problems = "\n".join(prepared.broken.values())
-    if problems and (league.broken == "stop" or len(prepared.fit) < 2):
-        hint = '\nWith "broken: skip" the others would play' if len(prepared.fit) >= 2 else ""
-        raise GrabugeError(f"no game was played, because\n{problems}{hint}")
-    for name, problem in prepared.broken.items():
-        tell(f'Skipping "{name}": {problem}')
-    return prepared
+        Leaving the loop stops the games under way, and loses none that has finished.
+        """
+        if self._resources is None:
+            raise GrabugeError("an Arena plays only inside its `with` block")
+        self._stop_playing()
+        games = self._play()
+        self._playing = weakref.ref(games)  # Not ours to keep alive: a `break` must end it at once.
+        return games
 
+    def _stop_playing(self) -> None:
+        if self._playing and (games := self._playing()):
+            games.close()
 
-def _generations(
-    stored: dict[str, StoredBot], prepared: Prepared, replace: Sequence[str], tell: Tell
-) -> dict[str, StoredBot]:
-    """The stored bots, with the new ones added and the changed ones a generation on."""
-    bots = dict(stored)
-    for name in dict.fromkeys([*prepared.fit, *(x for x in replace if x in stored)]):
-        old = stored.get(name)
-        if old is None:
-            bots[name] = StoredBot(1, prepared.fit[name])
-            continue
-        fingerprint = prepared.fit.get(name, old.fingerprint)
-        changed = changes(old.fingerprint, fingerprint)
-        if changed or name in replace:
-            why = f"has changed ({changed})" if changed else "is replaced"
-            tell(f'Bot "{name}" {why}: its stored games are set aside, and will be played anew')
-            bots[name] = StoredBot(old.generation + 1, fingerprint)
-    return bots
+    def _play(self) -> Generator[Summary, None, None]:
+        pairing, workers = self._pairing, self._workers
+        jobs = pairing.jobs(self._matches, self._benching.closed)
+        self._queue, self._kept = ResultQueue(), list[QueuedResult]()
+        self._unsubmitted = missing_at_start = self.missing
+        timer = progress.ProgressTimer()
+        workers.start(self._config)
+        try:
+            while not pairing.finished:
+                wants_job = workers.needs_job()
+                if wants_job and (job := next(jobs, None)):
+                    self._submit(job)
+                elif self._queue or not wants_job:
+                    self._save(workers.receive())
+                else:
+                    break
+                yield from self._review()
+                if level := timer.due():
+                    rate = (missing_at_start - self.missing) / max(timer.seconds, 1e-3)
+                    done = Progress(self.total - self.missing, self.total, rate)
+                    progress.log.log(level, pairing.describe(done), extra={"progress": done})
+        finally:
+            self._save(workers.stop())
+
+    def _submit(self, job: Job) -> None:
+        """Queue a job's games, and give the workers those that aren't stored."""
+        stored = self._store.results_of(job)
+        for game_id, _ in job.games:
+            self._queue.append(game_id, stored.get(game_id))
+        if (rest := job.without(stored)).games:
+            self._unsubmitted -= len(rest.games)
+            self._workers.submit(rest, later=self._unsubmitted)
+
+    def _save(self, events: list[Event]) -> None:
+        """Store what the workers have sent. Games don't wait for their turn: a kill loses none."""
+        finished = [event for event in events if isinstance(event, FinishedGame)]
+        if games := [game for game in finished if self._queue.fill(game.id, game.summary)]:
+            self._store.add(games)
+            self.missing -= len(games)
+        for event in events:
+            if isinstance(event, Logged):
+                self._folder.append_log(event.bot, event.data)
+            elif isinstance(event, TimeUse):
+                self._store.add_time_use(event)
+            elif isinstance(event, StartFailed):
+                self._kept += self._cancel(self._benching.bench(event.bot, event.cause))
+
+    def _review(self) -> Iterator[Summary]:
+        """Show the results whose turn has come to the pairing and the benching. Gives new ones."""
+        while result := self._queue.pop():
+            self._pairing.see(result.id, result.game)
+            if self._pairing.finished:
+                self._withdraw(self._queue.remove())
+            if result.new:
+                log.debug("Stored %s", result.game)
+                self._count_forfeit(result)
+                yield result.game
+        while self._kept:
+            yield self._kept.pop(0).game
+
+    def _count_forfeit(self, result: QueuedResult) -> None:
+        if result.game.offender is None:
+            self._benching.see_clean(result.id.match, result.game)
+            return
+        cause, _ = self._store.forfeit(result.id)
+        if closed := self._benching.see_forfeit(result.id.match, result.game, cause):
+            self._withdraw(self._cancel(closed))
+
+    def _cancel(self, matches: Collection[str]) -> list[QueuedResult]:
+        """Play no more of these matches. Gives their games that finished ahead of their turn."""
+        self._workers.cancel(matches)
+        return self._queue.remove(matches)
+
+    def _withdraw(self, early: list[QueuedResult]) -> None:
+        """Take back games that lie past a decision, so that concurrency changes no result."""
+        self._store.withdraw([result.id for result in early])
+        self.missing += len(early)

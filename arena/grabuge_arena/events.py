@@ -1,4 +1,4 @@
-"""What workers send back. Plain data."""
+"""What workers send back to the arena. Plain data."""
 
 from typing import NamedTuple
 
@@ -8,9 +8,9 @@ from grabuge_arena.schedule import GameId
 
 
 class FinishedGame(NamedTuple):
-    """A finished game."""
+    """A game to store."""
 
-    slot: GameId
+    id: GameId
     summary: Summary
     record: bytes  # its text, compressed with zlib
     cause: str  # of a forfeit
@@ -33,11 +33,11 @@ class TimeUse(NamedTuple):
     cpu: float  # seconds, with start-up, child processes and work outside its turn
 
 
-class Benched(NamedTuple):
-    """A bot that plays no more in this run."""
+class StartFailed(NamedTuple):
+    """A bot that could not be started. The rest of the job was left unplayed."""
 
     bot: str
     cause: str
 
 
-Event = FinishedGame | Logged | TimeUse | Benched
+Event = FinishedGame | Logged | TimeUse | StartFailed

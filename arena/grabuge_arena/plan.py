@@ -1,84 +1,85 @@
-"""What a run would play, worked out without starting a bot."""
+"""What a run would play. The arena and the command `plan` both work it out here."""
 
-from contextlib import closing, suppress
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack, suppress
+from pathlib import Path
 from typing import NamedTuple
 
 from grabuge_arena.config.league import League
-from grabuge_arena.pairing.matches import Sides, new_matches
-from grabuge_arena.schedule import LEGS, make_matches
-from grabuge_arena.store.database import open_to_read
+from grabuge_arena.pairing.interface import Pairing
+from grabuge_arena.pairing.round_robin import RoundRobin
+from grabuge_arena.schedule import LEGS, BotVersion, Match, make_matches
 from grabuge_arena.store.folder import ResultsFolder
-from grabuge_arena.store.queries import Store
+from grabuge_arena.store.queries import Store, read_store
 from grabuge_arena.store.settings import StoredSettings
 from grabuge_arena.versions.fingerprint import changes_before_build
-from grabuge_arena.workers.interface import usable_cores
 from grabuge_protocol import GrabugeError
 
 
-class LeaguePlan(NamedTuple):
-    """A league's size."""
+class RunPlan(NamedTuple):
+    """A run's matches, and their size."""
 
-    matches: list[Sides]
+    matches: list[Match]
     games: int
-    stored: int
-    concurrency: int
-    longest_game: float  # seconds, if every seat uses all its time up to the turn limit
-    warnings: list[str]  # of stored games that a run would not go on from
-
-    @property
-    def longest(self) -> float:
-        """The seconds that the missing games could take."""
-        return -((self.stored - self.games) // self.concurrency) * self.longest_game
+    stored: int  # of those games
 
 
-def make_plan(league: League, folder: ResultsFolder) -> LeaguePlan:
-    """Raises GrabugeError where a run would refuse the league without trying its bots."""
+def continued_settings(
+    league: League, pairing: Pairing, store: Store, folder: Path
+) -> StoredSettings:
+    """The settings to play under. Raises GrabugeError if the stored games had others."""
+    wanted = StoredSettings.wanted(pairing.command, league.seed, league.settings)
+    if not (store.last_record() and (stored := store.settings())):
+        return wanted
+    stored.check_same(wanted, folder)
+    return stored
+
+
+def plan_run(
+    league: League,
+    pairing: Pairing,
+    settings: StoredSettings,
+    store: Store,
+    numbers: Mapping[str, int],
+    ready: Sequence[str],
+) -> RunPlan:
+    """`numbers` has the version of each bot that has one, and `ready` the bots that can play."""
+    versions = {
+        bot.name: BotVersion(bot.name, numbers[bot.name], tuple(bot.options.items()))
+        for bot in league.bots
+        if bot.name in numbers
+    }
+    chosen = pairing.choose(ready, store.matches(versions))
+    matches = make_matches(settings.seed, settings.play, chosen, versions)
+    counts = store.counts(pairing.deals)
+    stored = sum(counts.get(match.key, 0) for match in matches)
+    return RunPlan(matches, len(matches) * pairing.deals * len(LEGS), stored)
+
+
+def preview(league: League, folder: ResultsFolder) -> tuple[RunPlan, list[str]]:
+    """The plan, as far as it shows without building or starting a bot, and warnings about it.
+
+    Raises GrabugeError where a run would refuse the league without trying its bots.
+    """
     if league.unreadable and league.broken == "stop":
         raise GrabugeError("\n".join(league.unreadable.values()))
-    settings = league.settings
-    matches: list[Sides] = []
-    stored, warnings = 0, list[str]()
-    if connection := open_to_read(folder.database):
-        with closing(Store(connection, folder.database)) as store:
-            matches, stored, warnings = _carried_over(league, folder, store)
-    matches = sorted(matches + new_matches(league, [bot.name for bot in league.bots], matches))
-    on_clocks = (
-        settings.rules.players * settings.clock.time
-        + settings.rules.turn_limit * settings.clock.inc
-    )
-    return LeaguePlan(
-        matches,
-        len(matches) * league.deals * len(LEGS),
-        stored,
-        league.concurrency or usable_cores(),
-        on_clocks / 1000 + settings.rules.players * settings.margin,
-        warnings,
-    )
-
-
-def _carried_over(
-    league: League, folder: ResultsFolder, store: Store
-) -> tuple[list[Sides], int, list[str]]:
-    """The stored matches, how many of their games would still count, and why others wouldn't."""
-    bots = store.bots()
-    matches = store.matches(bot.name for bot in league.bots)
-    if not store.has_games():
-        return matches, 0, []
-    identity = StoredSettings.stored(store.settings(), store.path)
-    try:
-        identity.check_same(StoredSettings.wanted("run", league.seed, league.settings), folder.path)
-    except GrabugeError as refusal:
-        return [], 0, [f"`run` will refuse, because {refusal}"]
-    warnings = {}
-    for bot in (bot for bot in league.bots if bot.name in bots):
-        with suppress(GrabugeError):  # Files that can't be read make a broken bot, not a new one.
-            old = bots[bot.name].fingerprint
-            if changed := changes_before_build(bot, old, folder.private(league)):
-                warnings[bot.name] = (
-                    f'bot "{bot.name}" has changed ({changed}): its games will be played anew'
-                )
-    generations = {name: bot.generation for name, bot in bots.items()}
-    fixtures = make_matches(identity.seed, identity.play, matches, generations)
-    counts = store.counts(league.deals)
-    stored = sum(counts.get(x.key, 0) for x in fixtures if x.bots.isdisjoint(warnings))
-    return matches, stored, list(warnings.values())
+    pairing = RoundRobin(league)
+    with ExitStack() as stack:
+        store, warnings = stack.enter_context(read_store(folder.database)), []
+        store.settings()  # Damage is an error, and no warning.
+        try:
+            settings = continued_settings(league, pairing, store, folder.path)
+        except GrabugeError as refusal:
+            warnings.append(f"`run` will refuse, because {refusal}")
+            store = stack.enter_context(read_store(None))
+            settings = continued_settings(league, pairing, store, folder.path)
+        numbers, stored = {bot.name: 1 for bot in league.bots}, store.bots()
+        for bot in (bot for bot in league.bots if bot.name in stored):
+            numbers[bot.name], old = stored[bot.name]
+            with suppress(GrabugeError):  # Files that can't be read make a bot broken, and not new.
+                if changed := changes_before_build(bot, old, folder.private(league)):
+                    numbers[bot.name] += 1
+                    warnings.append(
+                        f'bot "{bot.name}" has changed ({changed}): its games will be played anew'
+                    )
+        return plan_run(league, pairing, settings, store, numbers, list(numbers)), warnings

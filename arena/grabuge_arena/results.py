@@ -1,20 +1,21 @@
-"""A league's stored results, to read. This works during a run, and starts no bot."""
+"""Reading stored results. This works during a run, and starts no bot."""
 
+import os
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, NamedTuple
 
-from grabuge_arena.config.league import League
+from grabuge_arena.config.league import League, check_names
 from grabuge_arena.events import TimeUse
 from grabuge_arena.ratings.rated_game import RatedGame
 from grabuge_arena.referee.game import Evidence
 from grabuge_arena.referee.summary import Summary
-from grabuge_arena.schedule import make_matches, parse_game_id
-from grabuge_arena.store.database import open_to_read
+from grabuge_arena.schedule import BotVersion, make_matches, parse_game_id
 from grabuge_arena.store.folder import ResultsFolder
-from grabuge_arena.store.queries import Store
-from grabuge_arena.store.settings import StoredSettings
+from grabuge_arena.store.queries import Store, read_store
 from grabuge_protocol import GrabugeError
+from grabuge_protocol.record.model import Record
+from grabuge_protocol.record.reader import read_record
 from grabuge_protocol.text import quoted
 
 if TYPE_CHECKING:
@@ -31,62 +32,102 @@ class Forfeit(NamedTuple):
 
 
 class Results:
-    """One snapshot of the games that count: those among the league's present bots."""
+    """The games that counted when it was opened: those among the bots' present versions.
 
-    def __init__(self, league: League, folder: ResultsFolder, store: Store) -> None:
-        identity = StoredSettings.stored(store.settings(), store.path)
-        generations = {name: bot.generation for name, bot in store.bots().items()}
-        self.league = league
-        self.folder = folder
-        self.settings = identity.terms(league.settings)  # as the games were played
-        self.names = [bot.name for bot in league.bots if bot.name in generations]
-        self.fixtures = make_matches(
-            identity.seed, identity.play, store.matches(self.names), generations
-        )
-        self._store = store
+    It holds no file open between calls, so it needs no closing. Only `open`, `standings`, `games`
+    and `record` are public.
+    """
 
-    def games(self) -> Iterator[Summary]:
-        """Every game, in schedule order. The two games of a deal are adjacent."""
-        return (summary for _, summary in self._store.games(self.fixtures))
+    def __init__(self, league: League, folder: ResultsFolder) -> None:
+        self.league, self.folder = league, folder
+        self._file = folder.database.absolute()
+        with read_store(folder.database) as store:
+            if not (stored := store.settings()):
+                raise GrabugeError(
+                    f"there are no results in {folder.path} yet:"
+                    " `grabuge-arena run` plays the league"
+                )
+            versions = {name: BotVersion(name, bot.version) for name, bot in store.bots().items()}
+            self.settings = stored.applied_to(league.settings)  # as the games were played
+            self.names = [bot.name for bot in league.bots if bot.name in versions]
+            self.matches = make_matches(
+                stored.seed, stored.play, store.matches(self.names), versions
+            )
+            self._last_record = store.last_record()
+        self._inode = self._file.stat().st_ino
 
-    def forfeits(self) -> Iterator[Forfeit]:
-        """Every forfeit, in schedule order."""
-        for slot, game in self._store.games(self.fixtures, forfeits_only=True):
-            assert game.offender is not None
-            yield Forfeit(game, game.offender, *self._store.forfeit(slot))
+    @staticmethod
+    def open(
+        source: League | str | os.PathLike[str], *, out: str | os.PathLike[str] | None = None
+    ) -> "Results":
+        """The results of a league or a league file. Raises GrabugeError if there are none."""
+        league = source if isinstance(source, League) else League.load(source)
+        return Results(league, ResultsFolder.of(league, out))
+
+    @contextmanager
+    def _store(self) -> Iterator[Store]:
+        if not self._file.exists() or self._file.stat().st_ino != self._inode:
+            raise GrabugeError(
+                f"the results in {self.folder.path} have been moved or set aside: open them again"
+            )
+        with read_store(self._file) as store:
+            yield store
 
     def standings(self) -> "Standings":
         """Rate the games."""
         from grabuge_arena.ratings.standings import compute_standings  # loads NumPy
 
-        outcomes = (RatedGame(g.deal, g.seats, g.winner, g.offender) for g in self.games())
-        return compute_standings(self.names, outcomes)
+        games = (RatedGame(g.deal, g.seats, g.winner, g.offender) for g in self.iter_games())
+        return compute_standings(self.names, games)
 
-    def record(self, game_id: str) -> bytes:
-        """The text of any stored game's record, even one that no longer counts."""
-        slot = parse_game_id(game_id)
-        text = self._store.record(slot) if slot else None
+    def games(self, bot: str | None = None) -> list[Summary]:
+        """Every game, or those in which `bot` plays. The two games of a deal are adjacent."""
+        return list(self.iter_games(bot))
+
+    def record(self, game_id: str) -> Record:
+        """The record of any stored game, even one that no longer counts."""
+        return read_record(self.record_text(game_id), f"game {game_id}")
+
+    def iter_games(self, bot: str | None = None) -> Iterator[Summary]:
+        """`games`, one at a time."""
+        if bot is not None:
+            check_names([bot], [each.name for each in self.league.bots], "bot", self.league.label)
+        return self._iter_games(bot)
+
+    def _iter_games(self, bot: str | None) -> Iterator[Summary]:
+        with self._store() as store:
+            for _, game in store.games(self.matches, self._last_record):
+                if bot is None or bot in game.seats:
+                    yield game
+
+    def iter_record_texts(self, bot: str | None = None) -> Iterator[tuple[Summary, bytes]]:
+        """`games`, one at a time, each with the text of its record."""
+        with self._store() as store:
+            for game in self.iter_games(bot):
+                game_id = parse_game_id(game.id)
+                if game_id and (text := store.record(game_id)):
+                    yield game, text
+
+    def forfeits(self) -> Iterator[Forfeit]:
+        """Every forfeit, in the order of `games`."""
+        with self._store() as store:
+            for game_id, game in store.games(self.matches, self._last_record, forfeits_only=True):
+                assert game.offender is not None
+                yield Forfeit(game, game.offender, *store.forfeit(game_id))
+
+    def record_text(self, game_id: str) -> bytes:
+        """The text of a `record`."""
+        parsed = parse_game_id(str(game_id))
+        with self._store() as store:
+            text = store.record(parsed) if parsed else None
         if text is None:
             raise GrabugeError(
-                f"{self.folder.path} holds no game {quoted(game_id)}:"
+                f"{self.folder.path} holds no game {quoted(str(game_id))}:"
                 " `grabuge-arena export` lists the ids"
             )
         return text
 
     def time_use(self) -> dict[str, TimeUse]:
         """By bot. A bot is missing until one of its processes has ended."""
-        return {name: use for name, use in self._store.time_use().items() if name in self.names}
-
-
-@contextmanager
-def open_results(league: League, folder: ResultsFolder) -> Iterator[Results]:
-    """Raises GrabugeError if there are none, or if they can't be read."""
-    connection = open_to_read(folder.database)
-    if connection:
-        with closing(Store(connection, folder.database)) as store:
-            if store.settings():
-                yield Results(league, folder, store)
-                return
-    raise GrabugeError(
-        f"there are no results in {folder.path} yet: `grabuge-arena run` plays the league"
-    )
+        with self._store() as store:
+            return {name: use for name, use in store.time_use().items() if name in self.names}

@@ -6,12 +6,12 @@ adding a bot and dropping a result that arrives twice are one mechanism.
 
 import json
 import re
-from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping
 from functools import cache
 from itertools import permutations
 from typing import NamedTuple
 
-from grabuge_arena.config.league import Side
+from grabuge_arena.config.spec import Sides
 from grabuge_arena.referee.game import GameSetup
 from grabuge_protocol.game.shuffle import derive
 from grabuge_protocol.wire.messages import BOT_SEED_BITS
@@ -21,12 +21,21 @@ MAX_JOB_DEALS = 10
 SEED_BITS = 128
 
 
+class BotVersion(NamedTuple):
+    """A bot as it plays. Its number goes up when it changes, and enters ids and seeds."""
+
+    name: str
+    number: int
+    options: tuple[tuple[str, str], ...] = ()
+
+
 class Match(NamedTuple):
-    """A match between today's generations of its bots."""
+    """Two sides, with a particular version of each bot."""
 
     key: str
     seed: int  # from which its deals follow
-    sides: tuple[Side, Side]
+    sides: Sides
+    versions: tuple[BotVersion, ...]  # one for each different bot
 
     @property
     def bots(self) -> set[str]:
@@ -35,32 +44,40 @@ class Match(NamedTuple):
 
 
 class GameId(NamedTuple):
-    """A game's place in the schedule."""
+    """A game's place in the schedule. As text it is the id that users see."""
 
-    key: str  # its fixture's
+    match: str  # its key
     number: int  # its deal's, from 1
     leg: int
 
     @property
     def deal(self) -> str:
         """The id of its deal."""
-        return f"{self.key}-{self.number}"
+        return f"{self.match}-{self.number}"
 
-    @property
-    def id(self) -> str:
-        """The id of the game."""
-        return f"{self.key}-{self.number}{'ab'[self.leg]}"
+    def __str__(self) -> str:
+        return f"{self.match}-{self.number}{'ab'[self.leg]}"
 
 
 class Job(NamedTuple):
-    """A few games of one fixture, for one worker, so that its bots stay warm. Plain data."""
+    """A few games of one match, for one worker, so that its bots stay warm. Plain data."""
 
-    sides: tuple[Side, Side]
+    sides: Sides
+    versions: tuple[BotVersion, ...]
     games: tuple[tuple[GameId, int], ...]  # each with the seed of its deal
+
+    @property
+    def match(self) -> str:
+        """The key of its match. It must hold a game."""
+        return self.games[0][0].match
+
+    def without(self, ids: Container[GameId]) -> "Job":
+        """The job, less these games."""
+        return self._replace(games=tuple(game for game in self.games if game[0] not in ids))
 
 
 def parse_game_id(text: str) -> GameId | None:
-    """The slot that an id names, if it is well formed."""
+    """The game that an id names, if it is well formed."""
     found = re.fullmatch(r"([0-9a-f]+)-([0-9]{1,12})([ab])", text.strip().lower())
     return GameId(found[1], int(found[2]), "ab".index(found[3])) if found else None
 
@@ -68,28 +85,37 @@ def parse_game_id(text: str) -> GameId | None:
 def make_matches(
     seed: int,
     settings: Mapping[str, object],
-    matches: Iterable[tuple[Side, Side]],
-    generations: Mapping[str, int],
+    chosen: Iterable[Sides],
+    versions: Mapping[str, BotVersion],
 ) -> list[Match]:
-    """The fixtures of these matches, in their order. `settings` are the rules and the clock."""
+    """A match for each two sides, in their order. `settings` are the rules and the clock."""
     terms = json.dumps(settings, sort_keys=True)
-    fixtures = []
-    for sides in matches:
-        who = json.dumps([[[name, generations[name]] for name in side] for side in sides])
-        key = derive(seed, f"key {terms} {who}", 56)
-        fixtures.append(Match(f"{key:014x}", derive(seed, f"match {who}", SEED_BITS), sides))
-    return fixtures
+    matches = []
+    for sides in chosen:
+        who = json.dumps([[[name, versions[name].number] for name in side] for side in sides])
+        key = f"{derive(seed, f'key {terms} {who}', 56):014x}"
+        playing = tuple(versions[name] for name in dict.fromkeys(sides[0] + sides[1]))
+        matches.append(Match(key, derive(seed, f"match {who}", SEED_BITS), sides, playing))
+    return matches
 
 
-def game_setup(slot: GameId, seed: int, players: int) -> GameSetup:
-    """What the referee needs to play a slot whose deal has this seed."""
-    labels = (f"seat {seat} leg {slot.leg}" for seat in range(players))
-    return GameSetup(
-        slot.id, slot.deal, seed, tuple(derive(seed, x, BOT_SEED_BITS) for x in labels)
-    )
+def make_job(match: Match, deals: Iterable[int]) -> Job:
+    """A job for both legs of the deals with these numbers."""
+    games: list[tuple[GameId, int]] = []
+    for number in deals:
+        seed = derive(match.seed, f"deal {number}", SEED_BITS)
+        games += ((GameId(match.key, number, leg), seed) for leg in LEGS)
+    return Job(match.sides, match.versions, tuple(games))
 
 
-def seating(sides: tuple[Side, Side], number: int, leg: int) -> tuple[str, ...]:
+def game_setup(game: GameId, seed: int, players: int) -> GameSetup:
+    """What the referee needs to play a game whose deal has this seed."""
+    labels = (f"seat {seat} leg {game.leg}" for seat in range(players))
+    bot_seeds = tuple(derive(seed, label, BOT_SEED_BITS) for label in labels)
+    return GameSetup(str(game), game.deal, seed, bot_seeds)
+
+
+def seating(sides: Sides, number: int, leg: int) -> tuple[str, ...]:
     """The bot in each seat. In leg 0 the first side has the even seats.
 
     The second side moves round one place against the first with each deal, so that each bot
@@ -113,37 +139,3 @@ def _circular_orders(size: int) -> list[tuple[int, ...]]:
 def _rotated(names: list[str], places: int) -> list[str]:
     places %= len(names)
     return names[places:] + names[:places]
-
-
-def missing_jobs(
-    fixtures: Sequence[Match],
-    deals: int,
-    stored: Callable[[str, range], Container[GameId]],
-    size: Callable[[], int],
-    benched: set[str],
-) -> Iterator[Job]:
-    """Jobs for the games that aren't stored, made one at a time.
-
-    They go in turn across the fixtures, so that a league which is stopped is still balanced.
-    `size` gives the deals for each job of the next round, and `benched` may grow meanwhile.
-    """
-    first = 1
-    while fixtures and first <= deals:
-        numbers = range(first, min(first + size(), deals + 1))
-        for fixture in fixtures:
-            if benched.isdisjoint(fixture.bots) and (job := _job(fixture, numbers, stored)).games:
-                yield job
-        first = numbers.stop
-        if benched:
-            fixtures = [fixture for fixture in fixtures if benched.isdisjoint(fixture.bots)]
-
-
-def _job(fixture: Match, numbers: range, stored: Callable[[str, range], Container[GameId]]) -> Job:
-    done = stored(fixture.key, numbers)
-    games = []
-    for number in numbers:
-        slots = [slot for leg in LEGS if (slot := GameId(fixture.key, number, leg)) not in done]
-        if slots:
-            seed = derive(fixture.seed, f"deal {number}", SEED_BITS)
-            games += [(slot, seed) for slot in slots]
-    return Job(fixture.sides, tuple(games))

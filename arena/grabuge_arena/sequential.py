@@ -1,84 +1,153 @@
-"""A sequential test between two bots: a league of one match that stops at a verdict."""
+"""`sprt`: playing until a sequential test tells whether one bot is stronger than another."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import replace
-from pathlib import Path
+import logging
+import os
+import tempfile
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import nullcontext
+from dataclasses import dataclass, replace
+from typing import Any
 
-from grabuge_arena.arena import Season
+from grabuge_arena.arena import Arena
 from grabuge_arena.config.arguments import STDIO, parse_bot, with_distinct_names
-from grabuge_arena.config.league import League
-from grabuge_arena.config.spec import BotSpec
-from grabuge_arena.events import FinishedGame
-from grabuge_arena.pairing.matches import Sides
-from grabuge_arena.ratings.sprt import SequentialTest
-from grabuge_arena.schedule import LEGS, GameId
+from grabuge_arena.config.league import MAX_DEALS, League
+from grabuge_arena.config.overrides import override_league, whole_number
+from grabuge_arena.config.spec import BotSpec, Sides
+from grabuge_arena.pairing.sequential import SequentialPairing
+from grabuge_arena.ratings.sprt import SequentialTest, Verdict
+from grabuge_arena.referee.wording import evidence_lines, forfeit_line
+from grabuge_arena.results import Results
 from grabuge_arena.store.folder import ResultsFolder
-from grabuge_arena.workers.interface import Workers
 from grabuge_protocol import GrabugeError
 
-NO_LEAGUE = League(Path("sprt"), "sprt", ())
+log = logging.getLogger(__name__)
 
 
-def duel_league(base: League, arguments: Sequence[str]) -> tuple[League, Sides]:
-    """`base` with only NEW, OLD and perhaps their partner in it, and their match, NEW first."""
-    entries = {bot.name: bot for bot in base.bots}
+@dataclass(frozen=True)
+class SprtResult:
+    """What a sequential test found. Its attributes are the keys of `to_dict`."""
+
+    verdict: Verdict | None
+    llr: float
+    deals: int
+    elo: float
+    elo_low: float
+    elo_high: float
+    _text: str
+
+    def to_dict(self) -> dict[str, Any]:
+        """The object that `grabuge-arena sprt` prints as JSON."""
+        return {name: value for name, value in vars(self).items() if not name.startswith("_")}
+
+    def __str__(self) -> str:
+        return self._text
+
+
+def sprt(
+    new: str,
+    old: str,
+    *,
+    elo0: float = 0.0,
+    elo1: float = 20.0,
+    alpha: float = 0.05,
+    beta: float = 0.05,
+    max_deals: int = 5000,
+    partner: str | None = None,
+    league: League | str | os.PathLike[str] | None = None,
+    out: str | os.PathLike[str] | None = None,
+    fresh: bool = False,
+    players: int | None = None,
+    magazine: int | None = None,
+    discard: str | None = None,
+    turn_limit: int | None = None,
+    talk: str | None = None,
+    time: str | None = None,
+    margin: float | None = None,
+    startup: float | None = None,
+    seed: int | None = None,
+    concurrency: int | None = None,
+    affinity: bool = False,
+    scheduler: str | None = None,
+    insecure: bool = False,
+    sandbox: bool = False,
+) -> SprtResult:
+    """Play until it is clear whether `new` is stronger than `old`. Raises GrabugeError.
+
+    The arguments are those of `grabuge-arena sprt`.
+    """
+    test = SequentialTest(elo0, elo1, alpha, beta)
+    max_deals = whole_number("max_deals", max_deals, 1, MAX_DEALS)
+    rules = {"players": players, "magazine": magazine, "discard": discard, "talk": talk}
+    clock = {"turn_limit": turn_limit, "time": time, "margin": margin, "startup": startup}
+    machine = {"concurrency": concurrency, "affinity": affinity, "sandbox": sandbox}
+    bots = _with_bots(league, [new, old] if partner is None else [new, old, partner])
+    bots = override_league(bots, seed=seed, **rules, **clock, **machine)
+    sides = _sides(bots)
+    pairing = SequentialPairing(sides, test, max_deals)
+    with nullcontext(out) if out is not None else tempfile.TemporaryDirectory() as folder:
+        arena = Arena(
+            bots, out=folder, fresh=fresh, scheduler=scheduler, insecure=insecure, _pairing=pairing
+        )
+        try:
+            with arena:
+                log.info(f"Testing {' + '.join(sides[0])} against {' + '.join(sides[1])}")
+                for _ in arena.play():
+                    pass
+        except KeyboardInterrupt as interrupt:
+            interrupt.add_note(f"{test}.")
+            raise
+        _log_forfeits(Results.open(bots, out=folder))
+    text = f"{test}\n{_conclusion(test, sides, list(arena.benched))}"
+    return SprtResult(test.verdict, test.llr, test.deals, *test.elo, text)
+
+
+def _with_bots(source: League | str | os.PathLike[str] | None, bots: Sequence[str]) -> League:
+    """A league's settings, or the defaults, with only these BOT arguments as its bots."""
+    if source is None:
+        league = League(None, "sprt", ())
+    else:
+        league = source if isinstance(source, League) else League.load(source)
+    listed = {bot.name: bot for bot in league.bots}
     specs: list[BotSpec] = []
-    for text in arguments:
+    for text in map(str, bots):
         if text == STDIO:
             raise GrabugeError('"-" can only play a single game')
-        if text in base.unreadable:
-            raise GrabugeError(base.unreadable[text])
-        specs.append(entries.get(text) or parse_bot(text))
+        if text in league.unreadable:
+            raise GrabugeError(league.unreadable[text])
+        specs.append(listed.get(text) or parse_bot(text))
+    absent = [*league.absent_folders, *(bot.cwd for bot in league.bots if not bot.builtin)]
+    absent.append(ResultsFolder.of(league, None).path.absolute())  # They hold the league's seed.
     # Each role has its own name, and so its own processes, even where one bot plays two.
-    new, old, *partner = with_distinct_names(specs, merge=False)
-    others = base.settings.rules.players // 2 - 1
+    named = tuple(with_distinct_names(specs, merge=False))
+    return replace(league, bots=named, broken="stop", unreadable={}, absent_folders=tuple(absent))
+
+
+def _sides(league: League) -> Sides:
+    new, old, *partner = (bot.name for bot in league.bots)
+    others = league.settings.rules.players // 2 - 1
     if partner and not others:
-        raise GrabugeError("--partner needs four or more players")
-    new_side, old_side = ((bot.name, *[(partner or [bot])[0].name] * others) for bot in (new, old))
-    absent = [*base.absent_folders, *(bot.cwd for bot in base.bots if not bot.builtin)]
-    absent.append(
-        ResultsFolder.of(base, None).path.absolute()
-    )  # The league's own results hold its seed.
-    league = replace(
-        base, bots=(new, old, *partner), broken="stop", unreadable={}, absent_folders=tuple(absent)
-    )
-    return league, (new_side, old_side)
+        raise GrabugeError("`partner=` needs four or more players")
+    return (new, *(partner or [new]) * others), (old, *(partner or [old]) * others)
 
 
-class _Feed:
-    """Gives deals to a test in schedule order: short games finish first, and are no fair sample."""
-
-    def __init__(self, test: SequentialTest, most: int) -> None:
-        self._test, self._most = test, most
-        self._points: dict[int, list[int]] = {}
-
-    def add(self, slot: GameId, winner: int | None) -> None:
-        test = self._test
-        # NEW's side is team 0 in leg 0, and team 1 in leg 1.
-        points = 1 if winner is None else 2 * (winner == slot.leg)
-        self._points.setdefault(slot.number, []).append(points)
-        while not self.done and len(self._points.get(test.deals + 1, ())) == len(LEGS):
-            test.add(sum(self._points.pop(test.deals + 1)))
-
-    @property
-    def done(self) -> bool:
-        return self._test.verdict is not None or self._test.deals >= self._most
+def _conclusion(test: SequentialTest, sides: Sides, benched: list[str]) -> str:
+    new, old = (side[0] for side in sides)
+    if test.verdict is None and benched:
+        return f"Undecided: the test stopped early, with {' and '.join(benched)} benched."
+    if test.verdict is None:
+        return "Undecided: the deals played fit both hypotheses. A higher `max_deals=` plays more."
+    better, worse = (test.elo1, test.elo0) if test.verdict == "H1" else (test.elo0, test.elo1)
+    return f"{test.verdict}: {new} against {old} fits {better:+g} Elo better than {worse:+g}."
 
 
-def run_duel(
-    season: Season, workers: Workers, test: SequentialTest, most: int, show: Callable[[], None]
-) -> None:
-    """Feed `test` the stored deals, then new ones, up to a verdict or `most` deals."""
-    feed = _Feed(test, most)
-    for slot, game in season.store.games(season.fixtures):
-        feed.add(slot, game.winner)
-        if feed.done:
-            return
-
-    def enough(games: list[FinishedGame]) -> bool:
-        for played in games:
-            feed.add(played.slot, played.summary.winner)
-        show()
-        return feed.done
-
-    season.runner.play(workers, enough)
+def _log_forfeits(results: Results) -> None:
+    """Forfeits sway the verdict, so show the first of each kind and count the rest."""
+    counts: Counter[tuple[str, str]] = Counter()
+    for game, seat, cause, evidence in results.forfeits():
+        kind = game.seats[seat], game.reason
+        if not counts[kind]:
+            log.info("\n".join([forfeit_line(seat, *kind, cause), *evidence_lines(evidence)]))
+        counts[kind] += 1
+    for (name, reason), count in counts.items():
+        log.warning(f"{name} forfeited {count:,} games ({reason}), each a loss for its side")

@@ -8,6 +8,8 @@ import click
 
 from grabuge_arena.check import check_bot
 from grabuge_arena.config.arguments import parse_bot
+from grabuge_arena.config.overrides import override_settings
+from grabuge_arena.config.spec import GameSettings
 from grabuge_cli import flags
 from grabuge_cli.draw.colour import show
 from grabuge_cli.draw.findings import draw_finding, draw_total
@@ -25,9 +27,9 @@ def check(bot: str, startup: float | None, sandbox: bool, as_json: bool) -> None
     BOT is a built-in's name, or a command line in quotes. --startup is also how long it may take
     over any one answer.
     """
-    spec, terms = parse_bot(bot), flags.settings_from({"startup": startup})
+    spec, settings = parse_bot(bot), override_settings(GameSettings(), {"startup": startup})
     findings = []
-    with closing(check_bot(spec, terms.startup, sandbox=sandbox)) as steps:
+    with closing(check_bot(spec, settings.startup, sandbox=sandbox)) as steps:
         for finding in steps:
             findings.append(finding)
             if not as_json and finding.status != "skipped":

@@ -8,10 +8,8 @@ from pathlib import Path
 
 import click
 
-from grabuge_arena.config import load_league
+from grabuge_arena import Results
 from grabuge_arena.referee.summary import Summary
-from grabuge_arena.results import open_results
-from grabuge_arena.store.folder import ResultsFolder
 from grabuge_cli import flags
 from grabuge_cli.draw.csv import csv_cell
 
@@ -28,17 +26,15 @@ def export(
     league_file: Path, out: Path | None, form: str, bot: str | None, game: str | None
 ) -> None:
     """Print one line for each game, in schedule order."""
-    league = load_league(league_file)
-    league.check_names([] if bot is None else [bot], "--bot")
-    with open_results(league, ResultsFolder.of(league, out)) as results:
-        games = (summary for summary in results.games() if bot is None or bot in summary.seats)
-        if game is not None:
-            sys.stdout.buffer.write(results.record(game))
-        elif form == "csv":
-            _write_csv(games, results.settings.rules.players)
-        else:
-            for summary in games:
-                print(json.dumps(summary._asdict()))
+    results = Results.open(league_file, out=out)
+    games = results.iter_games(bot)
+    if game is not None:
+        sys.stdout.buffer.write(results.record_text(game))
+    elif form == "csv":
+        _write_csv(games, results.settings.rules.players)
+    else:
+        for summary in games:
+            print(json.dumps(summary._asdict()))
 
 
 def _write_csv(games: Iterable[Summary], players: int) -> None:

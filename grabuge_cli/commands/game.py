@@ -7,10 +7,13 @@ from typing import Any
 import click
 
 from grabuge_arena.config.arguments import STDIO
+from grabuge_arena.config.overrides import override_settings
+from grabuge_arena.config.spec import GameSettings
 from grabuge_arena.referee.single import play_single, random_seed, seat_bots
 from grabuge_arena.referee.summary import summarise
+from grabuge_arena.referee.wording import evidence_lines
 from grabuge_cli import flags
-from grabuge_cli.draw.story import Narrator, evidence_lines, opening, verdict
+from grabuge_cli.draw.story import Narrator, opening, verdict
 from grabuge_cli.draw.trace import Tracer
 from grabuge_cli.entry import FAILED
 from grabuge_cli.saving import save_record
@@ -39,15 +42,15 @@ def game(
     trace: bool,
     record_file: str | None,
     as_json: bool,
-    **settings: Any,
+    **given: Any,
 ) -> None:
     """Play one game, told move by move.
 
     A BOT is a built-in's name, a command line in quotes, or - to play that seat over standard
     input and output. Give one for each seat, or two and --players to fill the two sides.
     """
-    specs = seat_bots(bots, settings["players"])
-    terms = flags.settings_from({**settings, "players": len(specs)})
+    specs = seat_bots(bots, given["players"])
+    settings = override_settings(GameSettings(), {**given, "players": len(specs)})
     _check_outputs(record_file, as_json)
     seed = random_seed() if seed is None else seed
     names = [spec.name for spec in specs]
@@ -55,12 +58,12 @@ def game(
     for_a_program = as_json or record_file == "-"
     story = sys.stderr if for_a_program else results
 
-    print(opening(terms.rules, seed, names), file=story, flush=True)
+    print(opening(settings.rules, seed, names), file=story, flush=True)
     tracer = Tracer(story) if trace else None
-    told = None if for_a_program or trace else Narrator(terms.rules, seed, names, story).tell
+    told = None if for_a_program or trace else Narrator(settings.rules, seed, names, story).tell
     try:
         record, evidence = play_single(
-            specs, terms, seed, sandbox=sandbox, trace=tracer, on_reply=told
+            specs, settings, seed, sandbox=sandbox, trace=tracer, on_reply=told
         )
     finally:
         if tracer:

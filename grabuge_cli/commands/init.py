@@ -1,10 +1,10 @@
 """`grabuge-arena init`."""
 
 import shlex
+from importlib.resources import files
 
 import click
 
-from grabuge_arena.config import starter_league
 from grabuge_cli import flags
 from grabuge_cli.entry import warn
 from grabuge_protocol import GrabugeError
@@ -19,12 +19,13 @@ def init(file: str) -> None:
 
     FILE is league.yaml unless you name another, or - for standard output.
     """
+    text = files("grabuge_arena.config").joinpath("starter.yaml").read_text(encoding="utf-8")
     if file == "-":
-        print(starter_league(), end="")
+        print(text, end="")
         return
     try:
         with open(file, "x", encoding="utf-8") as stream:
-            stream.write(starter_league())
+            stream.write(text)
     except FileExistsError:
         raise GrabugeError(f"{file} already exists: name another file") from None
     warn(f"Wrote {file}. Next: grabuge-arena run {shlex.quote(file)}")

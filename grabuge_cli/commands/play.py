@@ -7,12 +7,13 @@ from typing import Any
 import click
 
 from grabuge_arena.config.arguments import STDIO, parse_bot, with_distinct_names
-from grabuge_arena.config.spec import BotSpec
+from grabuge_arena.config.overrides import override_settings
+from grabuge_arena.config.spec import BotSpec, GameSettings
 from grabuge_arena.referee.human import HumanPlayer
 from grabuge_arena.referee.single import play_single, random_seed
+from grabuge_arena.referee.wording import evidence_lines, forfeit_line
 from grabuge_cli import flags
 from grabuge_cli.draw.colour import show
-from grabuge_cli.draw.story import evidence_lines, forfeit_line
 from grabuge_cli.draw.table import draw_table
 from grabuge_cli.person.commentary import Commentator, say
 from grabuge_cli.person.prompt import Prompt
@@ -41,15 +42,15 @@ def play(
     seed: int | None,
     sandbox: bool,
     record_file: Path | None,
-    **settings: Any,
+    **given: Any,
 ) -> None:
     """Take seat 0 yourself, with bots in the others. Only they have a clock.
 
     Give one BOT for all the other seats (default: book), or two for your opponents and your
     partners, or one for each seat from 1 up. There are four seats unless you ask for more or fewer.
     """
-    specs = with_distinct_names([BotSpec("you"), *_others(bots, settings["players"])])
-    terms = flags.settings_from({**settings, "players": len(specs)})
+    specs = with_distinct_names([BotSpec("you"), *_others(bots, given["players"])])
+    settings = override_settings(GameSettings(), {**given, "players": len(specs)})
     if record_file == Path(STDIO):
         raise GrabugeError("the table is drawn on standard output: give --record a file")
     if record_file and not os.access(record_file.parent, os.W_OK):
@@ -60,10 +61,10 @@ def play(
     say(f"Seed {seed}. You are seat 0. Even seats are team 0, and odd seats team 1.")
     say("The first team to play its whole magazine wins. Type rules, help, hint or quit.")
     show()
-    commentator = Commentator(terms.rules, seed, names, listener=0)
+    commentator = Commentator(settings.rules, seed, names, listener=0)
     human = HumanPlayer(specs[0], Prompt(names).decide)
     record, evidence = play_single(
-        specs, terms, seed, sandbox=sandbox, on_reply=commentator.follow, human=human
+        specs, settings, seed, sandbox=sandbox, on_reply=commentator.follow, human=human
     )
     if record_file:
         save_record(record, record_file)

@@ -4,9 +4,7 @@ from pathlib import Path
 
 import click
 
-from grabuge_arena.config import load_league
-from grabuge_arena.results import open_results
-from grabuge_arena.store.folder import ResultsFolder
+from grabuge_arena import Results
 from grabuge_cli import flags
 
 
@@ -17,8 +15,6 @@ def report(league_file: Path, out: Path | None) -> None:
     """Write report.html from the stored games, and print its path."""
     from grabuge_arena.report.league import write_report  # loads Jinja2 and NumPy
 
-    league = load_league(league_file)
-    folder = ResultsFolder.of(league, out)
-    with open_results(league, folder) as results:
-        write_report(results, results.standings())
-    print(folder.report)
+    results = Results.open(league_file, out=out)
+    write_report(results, results.standings())
+    print(results.folder.report)

@@ -4,9 +4,7 @@ from pathlib import Path
 
 import click
 
-from grabuge_arena.config import load_league
-from grabuge_arena.results import open_results
-from grabuge_arena.store.folder import ResultsFolder
+from grabuge_arena import Results
 from grabuge_cli import flags
 from grabuge_cli.draw.league import show_forfeits, show_standings
 from grabuge_protocol import GrabugeError
@@ -29,9 +27,8 @@ def standings(
     """Print the standings from the stored games, even during a run."""
     if forfeits and (as_json or form != "table"):
         raise GrabugeError("--forfeits prints only text: `export` has every game as JSON or CSV")
-    league = load_league(league_file)
-    with open_results(league, ResultsFolder.of(league, out)) as results:
-        if forfeits:
-            show_forfeits(results, out, print)
-        else:
-            show_standings(results.standings(), "json" if as_json else form)
+    results = Results.open(league_file, out=out)
+    if forfeits:
+        show_forfeits(results, out, print)
+    else:
+        show_standings(results.standings(), "json" if as_json else form)

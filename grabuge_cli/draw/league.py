@@ -6,8 +6,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from grabuge_arena.referee.wording import evidence_lines, forfeit_line
 from grabuge_arena.results import Results
-from grabuge_cli.draw.story import evidence_lines, forfeit_line
 
 if TYPE_CHECKING:
     from grabuge_arena.ratings.standings import Standings
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 def show_standings(standings: "Standings", form: str) -> None:
     """Print the standings as a `table`, `json`, `csv` or `markdown`."""
     if form == "json":
-        print(json.dumps(standings.to_json()))
+        print(json.dumps(standings.to_dict()))
         return
     from rich.console import Console
 
@@ -33,7 +33,7 @@ def show_standings(standings: "Standings", form: str) -> None:
 
 def show_forfeits(results: Results, out: Path | None, write: Callable[[str], None]) -> None:
     """List every forfeit with the command that shows it, and the first of a kind in full."""
-    export = ["grabuge-arena", "export", str(results.league.path)]
+    export = ["grabuge-arena", "export", str(results.league.path or "-")]
     export += ["--out", str(out)] if out else []
     kinds: set[tuple[str, str]] = set()
     for game, seat, cause, evidence in results.forfeits():

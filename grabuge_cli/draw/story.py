@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from typing import TextIO
 
-from grabuge_arena.referee.game import Evidence
-from grabuge_arena.referee.wording import describe_event, describe_result
+from grabuge_arena.referee.wording import describe_event, describe_result, forfeit_line
 from grabuge_protocol import Game, Rules
 from grabuge_protocol.record.model import Record
 from grabuge_protocol.record.replay import Step, reply_steps
@@ -81,20 +80,6 @@ def opening(rules: Rules, seed: int, names: Sequence[str]) -> str:
             *(f"Team {team}: {members}" for team, members in enumerate(teams)),
         ]
     )
-
-
-def forfeit_line(seat: int, name: str, reason: str, cause: str) -> str:
-    """Who forfeited, and why."""
-    return f"seat {seat} ({name}) forfeits ({reason}): {cause}"
-
-
-def evidence_lines(evidence: Evidence) -> list[str]:
-    """A forfeit's last traffic and log, indented."""
-    lines = []
-    for title, text in (("last on the wire", evidence.wire), ("standard error", evidence.log)):
-        if text:
-            lines += [f"  {title}:", *(f"    {line}" for line in text.split("\n"))]
-    return lines
 
 
 def verdict(record: Record) -> str:

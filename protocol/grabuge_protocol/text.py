@@ -1,7 +1,5 @@
 """Text that came from a bot or a file, made safe to store and to show."""
 
-import codecs
-
 from grabuge_protocol.errors import GrabugeError
 
 
@@ -21,19 +19,13 @@ def quoted(text: str, most: int = 80) -> str:
 
 def decode_file(data: bytes) -> str:
     """Decode a text file as editors save it: UTF-8, UTF-16 or UTF-32, with any line ending."""
-    if data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        encoding = "utf-32"
-    elif data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        encoding = "utf-16"
-    elif b"\0" in data[:2]:
-        encoding = "utf-16-le" if data[0] else "utf-16-be"
-    else:
-        encoding = "utf-8"
+    from json import detect_encoding  # here, since a bot's start-up has no use for it
+
     try:
-        text = data.decode(encoding)
+        text = data.decode(detect_encoding(data))
     except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
+        line = error.object.count(b"\n", 0, error.start) + 1
         raise GrabugeError(
-            f"line {line} is not {encoding.upper()} text: save the file as UTF-8"
+            f"line {line} is not {error.encoding.upper()} text: save the file as UTF-8"
         ) from None
     return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")

@@ -3,11 +3,13 @@ from itertools import islice
 
 import pytest
 
+from grabuge_arena import League
+from grabuge_arena.pairing.round_robin import RoundRobin
 from grabuge_arena.schedule import (
+    BotVersion,
     GameId,
     game_setup,
     make_matches,
-    missing_jobs,
     parse_game_id,
     seating,
 )
@@ -20,9 +22,11 @@ def sides(size):
     return tuple("abcd"[:size]), tuple("wxyz"[:size])
 
 
-def jobs(deals, stored=(), benched=(), generations=FIRST):
-    fixtures = make_matches(1, {}, MATCHES, generations)
-    return missing_jobs(fixtures, deals, lambda *_: stored, lambda: 10, set(benched))
+def jobs(deals, suspended=(), numbers=FIRST):
+    versions = {name: BotVersion(name, number) for name, number in numbers.items()}
+    matches = make_matches(1, {}, MATCHES, versions)
+    pairing = RoundRobin(League(None, "league", (), deals=deals))
+    return pairing.jobs(matches, {matches[index].key for index in suspended})
 
 
 @pytest.mark.parametrize("size", [1, 2, 3, 4])
@@ -50,29 +54,24 @@ def test_jobs_go_in_turn_across_the_matches():
 
 
 def test_a_deals_two_games_share_a_seed_that_no_others_have():
-    seeds = Counter((slot.deal, seed) for job in jobs(25) for slot, seed in job.games)
+    seeds = Counter((game.deal, seed) for job in jobs(25) for game, seed in job.games)
     assert set(seeds.values()) == {2}
     assert len({seed for _, seed in seeds}) == len(seeds) == 75
 
 
-def test_a_new_generation_has_new_ids_and_new_cards():
+def test_a_new_version_has_new_ids_and_new_cards():
     old, new = (
-        [game for job in jobs(3, generations=generations) for game in job.games]
-        for generations in (FIRST, FIRST | {"a": 2})
+        [game for job in jobs(3, numbers=numbers) for game in job.games]
+        for numbers in (FIRST, FIRST | {"a": 2})
     )
     assert old[12:] == new[12:]
     for part in (0, 1):
         assert not {game[part] for game in old[:12]} & {game[part] for game in new}
 
 
-def test_half_a_deal_is_finished_alone():
-    every = [slot for job in jobs(1) for slot, _ in job.games]
-    assert [slot for job in jobs(1, set(every[1:])) for slot, _ in job.games] == every[:1]
-
-
-def test_an_endless_schedule_is_made_as_it_is_needed_and_ends_when_all_are_benched():
+def test_an_endless_schedule_is_made_as_it_is_needed_and_ends_when_all_is_suspended():
     assert len(list(islice(jobs(10**9), 4))) == 4
-    assert list(jobs(10**9, benched="ab")) == []
+    assert list(jobs(10**9, suspended=[0, 1, 2])) == []
 
 
 def test_bots_seeds_differ_for_each_seat_and_game():
@@ -81,6 +80,6 @@ def test_bots_seeds_differ_for_each_seat_and_game():
     assert max(seeds) < 2**31
 
 
-def test_an_id_leads_back_to_its_slot():
-    assert parse_game_id(GameId("0af", 12, 1).id) == GameId("0af", 12, 1)
+def test_an_id_leads_back_to_its_game():
+    assert parse_game_id(str(GameId("0af", 12, 1))) == GameId("0af", 12, 1)
     assert parse_game_id("0af-12") is None

@@ -1,4 +1,4 @@
-"""One step's dealings with a bot: its processes, its games, and what went over the wire."""
+"""The bot under test in one step: its processes, its games, and what went over the wire."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -132,7 +132,7 @@ class Probe:
 
     def evidence(self) -> tuple[tuple[str, ...], tuple[str, ...], tuple[str, ...]]:
         """End the process. Gives the lines sent, its last output, and the end of its log."""
-        self._bot.expel()
+        self._bot.end_after_fault()
         texts = (self._sent.decode(), last_lines(self._received), self._bot.log_tail())
         sent, received, log = (tuple(text.splitlines()) for text in texts)
         return sent, received, log

@@ -31,7 +31,7 @@ class Node:
     """A piece of text, a list or a mapping."""
 
     file: str
-    line: int
+    line: int  # 0 for a Python value, whose `file` is then the keys that lead to it
     value: "str | list[Node] | tuple[tuple[Node, Node], ...]"
     bare: bool = False  # text that had no quotes
     # With aliases spelt out:
@@ -39,9 +39,14 @@ class Node:
     characters: int = 0
     depth: int = 0
 
+    @property
+    def place(self) -> str:
+        """Where it is, to follow a noun in a message."""
+        return f"on line {self.line}" if self.line else f"at {self.file}"
+
     def error(self, cause: str) -> GrabugeError:
         """An error that points here."""
-        return GrabugeError(f"{self.file}:{self.line}: {cause}")
+        return GrabugeError(f"{self.file}{f':{self.line}' if self.line else ''}: {cause}")
 
 
 def read_file(path: Path, file: str, most: int) -> bytes:

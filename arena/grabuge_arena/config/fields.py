@@ -63,7 +63,7 @@ def pairs_of(
                 for inherited, pair in pairs_of(source, '"<<"', spelling).items():
                     merged.setdefault(inherited, pair)
         elif name in own:
-            raise key.error(f"{shown(key)} is given twice, first on line {own[name][0].line}")
+            raise key.error(f"{shown(key)} is given twice, first {own[name][0].place}")
         else:
             own[name] = key, value
     return merged | own

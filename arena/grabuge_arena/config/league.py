@@ -1,41 +1,189 @@
-"""A league, as its file describes it."""
+"""A league: its settings, and reading them from a file or a dict."""
 
+import os
+import sys
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from grabuge_arena.config.spec import BotSpec, GameSettings
-from grabuge_protocol import GrabugeError
-from grabuge_protocol.text import quoted
+from grabuge_arena.config.bot import BOT_KEYS, MAX_BOTS, name_key, read_bot, read_name
+from grabuge_arena.config.document import Node, parse_document, read_file
+from grabuge_arena.config.entries import read_entries
+from grabuge_arena.config.fields import Fields, shown
+from grabuge_arena.config.partners import Partners, read_partners
+from grabuge_arena.config.spec import MAX_CONCURRENCY, BotSpec, GameSettings
+from grabuge_arena.config.values import tree_of
+from grabuge_protocol import GrabugeError, Rules
+from grabuge_protocol.game.rules import (
+    DISCARD_SETTINGS,
+    MAX_MAGAZINE,
+    MAX_TURN_LIMIT,
+    TALK_SETTINGS,
+)
+from grabuge_protocol.text import printable, quoted
+from grabuge_protocol.wire.clock import MAX_SECONDS, TimeControl, parse_time_control
 
-# The names of a side's bots, one for each of its seats, sorted.
-Side = tuple[str, ...]
-Partners = Literal["mixed", "same"] | tuple[Side, ...]
+MAX_FILE_BYTES = 1024 * 1024
+MAX_DEALS = 10**9
+MAX_MATCHES_PER_BOT = 100_000
+MAX_SEED_BITS = 256
+
+_RULE_KEYS = ("magazine", "discard", "turn_limit", "talk")
+_KEYS = (
+    *("name", "players", "partners", "deals", "matches_per_bot", "seed", "time", "margin"),
+    *("startup", "concurrency", "affinity", "sandbox", "broken", "bots_from", "rules", "bots"),
+)
 
 
 @dataclass(frozen=True)
 class League:
-    """Every setting, checked, with defaults filled in."""
+    """A league's bots and settings, checked, with defaults filled in.
 
-    path: Path  # the file, as the user named it
+    Make one with `load` or `from_dict`. Its fields are not public.
+    """
+
+    path: Path | None  # the file, as the user named it, if there is one
     name: str
     bots: tuple[BotSpec, ...]
     settings: GameSettings = field(default_factory=GameSettings)
+    folder: Path = field(default_factory=Path.cwd)  # from which its relative paths start
     partners: Partners = "mixed"
     deals: int = 50
     matches_per_bot: int = 30
     seed: int | None = None  # None for a secret one, kept with the results
     concurrency: int | None = None
+    affinity: bool = False
     sandbox: bool = False
     broken: Literal["stop", "skip"] = "stop"
     unreadable: Mapping[str, str] = field(default_factory=dict)  # `bots_from` entry: its problem
     absent_folders: tuple[Path, ...] = ()  # of bots that don't play: the sandbox hides these too
 
-    def check_names(self, names: Iterable[str], flag: str) -> None:
-        """Raise GrabugeError if a flag names a bot that the league doesn't have."""
-        known = [bot.name for bot in self.bots]
-        for name in names:
-            if name not in known:
-                listed = ", ".join(known[:20]) + (", ..." if len(known) > 20 else "")
-                raise GrabugeError(f"{flag}: {self.path} has no bot {quoted(name)}, only {listed}")
+    @staticmethod
+    def load(path: str | os.PathLike[str]) -> "League":
+        """Read a league file, or standard input for `-`. Raises GrabugeError."""
+        path = Path(path)
+        if str(path) == "-":
+            data = sys.stdin.buffer.read(MAX_FILE_BYTES + 1) if sys.stdin else b""
+            return _read(parse_document(data, "<stdin>", MAX_FILE_BYTES), None, Path())
+        file = printable(str(path))
+        data = read_file(path, file, MAX_FILE_BYTES)
+        return _read(parse_document(data, file, MAX_FILE_BYTES), path, path.parent)
+
+    @staticmethod
+    def from_dict(data: Mapping[str, object], folder: str | os.PathLike[str] = ".") -> "League":
+        """The league of a file `league.yaml` in `folder` with these keys. Raises GrabugeError."""
+        return _read(tree_of(data, "league"), None, Path(folder))
+
+    @property
+    def label(self) -> str:
+        """What messages call it."""
+        return printable(str(self.path or "the league"))
+
+
+def check_names(names: Iterable[str], known: list[str], argument: str, owner: str) -> None:
+    """Raise GrabugeError if an argument names a bot that `owner` doesn't have."""
+    for name in names:
+        if name not in known:
+            listed = ", ".join(known[:20]) + (", ..." if len(known) > 20 else "")
+            raise GrabugeError(f"`{argument}=`: {owner} has no bot {quoted(name)}, only {listed}")
+
+
+def _read(root: Node, path: Path | None, folder: Path) -> League:
+    fields = Fields(root, "a league file" if root.line else "a league")
+    fields.refuse_unknown(
+        _KEYS,
+        dict.fromkeys(BOT_KEYS, 'under a bot in "bots"')
+        | dict.fromkeys(_RULE_KEYS, 'under "rules"'),
+    )
+    folder = Path(os.path.realpath(folder))
+    settings = _settings(fields)
+    bots = _listed_bots(fields, folder)
+    entries, unreadable, absent_folders = read_entries(fields, folder, bots)
+    bots += entries
+    names = [*(bot.name for bot in bots), *unreadable]
+    if len(names) < 2:
+        raise fields.error(
+            "bots" if bots and not entries else "bots_from",
+            f'a league needs at least two bots, from "bots" or "bots_from", and has {len(names)}',
+        )
+    return League(
+        path=path,
+        name=read_name(fields) or (printable(path.stem) if path else "league"),
+        bots=tuple(bots),
+        settings=settings,
+        folder=folder,
+        partners=read_partners(fields, settings.rules.players, names, complete=not unreadable),
+        deals=fields.whole("deals", League.deals, range(1, MAX_DEALS + 1)),
+        matches_per_bot=fields.whole(
+            "matches_per_bot", League.matches_per_bot, range(1, MAX_MATCHES_PER_BOT + 1)
+        ),
+        seed=fields.whole(
+            "seed",
+            None,
+            range(2**MAX_SEED_BITS),
+            f"a whole number from 0, of up to {MAX_SEED_BITS} bits",
+        ),
+        concurrency=fields.whole("concurrency", None, range(1, MAX_CONCURRENCY + 1)),
+        affinity=fields.flag("affinity", League.affinity),
+        sandbox=fields.flag("sandbox", League.sandbox),
+        broken=fields.choice("broken", League.broken, ("stop", "skip")),
+        unreadable=unreadable,
+        absent_folders=absent_folders,
+    )
+
+
+def _settings(fields: Fields) -> GameSettings:
+    return GameSettings(
+        _rules(fields),
+        _clock(fields),
+        margin=fields.seconds("margin", GameSettings.margin, 0, MAX_SECONDS),
+        startup=fields.seconds("startup", GameSettings.startup, 0.001, MAX_SECONDS),
+    )
+
+
+def _clock(fields: Fields) -> TimeControl:
+    text = fields.text("time")
+    try:
+        return parse_time_control(text) if text else TimeControl()
+    except GrabugeError as error:
+        raise fields.error("time", f"time: {error}") from None
+
+
+def _rules(league: Fields) -> Rules:
+    usual = Rules()
+    players = league.whole("players", usual.players, range(2, 9, 2), "2, 4, 6 or 8")
+    if not (node := league.get("rules")):
+        return Rules(players)
+    fields = Fields(node, "rules")
+    fields.label = "rules: "
+    fields.refuse_unknown(_RULE_KEYS, dict.fromkeys(_KEYS, 'outside "rules"'))
+    return Rules(
+        players,
+        fields.whole("magazine", usual.magazine, range(1, MAX_MAGAZINE + 1)),
+        fields.choice("discard", usual.discard, DISCARD_SETTINGS),
+        fields.whole("turn_limit", usual.turn_limit, range(1, MAX_TURN_LIMIT + 1)),
+        fields.choice("talk", usual.talk, TALK_SETTINGS),
+    )
+
+
+def _listed_bots(fields: Fields, folder: Path) -> list[BotSpec]:
+    if not (node := fields.get("bots")):
+        return []
+    if not isinstance(node.value, list):
+        cause = f'bots must be a list, with "- " before each bot, not {shown(node)}'
+        raise fields.error("bots", cause)
+    if len(node.value) > MAX_BOTS:
+        raise node.value[MAX_BOTS].error(f"over the limit of {MAX_BOTS} bots")
+    seen: dict[str, tuple[BotSpec, str]] = {}
+    for item in node.value:
+        bot = read_bot(item, folder)
+        if (key := name_key(bot.name)) in seen:
+            first, place = seen[key]
+            alike = "" if first.name == bot.name else f", too much like {quoted(bot.name)}"
+            raise item.error(
+                f"the bot {place} is already called {quoted(first.name)}{alike}:"
+                ' give each bot a "name" of its own'
+            )
+        seen[key] = bot, item.place
+    return [bot for bot, _ in seen.values()]

@@ -2,11 +2,14 @@
 
 from collections.abc import Sequence
 from itertools import combinations
+from typing import Literal
 
 from grabuge_arena.config.bot import name_key
 from grabuge_arena.config.document import Node
 from grabuge_arena.config.fields import Fields, items_of, shown, suggestion, text_of
-from grabuge_arena.config.league import Partners, Side
+from grabuge_arena.config.spec import Side
+
+Partners = Literal["mixed", "same"] | tuple[Side, ...]  # each side sorted
 
 MAX_PARTNERSHIPS = 1000
 
@@ -30,7 +33,7 @@ def read_partners(fields: Fields, players: int, names: Sequence[str], complete: 
             raise item.error(f"partners: no bot is called {shown(item)} {hint}")
         return known.get(name_key(typed), typed)
 
-    lines: dict[Side, int] = {}
+    places: dict[Side, str] = {}
     for item in node.value:
         side = tuple(sorted(map(member, items_of(item))))
         if len(side) != players // 2:
@@ -38,9 +41,9 @@ def read_partners(fields: Fields, players: int, names: Sequence[str], complete: 
                 f"with {players} players a partnership is a list of {players // 2}, not"
                 f" {len(side)}: name a bot once for each seat that it fills"
             )
-        if side in lines:
-            raise item.error(f"this partnership is listed twice, first on line {lines[side]}")
-        lines[side] = item.line
-    if not any(set(one).isdisjoint(other) for one, other in combinations(lines, 2)):
+        if side in places:
+            raise item.error(f"this partnership is listed twice, first {places[side]}")
+        places[side] = item.place
+    if not any(set(one).isdisjoint(other) for one, other in combinations(places, 2)):
         raise fields.error("partners", "a match needs two partnerships that share no bot")
-    return tuple(lines)
+    return tuple(places)

@@ -10,6 +10,11 @@ from pathlib import Path
 from grabuge_protocol import Rules
 from grabuge_protocol.wire.clock import TimeControl
 
+Side = tuple[str, ...]  # the name of the bot in each of a team's seats
+Sides = tuple[Side, Side]  # who plays whom
+
+MAX_CONCURRENCY = 4096
+
 
 @dataclass(frozen=True)
 class BotSpec:

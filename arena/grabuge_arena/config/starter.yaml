@@ -28,6 +28,7 @@ bots:
 # margin: 0.1           # seconds of grace past the clock
 # startup: 10           # seconds for a bot to start, and to get ready for each game
 # concurrency:          # games at once; by default one for each core
+# affinity: false       # true gives each game its own share of the cores: faster for quick bots
 # sandbox: false        # true for bots that you don't trust (needs Linux and bubblewrap)
 # broken: stop          # or skip: play on without the bots that don't build or start
 # bots_from:            # a glob such as students/*/bot.yaml, with one bot's keys in each file

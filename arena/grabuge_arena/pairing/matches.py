@@ -4,11 +4,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import combinations, combinations_with_replacement, islice
 from math import comb
 
-from grabuge_arena.config.league import League, Side
+from grabuge_arena.config.league import League
+from grabuge_arena.config.spec import Side, Sides
 from grabuge_arena.pairing.balance import balanced_matches
 from grabuge_protocol import GrabugeError
-
-Sides = tuple[Side, Side]  # sorted
 
 MAX_MATCHES = 125_000  # room for 500 bots to meet one another
 
@@ -39,7 +38,7 @@ def new_matches(league: League, names: Sequence[str], stored: Sequence[Sides]) -
 
 def _too_many(league: League) -> GrabugeError:
     remedy = "lower matches_per_bot" if league.partners == "mixed" else "list fewer partnerships"
-    return GrabugeError(f"{league.path}: over the limit of {MAX_MATCHES:,} matches: {remedy}")
+    return GrabugeError(f"{league.label}: over the limit of {MAX_MATCHES:,} matches: {remedy}")
 
 
 def _round_robin(sides: Iterable[Side]) -> Iterator[Sides]:

@@ -1,4 +1,4 @@
-"""What a referee owns while it works: its spawner, and every player that it has started."""
+"""Starting players, and making sure that all of them are ended."""
 
 import time
 from collections.abc import Callable, Iterable
@@ -20,9 +20,9 @@ class BotLauncher:
     """Starts players. Closing it leaves no process of theirs."""
 
     def __init__(
-        self, sandbox: "Sandbox | None" = None, chore: Callable[[], None] | None = None
+        self, sandbox: "Sandbox | None" = None, on_wait: Callable[[], None] | None = None
     ) -> None:
-        self.poller = Poller(chore)
+        self.poller = Poller(on_wait)
         self._sandbox = sandbox
         self._spawner = Spawner()
         self._players: list[Player] = []
@@ -66,7 +66,7 @@ def quit_all(players: Iterable[Player], grace: float = QUIT_GRACE) -> None:
     """Say `quit` to all, and end those that are still there after `grace` seconds."""
     leaving = list(players)
     for player in leaving:
-        player.dismiss()
+        player.send_quit()
     deadline = time.monotonic() + grace
     for player in leaving:
         player.end(deadline - time.monotonic())

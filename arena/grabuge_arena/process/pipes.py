@@ -17,8 +17,8 @@ CHUNK = 65_536
 # was held up, by load or by a suspended machine, and a bot isn't charged for that.
 _SLICE = 0.05  # seconds
 _STALL = 0.025
-_FIRST_SLICE = 0.005  # The slices grow from this, and chores are done as often.
-_PROMPT = 0.0002  # An answer that takes longer is worth a look at the chores.
+_FIRST_SLICE = 0.005  # The slices grow from this, and `on_wait` is called as often.
+_PROMPT = 0.0002  # An answer that takes longer is worth a call of `on_wait`.
 _KEPT_OUTPUT = 2000
 _SHORT_REPLY = 400  # bytes: small enough for Python's own allocator
 
@@ -32,18 +32,18 @@ class Poller:
     They sit behind one descriptor, so a request polls two however many bots are alive.
     """
 
-    def __init__(self, chore: Callable[[], None] | None = None) -> None:
-        """`chore` is called many times a second for as long as bots keep the referee waiting."""
+    def __init__(self, on_wait: Callable[[], None] | None = None) -> None:
+        """`on_wait` is called many times a second for as long as bots keep the referee waiting."""
         self._selector = selectors.DefaultSelector()
-        self._chore = chore
-        self._chore_due = 0.0
+        self._on_wait = on_wait
+        self._hook_due = 0.0
 
-    def do_chore(self) -> float:
-        """Call `chore` if it is due, and give the seconds that this took."""
-        if not self._chore or (start := perf_counter()) < self._chore_due:
+    def call_on_wait(self) -> float:
+        """Call `on_wait` if it is due, and give the seconds that this took."""
+        if not self._on_wait or (start := perf_counter()) < self._hook_due:
             return 0.0
-        self._chore_due = start + _FIRST_SLICE
-        self._chore()
+        self._hook_due = start + _FIRST_SLICE
+        self._on_wait()
         return perf_counter() - start
 
     def fileno(self) -> int:
@@ -140,7 +140,7 @@ class Channel:
                 if not receive(data):
                     return self._wait(mark, receive, allowance)
                 if used > _PROMPT:
-                    self._poller.do_chore()
+                    self._poller.call_on_wait()
                     used = 0.0 if used > _SLICE else used
                 return used if used < allowance else allowance
         self.received = b""
@@ -155,7 +155,7 @@ class Channel:
                 return 0.0
         used = 0.0
         while True:
-            mark += self._poller.do_chore()  # That is not the bot's time.
+            mark += self._poller.call_on_wait()  # That is not the bot's time.
             wait = _FIRST_SLICE if used < _FIRST_SLICE else min(used, _SLICE)
             if used + wait > allowance:
                 wait = ceil(1000 * (allowance - used)) / 1000

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from grabuge_arena.config.spec import BotSpec
 from grabuge_arena.process.pipes import CHUNK, Channel, Poller, Tap
 from grabuge_arena.process.spawner import Child, Ending, LaunchError, Spawner, SupervisorLostError
-from grabuge_arena.process.usage import cpu_seconds, threads
+from grabuge_arena.process.usage import cpu_seconds
 from grabuge_protocol import GrabugeError
 from grabuge_protocol.errors import FaultError
 from grabuge_protocol.text import printable, quoted
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from grabuge_arena.process.sandbox import Sandbox
 
 _KEPT_LOG = 65_536
-_LAST_WORDS = 0.1  # seconds in which an offender may read `gameover` and log it
+_FAULT_GRACE = 0.1  # seconds in which an offender may read `gameover` and log it
 
 
 class StartError(GrabugeError):
@@ -54,12 +54,12 @@ class Player:
         self.ended = False
         self.games = self.turns = 0
         self.clock = 0.0  # the seconds that it has used in all of them
-        self._born = perf_counter()
+        self._started = perf_counter()
         channel.send(f"{HELLO}\n".encode())
 
     def greet(self, startup: float) -> None:
         """Finish the handshake and set the options. Raises StartError."""
-        left = startup - (perf_counter() - self._born)
+        left = startup - (perf_counter() - self._started)
         # While the referee waited for another bot, this one may have been stuck on a full pipe.
         self._await("grabugeok", self.handshake.receive, max(startup / 4, left), startup)
         try:
@@ -110,8 +110,8 @@ class Player:
         """The last lines of its standard error."""
         return ""
 
-    def dismiss(self) -> None:
-        """Ask it to leave."""
+    def send_quit(self) -> None:
+        """Ask it to exit."""
         if not self.ended:
             self.channel.send(b"quit\n")
 
@@ -119,9 +119,9 @@ class Player:
         """Be done with it, after giving it `grace` seconds to leave by itself."""
         self.ended = True
 
-    def expel(self) -> None:
+    def end_after_fault(self) -> None:
         """End it after a fault."""
-        self.end(_LAST_WORDS)
+        self.end(_FAULT_GRACE)
 
 
 class BotProcess(Player):
@@ -169,10 +169,6 @@ class BotProcess(Player):
         """The seconds that it and its descendants have used, while it is running."""
         return 0.0 if self.ended else cpu_seconds(self._child.pid)
 
-    def threads(self) -> list[int]:
-        """Its own and its descendants'. None once it has gone, as their ids may be reused."""
-        return [] if self.ended or self._child.has_ended() else threads(self._child.pid)
-
     def take_log(self) -> bytes:
         """The end of what it has logged since the last call."""
         size, self._unclaimed = self._unclaimed, 0
@@ -190,8 +186,8 @@ class BotProcess(Player):
             raise SupervisorLostError
         return str(self.ending)
 
-    def dismiss(self) -> None:
-        super().dismiss()
+    def send_quit(self) -> None:
+        super().send_quit()
         self._child.close_input()
 
     def end(self, grace: float = 0.0) -> None:

@@ -8,33 +8,23 @@ from contextlib import suppress
 def cpu_seconds(bot: int) -> float:
     """What the process `bot` and all the others below its supervisor have used so far."""
     ticks = 0
-    for pid, _ in _family(bot):
+    for pid in _family(bot):
         with suppress(OSError):
             ticks += sum(map(int, _status(pid)[11:15]))
     return ticks / os.sysconf("SC_CLK_TCK")
 
 
-def threads(bot: int) -> list[int]:
-    """The threads of those same processes."""
-    return [thread for _, ids in _family(bot) for thread in ids]
-
-
-def present_core() -> int:
-    """The core that this process is running on. Raises OSError."""
-    return int(_status(os.getpid())[36])
-
-
-def _family(bot: int) -> Iterator[tuple[int, list[int]]]:
-    """The bot's supervisor and each process below it, with its threads."""
+def _family(bot: int) -> Iterator[int]:
+    """The bot's supervisor and each process below it."""
     waiting = []
     with suppress(OSError, IndexError):
         waiting.append(int(_status(bot)[1]))
     while waiting:
         pid = waiting.pop()
         with suppress(OSError):
-            ids = list(map(int, os.listdir(f"/proc/{pid}/task")))
-            yield pid, ids
-            for thread in ids:
+            threads = os.listdir(f"/proc/{pid}/task")
+            yield pid
+            for thread in threads:
                 waiting += map(int, _read(f"/proc/{pid}/task/{thread}/children").split())
 
 

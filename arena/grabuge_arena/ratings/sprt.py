@@ -56,6 +56,15 @@ class SequentialTest:
         """NEW's lead, and the two ends of its 95% interval."""
         return elo_interval(self.counts)
 
+    def __str__(self) -> str:
+        elo, low, high = self.elo
+        lower, upper = self.bounds
+        return (
+            f"{self.deals:,} deal{'' if self.deals == 1 else 's'},"
+            f" LLR {self.llr:+.2f} ({lower:+.2f}, {upper:+.2f}),"
+            f" Elo {elo:+.1f} (95%: {low:+.1f} to {high:+.1f})"
+        )
+
     def _judge(self) -> Verdict | None:
         lower, upper = self.bounds
         if self.llr >= upper:

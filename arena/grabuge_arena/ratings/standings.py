@@ -35,8 +35,8 @@ class Standings:
     swap_factor: float | None  # by which swapping sides cut the variance, if that can be measured
     notes: tuple[str, ...]
 
-    def to_json(self) -> dict[str, Any]:
-        """What `--json` prints. The fields of `Row` and `Partnership` are its keys, for ever."""
+    def to_dict(self) -> dict[str, Any]:
+        """The JSON object. The fields of `Row` and `Partnership` are its keys, for ever."""
         return {
             "games": self.games,
             "standings": [asdict(row) for row in self.rows],

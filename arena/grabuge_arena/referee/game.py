@@ -35,7 +35,7 @@ class Evidence(NamedTuple):
 
 def referee_game(
     settings: GameSettings,
-    deal: GameSetup,
+    setup: GameSetup,
     player_for: Callable[[int], Player],
     attempts: int = 1,
     on_reply: Callable[[Reply], None] | None = None,
@@ -45,8 +45,8 @@ def referee_game(
     Raises StartError once `attempts` new players in a row have failed to get ready for a seat.
     An offender is ended; the other players stay alive for another game.
     """
-    game = _dealt(settings.rules, deal.seed).copy()
-    players = _seat_players(game, deal, settings.startup, player_for, attempts)
+    game = _dealt(settings.rules, setup.seed).copy()
+    players = _seat_players(game, setup, settings.startup, player_for, attempts)
     session = Session(game, settings.clock.inc, [player.channel.reader for player in players])
     last_request = _play(session, players, settings, on_reply)
     result = game.result
@@ -59,19 +59,19 @@ def referee_game(
     if result.offender is not None:
         offender = players[result.offender]
         if result.reason != "talk":
-            offender.expel()
+            offender.end_after_fault()
         wire = _marked(">", last_request) + _marked("<", offender.channel.received)
         evidence = Evidence("\n".join(wire), offender.log_tail())
     seats = tuple(
         Seat(player.spec.name, seed, player.options)
-        for player, seed in zip(players, deal.bot_seeds, strict=True)
+        for player, seed in zip(players, setup.bot_seeds, strict=True)
     )
     record = Record(
-        deal.id,
-        deal.deal,
+        setup.id,
+        setup.deal,
         settings.rules,
         settings.clock,
-        deal.seed,
+        setup.seed,
         seats,
         session.replies,
         result,
@@ -86,7 +86,7 @@ def _dealt(rules: Rules, seed: int) -> Game:
 
 
 def _seat_players(
-    game: Game, deal: GameSetup, startup: float, player_for: Callable[[int], Player], attempts: int
+    game: Game, setup: GameSetup, startup: float, player_for: Callable[[int], Player], attempts: int
 ) -> list[Player]:
     """Get every seat to `readyok`, taking each step for all seats before waiting for any."""
     seated: dict[int, Player] = {}
@@ -104,7 +104,7 @@ def _seat_players(
     def announce(seat: int) -> None:
         if not seated[seat].greeted:
             seated[seat].greet(startup)
-        seated[seat].channel.send(format_opening(game, seat, deal.bot_seeds[seat]))
+        seated[seat].channel.send(format_opening(game, seat, setup.bot_seeds[seat]))
 
     def await_ready(seat: int) -> None:
         seated[seat].await_ready(startup)

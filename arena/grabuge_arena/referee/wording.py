@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from grabuge_arena.referee.game import Evidence
 from grabuge_protocol import Result
 
 _FIXED = {
@@ -38,3 +39,17 @@ def describe_result(result: Result, winners: str, fault: str = "") -> str:
     """One sentence. `winners` names the winning team's bots, and `fault` follows "by forfeit"."""
     who = "A draw" if result.winner is None else f"Team {result.winner} ({winners}) wins"
     return f"{who} {_ENDINGS.get(result.reason, f'by forfeit{fault}')}, in turn {result.turns}."
+
+
+def forfeit_line(seat: int, name: str, reason: str, cause: str) -> str:
+    """Who forfeited, and why."""
+    return f"seat {seat} ({name}) forfeits ({reason}): {cause}"
+
+
+def evidence_lines(evidence: Evidence) -> list[str]:
+    """A forfeit's last traffic and log, indented."""
+    lines = []
+    for title, text in (("last on the wire", evidence.wire), ("standard error", evidence.log)):
+        if text:
+            lines += [f"  {title}:", *(f"    {line}" for line in text.split("\n"))]
+    return lines

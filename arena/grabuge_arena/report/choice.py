@@ -1,6 +1,6 @@
 """Which games a report lists, and which of them it can replay. All of it is bounded.
 
-A deal's two games have the same cards, so a game is left out until its twin is stored too.
+A deal's two games have the same cards, so a game is left out until the other is stored too.
 """
 
 import heapq
@@ -79,7 +79,7 @@ class _Budget:
         for game in sorted(games, key=lambda game: game.turns > _LONG_GAME):
             if max(game.requests, _LEAST_COST) > self._moves:
                 continue
-            text = self._results.record(game.id)
+            text = self._results.record_text(game.id)
             cost = _cost(text)
             if cost > self._moves or len(text) > self._bytes:
                 self._moves -= _LEAST_COST
@@ -115,14 +115,14 @@ def _varied_forfeits(results: Results, faults: Counter[tuple[str, str]]) -> list
             yield faults[kind], forfeit
 
     first = heapq.nsmallest(MOST_FORFEITS, numbered(), key=itemgetter(0))
-    return [forfeit for _, forfeit in first if _has_twin(results, forfeit.game)]
+    return [forfeit for _, forfeit in first if _has_other_leg(results, forfeit.game)]
 
 
-def _has_twin(results: Results, game: Summary) -> bool:
-    slot = parse_game_id(game.id)
-    assert slot is not None
+def _has_other_leg(results: Results, game: Summary) -> bool:
+    game_id = parse_game_id(game.id)
+    assert game_id is not None
     try:
-        results.record(slot._replace(leg=1 - slot.leg).id)
+        results.record_text(str(game_id._replace(leg=1 - game_id.leg)))
     except GrabugeError:
         return False
     return True
@@ -132,7 +132,7 @@ def _across_matches(results: Results, ranks: Mapping[str, int]) -> Iterator[Summ
     """A game of each match in turn. The matches that show a bot for the first time lead."""
     by_match: dict[str, list[Summary]] = defaultdict(list)
     # The schedule goes deal by deal across the matches, so its start has some of each.
-    start = islice(_played_out(results), max(MOST_LISTED, 2 * len(results.fixtures)))
+    start = islice(_played_out(results), max(MOST_LISTED, 2 * len(results.matches)))
     for game in start:
         by_match[game.deal.partition("-")[0]].append(game)
     matches = sorted(
@@ -149,6 +149,6 @@ def _across_matches(results: Results, ranks: Mapping[str, int]) -> Iterator[Summ
 
 
 def _played_out(results: Results) -> Iterator[Summary]:
-    for _, games in groupby(results.games(), attrgetter("deal")):
-        if len(twins := list(games)) == 2:
-            yield from (game for game in twins if game.offender is None)
+    for _, games in groupby(results.iter_games(), attrgetter("deal")):
+        if len(legs := list(games)) == 2:
+            yield from (game for game in legs if game.offender is None)

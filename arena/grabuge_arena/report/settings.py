@@ -44,6 +44,6 @@ def bot_settings(bot: BotSpec) -> str:
 def export_command(results: Results) -> str:
     """The start of the command that prints a game's record, as typed in the league's folder."""
     league = results.league
-    name = "LEAGUE" if str(league.path) == "-" else shlex.quote(league.path.name)
+    name = shlex.quote(league.path.name) if league.path else "LEAGUE"
     moved = results.folder.path != ResultsFolder.of(league, None).path
     return f"grabuge-arena export {name}{' --out DIR' if moved else ''}"

@@ -64,7 +64,7 @@ def require(sound: bool, what: str) -> None:
 def _damaged(path: Path, why: object) -> GrabugeError:
     return GrabugeError(
         f"{path} is damaged ({why}), and has been left as it is."
-        " Restore a copy, or run with --fresh to set it aside"
+        " Restore a copy, or run with `fresh=True` to set it aside"
     )
 
 
@@ -95,6 +95,13 @@ def _snapshot(path: Path, flag: str) -> sqlite3.Connection | None:
         raise
     connection.close()
     return None
+
+
+def open_empty() -> sqlite3.Connection:
+    """A store in memory, with nothing in it."""
+    connection = sqlite3.connect(":memory:")
+    connection.executescript(_SCHEMA)
+    return connection
 
 
 def open_to_write(path: Path) -> sqlite3.Connection:

@@ -26,15 +26,15 @@ class ResultsFolder:
         self._logs = path / "logs"
 
     @classmethod
-    def of(cls, league: League, out: Path | None) -> "ResultsFolder":
-        """The folder given by --out, or else the one beside the league file."""
-        if out is None and str(league.path) == "-":
-            return cls(Path("league.results"))
-        return cls(out or league.path.with_name(f"{league.path.stem}.results"))
+    def of(cls, league: League, out: str | os.PathLike[str] | None) -> "ResultsFolder":
+        """The folder `out`, or else the one beside the league file."""
+        if out is not None:
+            return cls(Path(out))
+        return cls(_beside(league, f"{league.path.stem if league.path else 'league'}.results"))
 
     def private(self, league: League) -> tuple[Path, ...]:
         """What is no part of any bot, even inside its folder: the league's file, and this."""
-        file = [league.path] if league.path.is_file() else []
+        file = [_beside(league, league.path.name)] if league.path else []
         return tuple(path.absolute() for path in (*file, self.path))
 
     @contextmanager
@@ -46,14 +46,14 @@ class ResultsFolder:
         except OSError as error:
             raise GrabugeError(
                 f"can't write results to {self.path}: {error.strerror}."
-                " Choose another folder with --out"
+                " Choose another folder with `out=`"
             ) from None
         try:
             try:
                 fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
             except BlockingIOError:
                 raise GrabugeError(
-                    f"another run is already using {self.path}: wait for it, or use --out."
+                    f"another run is already using {self.path}: wait for it, or use `out=`."
                     " `standings` and `export` work meanwhile"
                 ) from None
             yield
@@ -98,3 +98,9 @@ class ResultsFolder:
             raise GrabugeError(
                 f"can't write {self.log(bot)}: {error.strerror}. The stored games are whole"
             ) from None
+
+
+def _beside(league: League, name: str) -> Path:
+    """A path in the league's folder, spelt as the user did unless the working folder has moved."""
+    typed = league.path.parent if league.path else Path()
+    return (typed if os.path.realpath(typed) == str(league.folder) else league.folder) / name

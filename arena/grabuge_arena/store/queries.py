@@ -1,33 +1,41 @@
-"""Every query of the store. Nothing here deletes a game."""
+"""Every query of the store."""
 
 import json
 import sqlite3
 import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
 from functools import lru_cache
 from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from grabuge_arena.config.spec import Sides
 from grabuge_arena.events import FinishedGame, TimeUse
-from grabuge_arena.pairing.matches import Sides
 from grabuge_arena.referee.game import Evidence
 from grabuge_arena.referee.summary import Summary
-from grabuge_arena.schedule import LEGS, GameId, Match
-from grabuge_arena.store.database import plain_errors, require
+from grabuge_arena.schedule import LEGS, GameId, Job, Match
+from grabuge_arena.store.database import (
+    open_empty,
+    open_to_read,
+    open_to_write,
+    plain_errors,
+    require,
+)
+from grabuge_arena.store.settings import StoredSettings
 from grabuge_arena.versions.fingerprint import Fingerprint
 
 _GAME = (
     "number, fixture, leg, seats, winner, reason, offender, magazine0, magazine1, turns, requests"
 )
-_AT_SLOT = "fixture = ? AND number = ? AND leg = ?"
+_AT_ID = "fixture = ? AND number = ? AND leg = ?"
 
 
 class StoredBot(NamedTuple):
-    """A bot as it last played. Its generation goes up when it changes."""
+    """A bot as it last played. Its version goes up when it changes."""
 
-    generation: int
+    version: int
     fingerprint: Fingerprint
 
 
@@ -38,20 +46,17 @@ class Store:
         self._connection = connection
         self.path = path
 
-    def close(self) -> None:
-        """Release the file."""
-        self._connection.close()
-
     def _rows(self, query: str, *values: object) -> Iterator[Any]:
         with plain_errors(self.path):
             # Not `yield from`, which would close the cursor late, maybe after the connection.
             for row in self._connection.execute(query, values):  # noqa: UP028
                 yield row
 
-    def settings(self) -> dict[str, Any]:
-        """The seed, rules and clock of the stored games. Empty before the first run."""
+    def settings(self) -> StoredSettings | None:
+        """The seed, rules and clock of the stored games. None before the first run."""
         with plain_errors(self.path):
-            return {key: _decode(text) for key, text in self._rows("SELECT * FROM settings")}
+            values = {key: _decode(text) for key, text in self._rows("SELECT * FROM settings")}
+        return StoredSettings.read(values, self.path) if values else None
 
     def bots(self) -> dict[str, StoredBot]:
         """Every bot that has been entered."""
@@ -71,7 +76,7 @@ class Store:
 
     def enter(
         self,
-        settings: Mapping[str, object],
+        settings: StoredSettings,
         bots: Mapping[str, StoredBot],
         matches: Iterable[Sides],
     ) -> None:
@@ -79,7 +84,7 @@ class Store:
         with plain_errors(self.path), self._connection as connection:
             connection.executemany(
                 "REPLACE INTO settings VALUES (?, ?)",
-                [(key, json.dumps(value)) for key, value in settings.items()],
+                [(key, json.dumps(value)) for key, value in settings._asdict().items()],
             )
             connection.executemany(
                 "REPLACE INTO bots VALUES (?, ?, ?)",
@@ -89,73 +94,79 @@ class Store:
                 "INSERT OR IGNORE INTO matches VALUES (?)", ((json.dumps(x),) for x in matches)
             )
 
-    def has_games(self) -> bool:
-        """Whether any game is stored, set aside or not."""
-        return any(self._rows("SELECT 1 FROM games LIMIT 1"))
+    def last_record(self) -> int:
+        """A number that grows with each stored game, and is 0 before the first."""
+        return int(next(self._rows("SELECT coalesce(max(id), 0) FROM records"))[0])
 
     def counts(self, deals: int | None = None) -> dict[str, int]:
-        """The number of games for each fixture's key, within its first `deals` deals."""
+        """The number of games for each match's key, within its first `deals` deals."""
         counts: dict[str, int] = {}
         for (key,) in self._rows("SELECT fixture FROM games WHERE number <= ?", deals or 2**62):
             counts[key] = counts.get(key, 0) + 1  # GROUP BY would sort all the rows first.
         return counts
 
-    def slots(self, key: str, numbers: range) -> set[GameId]:
-        """Which games of these deals of one fixture are stored."""
+    def results_of(self, job: Job) -> dict[GameId, Summary]:
+        """Those of a job's games that are stored."""
+        numbers = {game.number for game, _ in job.games}
         marks = ",".join("?" * len(numbers))
-        query = f"SELECT fixture, number, leg FROM games WHERE fixture = ? AND number IN ({marks})"
-        return set(map(GameId._make, self._rows(query, key, *numbers)))
+        query = f"SELECT {_GAME} FROM games WHERE fixture = ? AND number IN ({marks})"
+        bots = {version.name for version in job.versions}
+        with plain_errors(self.path):
+            return dict(_game(row, bots) for row in self._rows(query, job.match, *numbers))
 
-    def add(self, games: Iterable[FinishedGame]) -> list[FinishedGame]:
-        """Store games in one transaction, and give those that weren't there already."""
-        added = []
+    def add(self, games: Iterable[FinishedGame]) -> None:
+        """Store games in one transaction."""
         with plain_errors(self.path), self._connection as connection:
-            for game in games:
-                (key, number, leg), summary, record, cause, evidence = game
+            for (key, number, leg), summary, record, cause, evidence in games:
                 _, _, seats, winner, reason, offender, magazines, turns, requests = summary
+                forfeit = (cause, *evidence) if evidence else (None, None, None)
+                record_id = connection.execute(
+                    "INSERT INTO records VALUES (NULL, ?, ?, ?, ?)", (*forfeit, record)
+                ).lastrowid
                 row = (number, key, leg, _write_seats(seats), winner, reason, offender)
-                if connection.execute(
-                    "INSERT OR IGNORE INTO games VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?,"
-                    " (SELECT coalesce(max(id), 0) + 1 FROM records))",
-                    (*row, *magazines, turns, requests),
-                ).rowcount:
-                    forfeit = (cause, *evidence) if evidence else (None, None, None)
-                    connection.execute(
-                        "INSERT INTO records VALUES (NULL, ?, ?, ?, ?)", (*forfeit, record)
-                    )
-                    added.append(game)
-        return added
+                connection.execute(
+                    "INSERT INTO games VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                    (*row, *magazines, turns, requests, record_id),
+                )
+
+    def withdraw(self, games: Sequence[GameId]) -> None:
+        """Take back games of this run that a single worker would never have begun."""
+        with plain_errors(self.path), self._connection as connection:
+            connection.executemany(
+                f"DELETE FROM records WHERE id = (SELECT record FROM games WHERE {_AT_ID})", games
+            )
+            connection.executemany(f"DELETE FROM games WHERE {_AT_ID}", games)
 
     def games(
-        self, fixtures: Sequence[Match], *, forfeits_only: bool = False
+        self, matches: Sequence[Match], last_record: int, *, forfeits_only: bool = False
     ) -> Iterator[tuple[GameId, Summary]]:
-        """The games of these fixtures in schedule order: deal by deal across the fixtures."""
-        rank = {fixture.key: index for index, fixture in enumerate(fixtures)}
-        bots = {fixture.key: fixture.bots for fixture in fixtures}
-        where = "WHERE offender IS NOT NULL" if forfeits_only else ""
-        rows = self._rows(f"SELECT {_GAME} FROM games {where} ORDER BY number")
+        """These matches' games up to `last_record`, deal by deal across the matches."""
+        rank = {match.key: index for index, match in enumerate(matches)}
+        bots = {match.key: match.bots for match in matches}
+        where = "record <= ?" + " AND offender IS NOT NULL" * forfeits_only
+        rows = self._rows(f"SELECT {_GAME} FROM games WHERE {where} ORDER BY number", last_record)
         with plain_errors(self.path):
             for _, group in groupby(rows, itemgetter(0)):
                 current = [row for row in group if row[1] in rank]
                 current.sort(key=lambda row: (rank[row[1]], row[2]))
-                for number, key, leg, seats, winner, reason, offender, even, odd, *rest in current:
-                    require(leg in LEGS, "a game")
-                    slot = GameId(key, number, leg)
-                    outcome = (_read_seats(seats), winner, reason, offender, (even, odd))
-                    game = Summary(slot.id, slot.deal, *outcome, *rest)
-                    require(_is_game(game, bots[key]), "a game")
-                    yield slot, game
+                for row in current:
+                    yield _game(row, bots[row[1]])
 
-    def record(self, slot: GameId) -> bytes | None:
+    def check_games(self, matches: Sequence[Match]) -> None:
+        """Read these matches' games, so that damage shows before anything is written."""
+        for _ in self.games(matches, self.last_record()):
+            pass
+
+    def record(self, game_id: GameId) -> bytes | None:
         """The text of a game's record, even if the game has been set aside."""
         with plain_errors(self.path):
-            for (text,) in self._rows(self._from_record("text"), *slot):
+            for (text,) in self._rows(self._from_record("text"), *game_id):
                 return zlib.decompress(text)
         return None
 
-    def forfeit(self, slot: GameId) -> tuple[str, Evidence]:
+    def forfeit(self, game_id: GameId) -> tuple[str, Evidence]:
         """The cause of a stored forfeit, and its evidence."""
-        row: Sequence[Any] = next(self._rows(self._from_record("cause, wire, log"), *slot), ())
+        row: Sequence[Any] = next(self._rows(self._from_record("cause, wire, log"), *game_id), ())
         with plain_errors(self.path):
             require({*map(type, row)} == {str}, "a forfeit")
         cause, wire, log = row
@@ -163,10 +174,10 @@ class Store:
 
     @staticmethod
     def _from_record(columns: str) -> str:
-        return f"SELECT {columns} FROM games JOIN records ON id = record WHERE {_AT_SLOT}"
+        return f"SELECT {columns} FROM games JOIN records ON id = record WHERE {_AT_ID}"
 
     def add_time_use(self, use: TimeUse) -> None:
-        """Add to the totals of a bot's present generation."""
+        """Add to the totals of a bot's present version."""
         with plain_errors(self.path), self._connection as connection:
             connection.execute(
                 "INSERT INTO time_use"
@@ -177,12 +188,36 @@ class Store:
             )
 
     def time_use(self) -> dict[str, TimeUse]:
-        """The totals of each bot's present generation."""
+        """The totals of each bot's present version."""
         rows = self._rows(
             "SELECT bot, turns, clock, cpu FROM time_use"
             " JOIN bots ON name = bot AND bots.generation = time_use.generation"
         )
         return {row[0]: TimeUse(*row) for row in rows}
+
+
+@contextmanager
+def read_store(path: Path | None) -> Iterator[Store]:
+    """A snapshot of the file, which a run may be writing to. It is empty if there is no file."""
+    with closing((path and open_to_read(path)) or open_empty()) as connection:
+        yield Store(connection, path or Path())
+
+
+@contextmanager
+def write_store(path: Path) -> Iterator[Store]:
+    """The file, made if need be. The caller holds the folder's lock."""
+    with closing(open_to_write(path)) as connection:
+        yield Store(connection, path)
+
+
+def _game(row: Sequence[Any], bots: set[str]) -> tuple[GameId, Summary]:
+    number, key, leg, seats, winner, reason, offender, even, odd, turns, requests = row
+    require(leg in LEGS, "a game")
+    game_id = GameId(key, number, leg)
+    outcome = (_read_seats(seats), winner, reason, offender, (even, odd), turns, requests)
+    game = Summary(str(game_id), game_id.deal, *outcome)
+    require(_is_game(game, bots), "a game")
+    return game_id, game
 
 
 def _decode(text: object) -> Any:

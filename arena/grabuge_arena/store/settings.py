@@ -12,57 +12,67 @@ from grabuge_arena.store.database import plain_errors, require
 from grabuge_protocol import GrabugeError, Rules
 from grabuge_protocol.wire.clock import parse_time_control
 
+# These rules enter every game id, so the list may never change. A later rule counts only where it
+# differs from its default, which leaves older ids and stores as they are.
+_FIRST_RULES = ("players", "magazine", "discard", "turn_limit", "talk")
+
 
 class StoredSettings(NamedTuple):
     """What the games were played for, from which seed, and under which rules and clock."""
 
-    command: str  # "run" or "sprt"
+    command: str  # the one that filled the store, such as "run"
     seed: int
     secret: bool  # whether the seed was drawn here, and not given by the user
     play: Mapping[str, Any]  # the rules and the clock, by the names that a league file uses
 
     @classmethod
-    def wanted(cls, command: str, seed: int | None, terms: GameSettings) -> Self:
-        """The identity of a new store."""
-        play = {**terms.rules._asdict(), "time": str(terms.clock), "margin": float(terms.margin)}
+    def wanted(cls, command: str, seed: int | None, settings: GameSettings) -> Self:
+        """The settings of a new store."""
+        defaults = settings.rules._field_defaults
+        play = {
+            name: value
+            for name, value in settings.rules._asdict().items()
+            if name in _FIRST_RULES or value != defaults[name]
+        }
+        play |= {"time": str(settings.clock), "margin": float(settings.margin)}
         secret = seed is None
         return cls(command, secrets.randbits(SEED_BITS) if seed is None else seed, secret, play)
 
     @classmethod
-    def stored(cls, settings: Mapping[str, Any], path: Path) -> Self:
-        """Read a store's settings."""
+    def read(cls, values: Mapping[str, Any], path: Path) -> Self:
+        """From the rows of the store at `path`."""
         with plain_errors(path):
             try:
-                identity = cls(*(settings[name] for name in cls._fields))
-                identity.terms(GameSettings())
-                sound = isinstance(identity.seed, int)
+                settings = cls(*(values[name] for name in cls._fields))
+                settings.applied_to(GameSettings())
+                sound = isinstance(settings.seed, int)
             except (KeyError, TypeError, AttributeError, GrabugeError):
                 sound = False
             require(sound, "a setting")
-        return identity
+        return settings
 
     def check_same(self, wanted: "StoredSettings", folder: Path) -> None:
         """Raise GrabugeError, naming each setting, unless `wanted` can go on from these games."""
         if self.command != wanted.command:
             raise GrabugeError(
                 f"{folder} holds the results of `grabuge-arena {self.command}`:"
-                " choose another folder with --out"
+                " choose another folder with `out=`"
             )
-        changed = [
-            f'"{name}" was {self.play.get(name)} and is now {value}'
-            for name, value in wanted.play.items()
-            if self.play.get(name) != value
-        ]
+        changed = []
+        for name in {**wanted.play, **self.play}:
+            old, new = (settings.play.get(name, "the default") for settings in (self, wanted))
+            if old != new:
+                changed.append(f'"{name}" was {old} and is now {new}')
         if self.seed != wanted.seed and not (self.secret and wanted.secret):
             old, new = ("a secret one" if x.secret else x.seed for x in (self, wanted))
             changed.append(f'"seed" was {old} and is now {new}')
         if changed:
             raise GrabugeError(
                 f"the games in {folder} were played under other settings: {'; '.join(changed)}."
-                " Change that back, or run with --fresh to set them aside (nothing is deleted)"
+                " Change that back, or run with `fresh=True` to set them aside (nothing is deleted)"
             )
 
-    def terms(self, base: GameSettings) -> GameSettings:
+    def applied_to(self, base: GameSettings) -> GameSettings:
         """`base`, with the rules and clock of the stored games."""
         rules = Rules(**{name: self.play[name] for name in Rules._fields if name in self.play})
         clock = parse_time_control(self.play["time"])

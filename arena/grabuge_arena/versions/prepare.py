@@ -1,9 +1,10 @@
-"""Getting each bot fit to play before any game: build it, fingerprint it, and try its handshake."""
+"""Getting each bot ready before any game: build it, fingerprint it, and try its handshake."""
 
+import logging
 import os
 import select
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -17,6 +18,8 @@ from grabuge_arena.versions.fingerprint import Fingerprint, fingerprint
 from grabuge_protocol import GrabugeError
 from grabuge_protocol.text import printable
 
+log = logging.getLogger(__name__)
+
 BUILD_SECONDS = 600
 _BUILD_LINES = 30  # shown from each end of a failed build's output
 
@@ -25,7 +28,7 @@ _BUILD_LINES = 30  # shown from each end of a failed build's output
 class Prepared:
     """What became of each bot, by name."""
 
-    fit: dict[str, Fingerprint] = field(default_factory=dict)
+    ready: dict[str, Fingerprint] = field(default_factory=dict)
     broken: dict[str, str] = field(default_factory=dict)  # with the reason
     logs: dict[str, bytes] = field(default_factory=dict)  # of those that couldn't start
 
@@ -36,7 +39,6 @@ def prepare(
     sandbox: Sandbox | None,
     ignored: Sequence[Path],
     at_once: int,
-    tell: Callable[[str], None],
 ) -> Prepared:
     """Prepare every bot, so that one run names all the broken ones."""
     prepared = Prepared()
@@ -44,19 +46,19 @@ def prepare(
         for spec in bots:
             try:
                 if spec.build:
-                    tell(f'Building "{spec.name}"')
+                    log.info(f'Building "{spec.name}"')
                     _build(spec, launcher)
-                prepared.fit[spec.name] = fingerprint(spec, ignored)
+                prepared.ready[spec.name] = fingerprint(spec, ignored)
             except SupervisorLostError:
                 raise
             except GrabugeError as error:
                 prepared.broken[spec.name] = str(error)
-        built = [spec for spec in bots if spec.name in prepared.fit]
+        built = [spec for spec in bots if spec.name in prepared.ready]
         for first in range(0, len(built), at_once):
-            for failure, log in _try_starts(built[first : first + at_once], startup, launcher):
-                del prepared.fit[failure.bot]
+            for failure, output in _try_starts(built[first : first + at_once], startup, launcher):
+                del prepared.ready[failure.bot]
                 prepared.broken[failure.bot] = str(failure)
-                prepared.logs[failure.bot] = log
+                prepared.logs[failure.bot] = output
     return prepared
 
 
@@ -72,6 +74,7 @@ def _try_starts(
     for process in processes:
         try:
             process.greet(startup)
+            log.debug(f'Bot "{process.spec.name}" starts: {printable(process.spec.command_text)}')
         except StartError as error:
             yield error, process.take_log()
     quit_all(processes)

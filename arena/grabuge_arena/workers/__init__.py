@@ -1,1 +1,1 @@
-"""Playing jobs: in worker processes on this machine, or on a cluster."""
+"""Playing jobs: in worker processes on this machine, or on a Dask cluster."""

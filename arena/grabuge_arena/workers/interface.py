@@ -1,15 +1,16 @@
-"""What a worker must know before its first job, and what the runner needs of any workers."""
+"""What a worker must know before its first job, and what the arena needs of any workers."""
 
-import os
-from collections.abc import Generator, Iterator, Mapping
+import traceback
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from grabuge_arena.config.spec import BotSpec, GameSettings
 from grabuge_arena.events import Event
 from grabuge_arena.process.sandbox import Sandbox
 from grabuge_arena.schedule import Job
 from grabuge_arena.versions.fingerprint import Fingerprint
+from grabuge_protocol import GrabugeError
 
 
 @dataclass(frozen=True)
@@ -22,30 +23,45 @@ class WorkerConfig:
     sandbox: Sandbox | None
 
 
+class Failure(NamedTuple):
+    """Why a worker can't go on, in words for the user."""
+
+    text: str
+
+    @staticmethod
+    def of(error: Exception) -> "Failure":
+        """An error that we don't raise on purpose is our bug, and keeps its traceback."""
+        if isinstance(error, GrabugeError):
+            return Failure(str(error))
+        if isinstance(error, OSError):
+            return Failure(f"a worker can't go on: {error}. The stored games are whole")
+        return Failure(
+            "this is a bug in Grabuge, and no bot is to blame. The stored games are whole."
+            " Please report it, with the worker's traceback:\n"
+            + "".join(traceback.format_exception(error)).rstrip()
+        )
+
+
 class Workers(Protocol):
     """Something that plays jobs."""
 
-    def size(self) -> int:
-        """How many games it plays at a time."""
+    def start(self, config: WorkerConfig) -> None:
+        """Get ready for jobs between these bots. It may be called again after `stop`."""
 
-    def play(
-        self, config: WorkerConfig, jobs: Iterator[Job], games: int
-    ) -> Generator[list[Event], None, None]:
-        """Play the jobs, taking each only when it is needed, and give the events as they come.
+    def needs_job(self) -> bool:
+        """Whether some worker would be idle without another job."""
 
-        The jobs hold at most `games` games. It gives a list, perhaps empty, several times a
-        second. A game may come more than once.
+    def submit(self, job: Job, later: int) -> None:
+        """Take a job, after which at most `later` games will come."""
+
+    def receive(self) -> list[Event]:
+        """The events since the last call, after a wait of at most a fraction of a second.
+
+        Games that a worker lost are played again, so one may come more than once.
         """
 
-    def drop(self, bot: str) -> None:
-        """Spend as little more time as it can on the jobs under way in which `bot` plays."""
+    def cancel(self, matches: Collection[str]) -> None:
+        """Spend as little more time as it can on the matches with these keys."""
 
     def stop(self) -> list[Event]:
         """Abandon unfinished games, end every bot, and give the events that were still to come."""
-
-
-def usable_cores() -> int:
-    """The cores that this process may run on."""
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1

@@ -3,14 +3,13 @@
 import zlib
 from collections.abc import Callable, Iterator
 
-from grabuge_arena.events import Benched, Event, FinishedGame
-from grabuge_arena.process.launcher import BotLauncher, quit_all
+from grabuge_arena.events import Event, FinishedGame, StartFailed
+from grabuge_arena.process.launcher import BotLauncher
 from grabuge_arena.process.player import StartError
 from grabuge_arena.referee.game import referee_game
 from grabuge_arena.referee.summary import summarise
 from grabuge_arena.schedule import GameId, Job, game_setup, seating
 from grabuge_arena.workers.interface import WorkerConfig
-from grabuge_arena.workers.placement import Placement
 from grabuge_arena.workers.pool import BotPool, PoolKey
 from grabuge_protocol.record.writer import format_record
 
@@ -18,63 +17,56 @@ START_ATTEMPTS = 3
 
 
 class StoppedError(Exception):
-    """The runner's lifeline has closed. The game under way is not scored."""
+    """The worker has been told to stop. The game under way is not scored."""
 
 
 class JobRunner:
-    """Owns a launcher and a pool of warm bots."""
+    """Referees the games of a job, between bots that it keeps alive from game to game."""
 
     def __init__(
-        self, config: WorkerConfig, capacity: int, lifeline: int, chore: Callable[[], None]
+        self, config: WorkerConfig, capacity: int, stop: int, on_wait: Callable[[], None]
     ) -> None:
-        """Once the descriptor `lifeline` is readable or closed, any wait raises StoppedError.
+        """Once the descriptor `stop` is readable or closed, any wait raises StoppedError.
 
-        `chore` is called many times a second while bots think.
+        `on_wait` is called many times a second while bots think.
         """
-        self._chore = chore
-        self._placement = Placement()
         self._settings = config.settings
-        self._launcher = BotLauncher(config.sandbox, self._do_chores)
+        self._launcher = BotLauncher(config.sandbox, on_wait)
         self._pool = BotPool(config, self._launcher, capacity)
         self.poller = self._launcher.poller
-        self.poller.watch(lifeline, _stop)
+        self.poller.watch(stop, _stop)
 
     def play(self, job: Job) -> Iterator[list[Event]]:
         """The events of each game. A bot that won't start ends the job early."""
-        for slot, seed in job.games:
-            names = seating(job.sides, slot.number, slot.leg)
-            posts = [(name, names[:seat].count(name), slot.leg) for seat, name in enumerate(names)]
+        self._pool.use(job.versions)
+        for game, seed in job.games:
+            names = seating(job.sides, game.number, game.leg)
+            keys = [PoolKey(name, names[:i].count(name), game.leg) for i, name in enumerate(names)]
             self.poller.serve()  # A game between quick bots may never have had to wait.
-            self._pool.release_restless(playing=names)
-            warm = self._pool.warm(posts)
-            self._placement.begin(warm, complete=len(warm) == len(posts))
-            outcome = self._play_game(slot, seed, posts)
-            quit_all(self._placement.end())
-            yield [*self._pool.take_events(posts), outcome]
-            if isinstance(outcome, Benched):
+            self._pool.release_busy(playing=names)
+            outcome = self._play_game(game, seed, keys)
+            yield [*self._pool.take_events(keys), outcome]
+            if isinstance(outcome, StartFailed):
                 return
 
-    def _do_chores(self) -> None:
-        self._placement.review()
-        self._chore()
-
-    def _play_game(self, slot: GameId, seed: int, posts: list[PoolKey]) -> FinishedGame | Benched:
-        deal = game_setup(slot, seed, len(posts))
+    def _play_game(
+        self, game: GameId, seed: int, keys: list[PoolKey]
+    ) -> FinishedGame | StartFailed:
+        setup = game_setup(game, seed, len(keys))
         try:
             record, evidence = referee_game(
-                self._settings, deal, lambda seat: self._pool.process(posts[seat]), START_ATTEMPTS
+                self._settings, setup, lambda seat: self._pool.process(keys[seat]), START_ATTEMPTS
             )
         except StartError as error:
-            self._pool.release(posts)  # The others have been told of a game that won't be.
+            self._pool.release(keys)  # The others have been told of a game that won't be.
             cause = f"it failed to start {START_ATTEMPTS} times in a row:\n{error}"
-            return Benched(error.bot, cause)
+            return StartFailed(error.bot, cause)
         text = _compressed(format_record(record))
-        return FinishedGame(slot, summarise(record), text, record.cause, evidence)
+        return FinishedGame(game, summarise(record), text, record.cause, evidence)
 
     def close(self) -> list[Event]:
         """End every bot, and give the last events."""
         try:
-            self._placement.release()
             self._pool.release()
         finally:
             self._launcher.close()

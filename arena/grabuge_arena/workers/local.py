@@ -1,23 +1,26 @@
 """Worker processes on this machine. worker.py is the other end."""
 
 import contextlib
+import logging
 import resource
 import selectors
 import socket
 import subprocess
 import sys
 import time
-from collections import deque
-from collections.abc import Generator, Iterator
+from collections.abc import Collection, Sequence
 from multiprocessing.connection import Connection
 
-from grabuge_arena.events import Benched, Event, FinishedGame
-from grabuge_arena.schedule import Job
-from grabuge_arena.workers.interface import WorkerConfig
+from grabuge_arena.events import Event, FinishedGame
+from grabuge_arena.schedule import LEGS, Job
+from grabuge_arena.workers.backlog import MOST_LOSSES, Backlog
+from grabuge_arena.workers.interface import Failure, WorkerConfig
+from grabuge_arena.workers.messages import Cancel, Setup, Update
 from grabuge_arena.workers.pool import pool_capacity
 from grabuge_protocol import GrabugeError
 
-_MOST_LOSSES = 5  # workers in a row that may die before they finish a game
+log = logging.getLogger(__name__)
+
 _STOP_SECONDS = 1.2
 _TICK = 0.2
 _DESCRIPTORS_EACH = 2
@@ -35,7 +38,7 @@ def most_workers() -> int:
 class _Worker:
     """One process, and what is left of its job."""
 
-    def __init__(self) -> None:
+    def __init__(self, number: int) -> None:
         ours, theirs = socket.socketpair()
         with ours, theirs:
             self.process = subprocess.Popen(
@@ -46,126 +49,147 @@ class _Worker:
                 process_group=0,  # Ctrl-C is for the arena, which then stops its workers in order.
             )
             self.connection = Connection(ours.detach())
+        self.number = number
         self.job: Job | None = None
-        self.losses = 0  # of the workers before it that had this job and got nowhere
 
-    def send(self, message: object) -> None:
+    def send(self, message: Setup | Job | Cancel) -> None:
         with contextlib.suppress(ConnectionError):  # Its death shows when we next read from it.
             self.connection.send(message)
 
-    def cut_lifeline(self) -> None:
+    def ask_to_stop(self) -> None:
         assert self.process.stdin is not None
         self.process.stdin.close()
 
-    def bury(self) -> None:
-        self.cut_lifeline()
+    def kill(self) -> None:
+        self.ask_to_stop()
         self.connection.close()
         self.process.kill()
         self.process.wait()
 
 
 class LocalWorkers:
-    """Up to `size` workers, each started when there is a job for it, and replaced if it dies."""
+    """Workers that are each started when there is a job for them, and replaced if they die."""
 
-    def __init__(self, size: int, on_machine: int | None = None) -> None:
-        """`on_machine` is how many workers share the memory, if these are not all of them."""
-        self._size, self._on_machine = size, on_machine or size
-        self._workers: list[_Worker] = []
+    _config: WorkerConfig
+    _capacity: int
+
+    def __init__(self, cores: Sequence[set[int] | None], on_machine: int | None = None) -> None:
+        """`cores` has each worker's affinity, if it has one.
+
+        `on_machine` is how many workers share the memory, if these are not all of them.
+        """
+        self._cores, self._on_machine = cores, on_machine or len(cores)
+        self._workers: dict[int, _Worker] = {}
+        self._idle: list[_Worker] = []
         self._selector = selectors.PollSelector()
-        self._again: deque[tuple[Job, int]] = deque()  # the jobs of dead workers, with their losses
+        self._backlog = Backlog()
 
-    def size(self) -> int:
-        """How many games it plays at a time."""
-        return self._size
+    def start(self, config: WorkerConfig) -> None:
+        """Get ready for jobs. Workers that are running stay, with their bots."""
+        self._config, self._backlog = config, Backlog()
+        self._capacity = pool_capacity(config.settings.rules.players, self._on_machine)
 
-    def play(
-        self, config: WorkerConfig, jobs: Iterator[Job], games: int
-    ) -> Generator[list[Event], None, None]:
-        """Play the jobs, and give the events as they come. The workers stay for more."""
-        capacity = pool_capacity(config.settings.rules.players, self._on_machine)
-        idle = [worker for worker in self._workers if not worker.job]
-        while True:
-            while idle or len(self._workers) < self._size:
-                job, losses = self._again.popleft() if self._again else (next(jobs, None), 0)
-                if job is None:
-                    break
-                worker = idle.pop() if idle else self._hire(config, capacity)
-                worker.job, worker.losses = job, losses
-                worker.send(job)
-            if len(idle) == len(self._workers):
-                return
-            events: list[Event] = []
-            for key, _ in self._selector.select(_TICK):
-                self._hear(key.data, events, idle)
-            yield events
+    def needs_job(self) -> bool:
+        """Whether a worker is idle, or has yet to be started."""
+        return bool(self._idle) or len(self._workers) < len(self._cores)
 
-    def _hire(self, config: WorkerConfig, capacity: int) -> _Worker:
-        worker = _Worker()
-        self._workers.append(worker)
+    def submit(self, job: Job, later: int) -> None:
+        """Take a job, after which at most `later` games will come."""
+        self._backlog.add(job, later)
+        self._hand_out()
+
+    def receive(self) -> list[Event]:
+        """The events since the last call, after a short wait for some."""
+        events: list[Event] = []
+        for key, _ in self._selector.select(_TICK):
+            events += self._read(key.data)
+        self._hand_out()
+        return events
+
+    def _hand_out(self) -> None:
+        while self._backlog.waiting and self.needs_job():
+            worker = self._idle.pop() if self._idle else self._start_worker()
+            # Short jobs near the end keep every worker busy to the last.
+            deals = max(1, self._backlog.left // len(LEGS) // (4 * len(self._cores)))
+            worker.job = job = self._backlog.take_job(len(LEGS) * deals)
+            log.debug("Worker %d plays %s to %s", worker.number, job.games[0][0], job.games[-1][0])
+            worker.send(job)
+
+    def _start_worker(self) -> _Worker:
+        number = next(n for n in range(len(self._cores)) if n not in self._workers)
+        worker = self._workers[number] = _Worker(number)
+        cores = self._cores[number]
+        log.debug(
+            "Worker %d is process %d, on cores: %s", number, worker.process.pid, cores or "all"
+        )
         self._selector.register(worker.connection, selectors.EVENT_READ, worker)
-        worker.send((config, capacity))
+        worker.send(Setup(self._config, self._capacity, cores))
         return worker
 
-    def _hear(self, worker: _Worker, events: list[Event], idle: list[_Worker]) -> None:
+    def _read(self, worker: _Worker) -> list[Event]:
         try:
-            message = worker.connection.recv()
+            message: Update | Failure = worker.connection.recv()
         except (EOFError, OSError):
-            if worker in idle:
-                idle.remove(worker)
-            self._dismiss(worker)
-            self._play_again(worker)
-            return
-        if isinstance(message, str):
-            raise GrabugeError(f"{message}. The stored games are whole")
-        if message is None:
+            log.debug("Worker %d has died", worker.number)
+            self._remove(worker)
+            self._play_again(worker.job)
+            return []
+        if isinstance(message, Failure):
+            raise GrabugeError(message.text)
+        if message.job_done:
             worker.job = None
-            idle.append(worker)
-            return
-        events += message
-        if worker.job and message and isinstance(message[-1], FinishedGame | Benched):
-            played = sum(isinstance(event, FinishedGame) for event in message)
-            rest = worker.job.games[played:] if isinstance(message[-1], FinishedGame) else ()
-            worker.job, worker.losses = Job(worker.job.sides, rest), 0
+            self._idle.append(worker)
+        elif worker.job:
+            played = {event.id for event in message.events if isinstance(event, FinishedGame)}
+            worker.job = worker.job.without(played)
+        return message.events
 
-    def _dismiss(self, worker: _Worker) -> None:
-        self._selector.unregister(worker.connection)
-        self._workers.remove(worker)
-        worker.bury()
+    def _remove(self, worker: _Worker) -> None:
+        if worker in self._idle:
+            self._idle.remove(worker)
+        del self._workers[worker.number]
+        with contextlib.suppress(KeyError):  # An interrupt may have come before it was registered.
+            self._selector.unregister(worker.connection)
+        worker.kill()
 
-    def _play_again(self, worker: _Worker) -> None:
-        if not (worker.job and worker.job.games):
+    def _play_again(self, job: Job | None) -> None:
+        if not (job and job.games):
             return
-        if worker.losses + 1 >= _MOST_LOSSES:
-            bots = ", ".join(sorted({name for side in worker.job.sides for name in side}))
+        if self._backlog.count_loss(job):
+            bots = ", ".join(sorted(version.name for version in job.versions))
             raise GrabugeError(
-                f"{_MOST_LOSSES} workers in a row died during a game between {bots}. Is the machine"
+                f"{MOST_LOSSES} workers in a row died during a game between {bots}. Is the machine"
                 " out of memory or processes? The stored games are whole"
             )
-        self._again.append((worker.job, worker.losses + 1))
+        self._backlog.take_back([job])
 
-    def drop(self, bot: str | None = None) -> None:
-        """End the jobs in which `bot` plays, or else all jobs, after their present games."""
-        for worker in self._workers:
-            if worker.job and worker.job.games:
-                first, second = worker.job.sides
-                if bot is None or bot in first + second:
-                    worker.job = Job(worker.job.sides, ())
-                    worker.send(None)
+    @property
+    def busy(self) -> bool:
+        """Whether any worker has a job."""
+        return len(self._idle) < len(self._workers)
+
+    def cancel(self, matches: Collection[str]) -> None:
+        """End the jobs of the matches with these keys, after their present games."""
+        self._backlog.cancel(matches)
+        for worker in self._workers.values():
+            if worker.job and worker.job.games and worker.job.match in matches:
+                worker.job = worker.job._replace(games=())
+                worker.send(Cancel())
 
     def stop(self) -> list[Event]:
         """Abandon unfinished games, end every bot, and give the events that were still to come."""
         events: list[Event] = []
         deadline = time.monotonic() + _STOP_SECONDS
         try:
-            for worker in self._workers:
-                worker.cut_lifeline()
+            for worker in self._workers.values():
+                worker.ask_to_stop()
             while self._workers and (left := deadline - time.monotonic()) > 0:
                 for key, _ in self._selector.select(left):
                     if not _read_last(key.data, events):
-                        self._dismiss(key.data)
+                        self._remove(key.data)
         finally:
-            for worker in self._workers[:]:
-                self._dismiss(worker)
+            for worker in list(self._workers.values()):
+                self._remove(worker)
         return events
 
 
@@ -175,6 +199,6 @@ def _read_last(worker: _Worker, events: list[Event]) -> bool:
         message = worker.connection.recv()
     except Exception:  # Its end, or the rest of a message whose reading was interrupted.
         return False
-    if isinstance(message, list):
-        events += message
+    if isinstance(message, Update):
+        events += message.events
     return True

@@ -3,25 +3,35 @@
 import os
 import resource
 import time
-from collections.abc import Container
+from collections.abc import Container, Iterable
+from dataclasses import replace
+from typing import NamedTuple
 
 from grabuge_arena.events import Event, Logged, TimeUse
 from grabuge_arena.process.launcher import BotLauncher, quit_all
 from grabuge_arena.process.player import BotProcess, StartError
+from grabuge_arena.schedule import BotVersion
 from grabuge_arena.versions.fingerprint import edited_file
 from grabuge_arena.workers.interface import WorkerConfig
 from grabuge_protocol import GrabugeError
-
-# A bot's name, which of its seats in a game, and which leg of a deal. Both legs have the same
-# cards, and with a process for each leg no process ever sees a deal twice.
-PoolKey = tuple[str, int, int]
 
 _DESCRIPTORS_EACH = 4
 _DESCRIPTORS_SPARE = 16
 _MEMORY_EACH = 128 << 20  # a guess, which only bounds how many wait idle
 _MOST = 128
-_INSPECTION = 1.0  # seconds between two looks at the idle processes
-_RESTLESS = 0.03  # the share of a core that an idle process may use
+_CHECK_SECONDS = 1.0  # seconds between two looks at the idle processes
+_MOST_IDLE_CPU = 0.03  # the share of a core that an idle process may use
+
+
+class PoolKey(NamedTuple):
+    """Which process plays a seat.
+
+    Both legs of a deal have the same cards, so with a process for each none sees a deal twice.
+    """
+
+    bot: str
+    copy: int  # how many earlier seats the bot has in this game
+    leg: int
 
 
 def pool_capacity(players: int, workers: int) -> int:
@@ -46,58 +56,62 @@ class BotPool:
     def __init__(self, config: WorkerConfig, launcher: BotLauncher, capacity: int) -> None:
         self._config, self._launcher, self._capacity = config, launcher, capacity
         self._processes: dict[PoolKey, BotProcess] = {}  # the longest idle first
+        self._specs = dict(config.bots)  # with the options of the latest job
         self._events: list[Event] = []
-        self._inspected = time.monotonic()
+        self._checked = time.monotonic()
         self._idle_cpu: dict[tuple[BotProcess, int], float] = {}  # by process and games played
 
-    def process(self, post: PoolKey) -> BotProcess:
-        """The post's process, or a new one if it has none alive. Raises StartError."""
-        process = self._processes.pop(post, None)
+    def use(self, versions: Iterable[BotVersion]) -> None:
+        """Play these versions from now on. A process takes its options only when it starts."""
+        for name, _, options in versions:
+            if self._specs[name].options != dict(options):
+                self._specs[name] = replace(self._specs[name], options=dict(options))
+                self.release([key for key in self._processes if key.bot == name])
+
+    def process(self, key: PoolKey) -> BotProcess:
+        """The key's process, or a new one if it has none alive. Raises StartError."""
+        process = self._processes.pop(key, None)
         if process and process.ended:
             self._account(process)
             process = None
         if process is None:
             if len(self._processes) >= self._capacity:
                 self.release([next(iter(self._processes))])
-            process = self._start(post[0])
-        self._processes[post] = process
+            process = self._start(key.bot)
+        self._processes[key] = process
         return process
 
-    def warm(self, posts: list[PoolKey]) -> list[BotProcess]:
-        """The processes that these posts have already."""
-        return [self._processes[post] for post in posts if post in self._processes]
-
     def _start(self, name: str) -> BotProcess:
-        spec = self._config.bots[name]
+        spec = self._specs[name]
         if edited := edited_file(spec, self._config.fingerprints[name]):
             raise StartError(spec, f"its file {edited} has changed since this run began")
         return self._launcher.start(spec)
 
-    def release(self, posts: list[PoolKey] | None = None) -> None:
-        """End the processes of these posts, or of all."""
-        posts = list(self._processes) if posts is None else posts
-        leaving = [self._processes.pop(post) for post in posts if post in self._processes]
+    def release(self, keys: list[PoolKey] | None = None) -> None:
+        """End the processes of these keys, or of all."""
+        keys = list(self._processes) if keys is None else keys
+        leaving = [self._processes.pop(key) for key in keys if key in self._processes]
         quit_all(leaving)
         for process in leaving:
             self._account(process)
 
-    def release_restless(self, playing: Container[str]) -> None:
+    def release_busy(self, playing: Container[str]) -> None:
         """End the processes that compute while other bots play, which is on those bots' clocks.
 
-        Stopping them would keep them warm, but one might hold a lock that its twin needs.
+        Stopping them would keep them warm, but one might hold a lock that another copy needs.
         """
-        elapsed = time.monotonic() - self._inspected
-        if elapsed < _INSPECTION:
+        elapsed = time.monotonic() - self._checked
+        if elapsed < _CHECK_SECONDS:
             return
-        self._inspected += elapsed
+        self._checked += elapsed
         before, self._idle_cpu = self._idle_cpu, {}
-        restless = []
-        for post, process in self._processes.items():
-            if post[0] not in playing:
+        busy = []
+        for key, process in self._processes.items():
+            if key.bot not in playing:
                 cpu = self._idle_cpu[process, process.games] = process.cpu_so_far()
-                if cpu - before.get((process, process.games), cpu) > _RESTLESS * elapsed:
-                    restless.append(post)
-        self.release(restless)
+                if cpu - before.get((process, process.games), cpu) > _MOST_IDLE_CPU * elapsed:
+                    busy.append(key)
+        self.release(busy)
 
     def _account(self, process: BotProcess) -> None:
         self._collect_log(process)
@@ -110,9 +124,10 @@ class BotPool:
         if data := process.take_log():
             self._events.append(Logged(process.spec.name, data))
 
-    def take_events(self, posts: list[PoolKey]) -> list[Event]:
-        """The time use since the last call, and the logs of these posts and of ended processes."""
-        for process in self.warm(posts):
-            self._collect_log(process)
+    def take_events(self, keys: list[PoolKey]) -> list[Event]:
+        """The time use since the last call, and the logs of these keys and of ended processes."""
+        for key in keys:
+            if process := self._processes.get(key):
+                self._collect_log(process)
         events, self._events = self._events, []
         return events

@@ -1,22 +1,23 @@
 """A local worker process: `python -m grabuge_arena.workers.worker DESCRIPTOR`.
 
-Its standard input is its lifeline. The arena never writes there, and closes it to stop the worker,
-as the system does if the arena is killed. On DESCRIPTOR it receives (config, capacity), then jobs,
-or None to drop the present one. It sends lists of events, None after each job, or an error's text.
+It exchanges the messages of messages.py on DESCRIPTOR. The arena never writes to its standard
+input, and closes that to stop it, as the system does if the arena is killed.
 """
 
 import contextlib
 import gc
+import os
 import select
 import sys
 import time
-import traceback
 from multiprocessing.connection import Connection
 
 from grabuge_arena.events import Event, FinishedGame
 from grabuge_arena.process.spawner import SupervisorLostError
+from grabuge_arena.schedule import Job
+from grabuge_arena.workers.interface import Failure
 from grabuge_arena.workers.job_runner import JobRunner, StoppedError
-from grabuge_protocol import GrabugeError
+from grabuge_arena.workers.messages import Setup, Update
 
 _MOST_HELD = 0.2  # seconds
 
@@ -42,55 +43,57 @@ class _Outbox:
         if time.monotonic() >= self._due:
             self.send()
 
-    def send(self) -> None:
-        if self._held:
+    def send(self, *, job_done: bool = False) -> None:
+        if self._held or job_done:
             held, self._held = self._held, []
-            self._arena.send(held)
+            self._arena.send(Update(held, job_done))
             self._due = time.monotonic() + _MOST_HELD
 
 
 def main() -> None:
-    """Play jobs until the lifeline closes."""
+    """Play jobs until standard input closes."""
     gc.freeze()  # No collection, the one at exit included, need look at the modules.
     arena = Connection(int(sys.argv[1]))
-    outbox = _Outbox(arena)
-    with contextlib.suppress(ConnectionError, EOFError):
-        config, capacity = arena.recv()
-        runner = JobRunner(config, capacity, lifeline=sys.stdin.fileno(), chore=outbox.send_if_due)
+    with contextlib.suppress(ConnectionError, EOFError):  # The arena has gone.
         try:
-            try:
-                _serve(arena, outbox, runner)
-            finally:
-                outbox.send()
+            _work(arena, arena.recv())
         except (StoppedError, SupervisorLostError):
             pass  # If the arena still wants this job played, it will start another worker.
         except (ConnectionError, EOFError):
             raise
-        except (GrabugeError, OSError) as error:
-            arena.send(f"a worker can't go on: {error}")
         except Exception as error:
-            place = traceback.extract_tb(error.__traceback__)[-1]
-            arena.send(f"the referee has a bug: {error!r} at {place.filename}:{place.lineno}")
+            arena.send(Failure.of(error))
+
+
+def _work(arena: Connection, setup: Setup) -> None:
+    if setup.cores:
+        os.sched_setaffinity(0, setup.cores)  # The bots inherit it.
+    outbox = _Outbox(arena)
+    runner = JobRunner(setup.config, setup.capacity, sys.stdin.fileno(), outbox.send_if_due)
+    try:
+        _serve(arena, outbox, runner)
+    finally:
+        try:
+            outbox.send()
         finally:
-            arena.send(runner.close())
+            arena.send(Update(runner.close()))
 
 
 def _serve(arena: Connection, outbox: _Outbox, runner: JobRunner) -> None:
-    orders = select.poll()
-    orders.register(arena, select.POLLIN)
+    messages = select.poll()
+    messages.register(arena, select.POLLIN)
     anything = select.poll()
     anything.register(arena, select.POLLIN)
     anything.register(runner.poller, select.POLLIN)
     while True:
         anything.poll()
         runner.poller.serve()
-        if orders.poll(0) and (job := arena.recv()):
+        if messages.poll(0) and isinstance(job := arena.recv(), Job):
             for events in runner.play(job):
                 outbox.add(events)
-                if orders.poll(0):
+                if messages.poll(0):  # Only a Cancel comes during a job.
                     break
-            outbox.send()
-            arena.send(None)
+            outbox.send(job_done=True)
 
 
 if __name__ == "__main__":

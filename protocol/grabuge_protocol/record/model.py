@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from grabuge_protocol.game.rules import Rules
 from grabuge_protocol.game.state import Result
+from grabuge_protocol.record.decisions import Decision, list_decisions
 from grabuge_protocol.record.replies import Replies
 from grabuge_protocol.wire.clock import TimeControl
 
@@ -28,3 +29,7 @@ class Record(NamedTuple):
     replies: Replies
     result: Result
     cause: str = ""  # what the offender did, if there is one
+
+    def decisions(self) -> list[Decision]:
+        """Each request of the game, in order, with the reply that it got."""
+        return list_decisions(self)

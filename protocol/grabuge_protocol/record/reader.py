@@ -19,8 +19,9 @@ MAX_RECORD_LINE = 1_000_000
 _FILLER = re.compile(r"\s*+(?:#.*+\s*+)*+")
 
 
-def read_record(data: bytes, source: str = "record") -> Record:
-    """Read a file's bytes. Raises RecordError, naming `source` and the first bad line."""
+def read_record(text: str | bytes, source: str = "record") -> Record:
+    """Read a record's text. Raises GrabugeError, naming `source` and the first bad line."""
+    data = text.encode(errors="surrogatepass") if isinstance(text, str) else text
     if len(data) > MAX_RECORD_BYTES:
         raise RecordError(f"{source}: over {MAX_RECORD_BYTES >> 20} MiB, the limit for a record")
     try:

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from grabuge_arena.config import load_league
+from grabuge_arena import League
 from grabuge_arena.config.spec import BotSpec
 from grabuge_protocol import GrabugeError
 
@@ -25,7 +25,7 @@ def enter(folder, text=SOUND):
 
 def load(pattern="students/*/bot.yaml", more=""):
     Path("league.yaml").write_text(f"bots: [book]\nbots_from: '{pattern}'\n{more}")
-    return load_league(Path("league.yaml"))
+    return League.load(Path("league.yaml"))
 
 
 def names(league):

@@ -9,7 +9,6 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from grabuge_arena.config import load_league, starter_league
 from grabuge_arena.config.league import League
 from grabuge_arena.config.spec import BotSpec, GameSettings
 from grabuge_protocol import GrabugeError, Rules
@@ -59,7 +58,7 @@ def load(tmp_path, monkeypatch):
 
     def load(text):
         Path("cup.yaml").write_bytes(text if isinstance(text, bytes) else text.encode())
-        return load_league(Path("cup.yaml"))
+        return League.load(Path("cup.yaml"))
 
     return load
 
@@ -282,24 +281,25 @@ def test_what_is_not_a_file_is_refused_without_waiting(tmp_path):
     os.mkfifo(tmp_path / "fifo")
     for name, cause in (("fifo", "a pipe"), (".", "a folder"), ("none", "No such file")):
         with pytest.raises(GrabugeError, match=cause):
-            load_league(tmp_path / name)
+            League.load(tmp_path / name)
 
 
 def test_paths_start_from_the_files_folder(load, tmp_path, monkeypatch):
     here = load(FULL)
     monkeypatch.chdir(tmp_path.parent)
-    assert load_league(Path(tmp_path.name, "cup.yaml")).bots == here.bots
+    assert League.load(Path(tmp_path.name, "cup.yaml")).bots == here.bots
 
 
 def test_a_dash_reads_standard_input(load, monkeypatch):
     monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(FULL.encode("utf-16"))))
-    assert load_league(Path("-")) == replace(load(FULL), path=Path("-"))
+    assert League.load(Path("-")) == replace(load(FULL), path=None)
 
 
 def test_the_starter_file_shows_the_true_defaults_and_a_sound_bot(load):
-    plain = load(starter_league())
+    starter = page_text("arena/grabuge_arena/config/starter.yaml")
+    plain = load(starter)
     assert plain == League(Path("cup.yaml"), "cup", plain.bots)
-    uncommented = load(re.sub(r"(?m)^( *)# (?=(- |  )?\w+:)", r"\1", starter_league()))
+    uncommented = load(re.sub(r"(?m)^( *)# (?=(- |  )?\w+:)", r"\1", starter))
     assert replace(uncommented, name="cup", bots=uncommented.bots[:-1]) == plain
     assert uncommented.bots[-1].options == {"Depth": "3"}
 

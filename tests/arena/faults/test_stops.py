@@ -156,5 +156,10 @@ def test_a_referee_that_raises_ends_the_run_with_its_error_and_no_loss(league, m
     )
     monkeypatch.setenv("PYTHONPATH", str(league.path))
     league.write({"one": fake(*CLINGING), "two": fake()})
-    assert "the referee has a bug: ZeroDivisionError" in league.run(status=2).stderr
+    process = league.start_run()
+    _, told = process.communicate()
+    assert process.returncode == 2
+    assert told.count("Traceback") == 1
+    for part in ("a bug in Grabuge", "job_runner.py", "in referee_game", "ZeroDivisionError"):
+        assert part in told
     assert league.stored() == 0

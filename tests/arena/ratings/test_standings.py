@@ -81,7 +81,7 @@ def test_the_order_of_names_does_not_matter():
 
 def test_the_json_keys_are_these():
     games = simulated(dict.fromkeys("abcde", 0), mixed("abcde"), 5)
-    document = compute_standings("abcde", games).to_json()
+    document = compute_standings("abcde", games).to_dict()
     assert json.loads(json.dumps(document)) == document
     assert list(document) == ["games", "standings", "partnerships", "notes"]
     assert " ".join(document["standings"][0]) == (
@@ -142,7 +142,7 @@ def any_games(draw):
 @given(any_games())
 def test_any_results_give_finite_and_consistent_standings(games):
     standings = compute_standings("abcdef", games)
-    json.dumps(standings.to_json(), allow_nan=False)
+    json.dumps(standings.to_dict(), allow_nan=False)
     assert standings.games == len(games)
     ratings = [row.rating for row in standings.rows]
     assert ratings == sorted(ratings, reverse=True)

@@ -6,14 +6,12 @@ import sqlite3
 import zlib
 from contextlib import closing
 
-from grabuge_arena.config import load_league
+from grabuge_arena import League, Results
 from grabuge_arena.events import TimeUse
 from grabuge_arena.report.league import write_report
-from grabuge_arena.results import open_results
-from grabuge_arena.schedule import make_matches, seating
-from grabuge_arena.store.database import open_to_write
+from grabuge_arena.schedule import BotVersion, make_matches, seating
 from grabuge_arena.store.folder import ResultsFolder
-from grabuge_arena.store.queries import Store, StoredBot
+from grabuge_arena.store.queries import StoredBot, write_store
 from grabuge_arena.store.settings import StoredSettings
 from grabuge_protocol.record.reader import read_record
 from tests.pages import ROOT
@@ -28,19 +26,19 @@ def make_store(folder, names, deals, record, *, reach=1, forfeit_every=0, **keys
     game = read_record(record)
     players = game.rules.players
     path.write_text(json.dumps({"players": players, "deals": deals or 1, "bots": bots}))
-    league = load_league(path)
+    league = League.load(path)
     results = ResultsFolder.of(league, None)
     results.path.mkdir()
-    identity = StoredSettings.wanted("run", 1, league.settings)
+    settings = StoredSettings.wanted("run", 1, league.settings)
     pairs = [sorted((a, b)) for i, a in enumerate(names) for b in names[i + 1 : i + 1 + reach]]
     matches = sorted(tuple((name,) * (players // 2) for name in pair) for pair in pairs)
-    with closing(Store(open_to_write(results.database), results.database)) as store:
-        store.enter(identity._asdict(), dict.fromkeys(names, StoredBot(0, {})), matches)
+    with write_store(results.database) as store:
+        store.enter(settings, dict.fromkeys(names, StoredBot(0, {})), matches)
         for number, name in enumerate(names[1:], 1):
             store.add_time_use(TimeUse(name, 1000, number / 7, number / 5))
     luck, rows = random.Random(1), []
-    for fixture in make_matches(1, identity.play, matches, dict.fromkeys(names, 0)):
-        seatings = [json.dumps(seating(fixture.sides, 1, leg)) for leg in (0, 1)]
+    for match in make_matches(1, settings.play, matches, {x: BotVersion(x, 0) for x in names}):
+        seatings = [json.dumps(seating(match.sides, 1, leg)) for leg in (0, 1)]
         for number in range(1, deals + 1):
             for leg in (0, 1):
                 seats = seatings[leg]
@@ -48,7 +46,7 @@ def make_store(folder, names, deals, record, *, reach=1, forfeit_every=0, **keys
                 if forfeit_every and luck.randrange(forfeit_every) == 0:
                     outcome = (1, "crash", 0)
                 size = (game.result.turns, len(game.replies))
-                rows.append((number, fixture.key, leg, seats, *outcome, *size))
+                rows.append((number, match.key, leg, seats, *outcome, *size))
     with closing(sqlite3.connect(results.database)) as connection, connection:
         evidence = ("<" * 9000, "<" * 9000, zlib.compress(record))
         connection.execute("INSERT INTO records VALUES (1, ?, ?, '', ?)", evidence)
@@ -58,7 +56,6 @@ def make_store(folder, names, deals, record, *, reach=1, forfeit_every=0, **keys
 
 def report_of(path):
     """Write the league's report, and give its path."""
-    league = load_league(path)
-    with open_results(league, ResultsFolder.of(league, None)) as results:
-        write_report(results, results.standings())
-        return results.folder.report
+    results = Results.open(path)
+    write_report(results, results.standings())
+    return results.folder.report

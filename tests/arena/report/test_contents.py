@@ -8,10 +8,8 @@ from contextlib import closing
 
 import pytest
 
-from grabuge_arena.config import load_league
+from grabuge_arena import Results
 from grabuge_arena.report.choice import MOST_MOVES
-from grabuge_arena.results import open_results
-from grabuge_arena.store.folder import ResultsFolder
 from grabuge_protocol import Game, Rules
 from grabuge_protocol.record.reader import read_record
 from grabuge_protocol.record.replies import Replies, Reply
@@ -50,11 +48,10 @@ def endless_game(turns):
 
 
 def test_no_seed_secret_or_path_is_in_the_file(played):
-    text, settings = played.report.read_text("utf-8"), load_league(played.path)
-    with open_results(settings, ResultsFolder.of(settings, None)) as results:
-        records = [read_record(results.record(game["id"])) for game in played.games]
-        seeds = {settings.seed, *(fixture.seed for fixture in results.fixtures)}
-        assert all("a private remark" in forfeit.evidence.log for forfeit in results.forfeits())
+    text, results = played.report.read_text("utf-8"), Results.open(played.path)
+    records = [results.record(game["id"]) for game in played.games]
+    seeds = {results.league.seed, *(match.seed for match in results.matches)}
+    assert all("a private remark" in forfeit.evidence.log for forfeit in results.forfeits())
     seeds |= {record.seed for record in records}
     seeds |= {seat.seed for record in records for seat in record.seats}
     secrets = [form for seed in seeds for form in (str(seed), f"{seed:x}")]

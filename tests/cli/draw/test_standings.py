@@ -119,7 +119,7 @@ def test_control_characters_are_spelt_out_in_every_form():
 def test_csv_has_the_columns_and_numbers_of_the_json():
     standings = level(HOSTILE)
     lines = list(csv.DictReader(io.StringIO(standings_csv(standings))))
-    for line, row in zip(lines, standings.to_json()["standings"], strict=True):
+    for line, row in zip(lines, standings.to_dict()["standings"], strict=True):
         assert list(line) == list(row)
         assert line["name"].removeprefix("'") == row["name"]
         assert line["name"][0] not in "=-"

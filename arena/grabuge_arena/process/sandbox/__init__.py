@@ -10,7 +10,7 @@ from pathlib import Path
 
 from grabuge_arena.config.spec import BotSpec
 from grabuge_arena.process.sandbox import toolchains
-from grabuge_arena.process.sandbox.mounts import plan_mounts, real
+from grabuge_arena.process.sandbox.mounts import forget_paths, plan_mounts, real
 from grabuge_arena.process.sandbox.seccomp import system_call_filter
 from grabuge_protocol import GrabugeError
 from grabuge_protocol.text import printable, quoted
@@ -52,6 +52,7 @@ class Sandbox:
         """Try the sandbox. Raises GrabugeError, with the remedy, if it can't be enforced here."""
         if sys.platform != "linux":
             raise GrabugeError("the sandbox needs Linux: use a Linux machine, or turn it off")
+        forget_paths()
         for folder in set(map(real, self.hidden)) & set(map(real, self.folders)):
             raise _results_in_the_way(folder)
         probe = (sys.executable, "-I", "-S", "-c", _PROBE)
@@ -143,7 +144,7 @@ def shared_folder_warnings(bots: Iterable[BotSpec]) -> list[str]:
 def _results_in_the_way(folder: Path) -> GrabugeError:
     return GrabugeError(
         f"{printable(str(folder))} is both a bot's folder and the results folder,"
-        " which the sandbox must hide: choose another with --out"
+        " which the sandbox must hide: choose another with `out=`"
     )
 
 

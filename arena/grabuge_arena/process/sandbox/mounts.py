@@ -64,6 +64,12 @@ def plan_mounts(
     return plan.arguments(scratch_size)
 
 
+def forget_paths() -> None:
+    """Look at the file system afresh: one process may play many runs."""
+    for cached in (_real_folders, _trace, _channels):
+        cached.cache_clear()
+
+
 class _Mounts:
     def __init__(self, rules: dict[Path, Access], links: dict[Path, str]) -> None:
         self._rules = {str(path): access for path, access in rules.items()}

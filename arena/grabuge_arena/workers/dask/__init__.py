@@ -1,6 +1,6 @@
 """Playing jobs on a Dask cluster. docs/cluster.md is the manual.
 
-In the arena: address (the guard), link (all talk with Dask), workers and backlog.
-On each Dask worker: station, which checks the bots through preflight and plays them at a table.
-Importing this package, or address, doesn't import Dask.
+In the arena, `address` checks where to connect, `client` does all talk with Dask, and `cluster`
+hands out batches of jobs. On each Dask worker, `remote` holds the run's state, `preflight` checks
+the bots, and `batch_runner` plays. Importing this package, or `address`, doesn't import Dask.
 """

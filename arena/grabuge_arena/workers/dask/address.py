@@ -19,7 +19,7 @@ def scheduler_address(text: str, *, insecure: bool) -> str:
     port = int(found["port"] or _DEFAULT_PORT) if found else 0
     if not found or not 0 < port < 1 << 16:
         raise GrabugeError(
-            f"--scheduler: {quoted(text)} is not an address such as tcp://127.0.0.1:8786"
+            f"`scheduler=`: {quoted(text)} is not an address such as tcp://127.0.0.1:8786"
             " or tls://HOST:8786"
         )
     scheme = found["scheme"] or "tcp"
@@ -29,7 +29,7 @@ def scheduler_address(text: str, *, insecure: bool) -> str:
         raise GrabugeError(
             f"{address} is a plain connection beyond loopback: whoever is on that network could"
             " read the deals and run code on this machine. Use tls://, or an SSH tunnel to"
-            " 127.0.0.1, or give --insecure if you trust the whole network"
+            " 127.0.0.1, or give `insecure=True` if you trust the whole network"
         )
     return address
 

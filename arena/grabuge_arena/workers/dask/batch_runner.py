@@ -1,18 +1,18 @@
-"""What one of a Dask worker's threads plays on: a local worker process, with its warm bots.
+"""One of a Dask worker's threads plays through a local worker process, with its warm bots.
 
-The runner is in that process, and not in the thread, so that no bot's clock runs while it waits
+The referee is in that process, and not in the thread, so that no bot's clock runs while it waits
 for Python's lock behind Dask or behind another game.
 """
 
+import sys
 import threading
 import time
 from collections.abc import Sequence
-from contextlib import closing
-from itertools import takewhile
 
-from grabuge_arena.events import Benched, Event, FinishedGame, Logged
+from grabuge_arena.events import Event, FinishedGame, Logged, StartFailed
 from grabuge_arena.schedule import GameId, Job
-from grabuge_arena.workers.interface import WorkerConfig, usable_cores
+from grabuge_arena.workers.cores import usable_cores
+from grabuge_arena.workers.interface import WorkerConfig
 from grabuge_arena.workers.local import LocalWorkers
 
 _MOST_REMEMBERED = 50_000  # games, after which new bots cost less than the memory
@@ -25,7 +25,7 @@ class BatchRunner:
     def __init__(self, config: WorkerConfig, closing: threading.Event) -> None:
         self._config, self._closing = config, closing
         self._seen: set[GameId] = set()
-        self._worker = LocalWorkers(1, on_machine=usable_cores())
+        self._worker = LocalWorkers([None], on_machine=usable_cores())
 
     def play(self, batch: Sequence[Job], seconds: float) -> list[Event]:
         """The batch's events.
@@ -36,22 +36,21 @@ class BatchRunner:
         events: list[Event] = []
         # Dask may run a task twice, and the arena may send a game again. The bots that are here
         # would know its cards.
-        slots = [slot for job in batch for slot, _ in job.games]
-        if not self._seen.isdisjoint(slots) or len(self._seen) > _MOST_REMEMBERED:
+        ids = [game for job in batch for game, _ in job.games]
+        if not self._seen.isdisjoint(ids) or len(self._seen) > _MOST_REMEMBERED:
             events += self.close()
-        deadline, logged, enough = time.monotonic() + seconds, 0, False
-        jobs = takewhile(lambda _: not enough, batch)
-        with closing(self._worker.play(self._config, jobs, len(slots))) as rounds:
-            for new in rounds:
-                events += new
-                self._seen.update(event.slot for event in new if isinstance(event, FinishedGame))
-                logged += sum(len(event.data) for event in new if isinstance(event, Logged))
-                if self._closing.is_set():
-                    break
-                benched = any(isinstance(event, Benched) for event in new)
-                if benched or logged > _MOST_LOG or time.monotonic() > deadline:
-                    enough = True
-                    self._worker.drop()
+        deadline, logged = time.monotonic() + seconds, 0
+        self._worker.start(self._config)
+        for job in batch:
+            self._worker.submit(job, later=sys.maxsize)  # The arena has cut the jobs to size.
+        while self._worker.busy and not self._closing.is_set():
+            new = self._worker.receive()
+            events += new
+            self._seen.update(event.id for event in new if isinstance(event, FinishedGame))
+            logged += sum(len(event.data) for event in new if isinstance(event, Logged))
+            failed = any(isinstance(event, StartFailed) for event in new)
+            if failed or logged > _MOST_LOG or time.monotonic() > deadline:
+                self._worker.cancel({job.match for job in batch})
         return events
 
     def close(self) -> list[Event]:

@@ -3,11 +3,9 @@
 import asyncio
 import concurrent.futures
 import contextlib
-import logging
 import pickle
 import secrets
 import threading
-import warnings
 from collections.abc import Awaitable, Callable, Coroutine
 from concurrent.futures import Future
 from typing import Any, TypeVar
@@ -51,13 +49,20 @@ class DaskClient:
 
     def __init__(self, address: str) -> None:
         """Raises GrabugeError if the scheduler can't be reached."""
-        _silence_dask()
         self.address = address
         self.patience = float(parse_timedelta(dask.config.get("distributed.comm.timeouts.connect")))
         self._held: dict[str, dict[str, Any]] = {}  # Dask's futures, by worker and key
         self._loop = asyncio.new_event_loop()
-        threading.Thread(target=self._loop.run_forever, daemon=True).start()
-        self._client: Any = self._start(self._connect()).result()
+        threading.Thread(target=self._run_loop, daemon=True).start()
+        try:
+            self._client: Any = self._start(self._connect()).result()
+        except BaseException:
+            self._loop.call_soon_threadsafe(self._loop.stop)
+            raise
+
+    def _run_loop(self) -> None:
+        with asyncio.Runner(loop_factory=lambda: self._loop):  # which ends the tasks that are left
+            self._loop.run_forever()
 
     def _start(self, work: Coroutine[Any, Any, _T]) -> Future[_T]:
         return asyncio.run_coroutine_threadsafe(work, self._loop)
@@ -91,7 +96,7 @@ class DaskClient:
         """Whether the connection holds, as far as is known."""
         return bool(self._client.status == "running")
 
-    def roster(self) -> Future[dict[str, int]]:
+    def workers(self) -> Future[dict[str, int]]:
         """The threads of each worker, by its address."""
 
         async def ask() -> dict[str, int]:
@@ -100,14 +105,14 @@ class DaskClient:
         return self._start(ask())
 
     def submit(
-        self, worker: str, function: Callable[..., _T], *arguments: object, anchor: str = ""
+        self, worker: str, function: Callable[..., _T], *arguments: object, keep_as: str = ""
     ) -> Future[_T | None]:
         """Run a task on that worker alone. It gives None if Dask lost it.
 
-        With `anchor`, the result stays there under that key until `release`, or until we go.
+        With `keep_as`, the result stays there under that key until `release`, or until we go.
         """
         payload = pickle.dumps(_Call(pickle.dumps, _Call(function, *arguments)))
-        key = anchor or f"grabuge_{function.__name__}-{secrets.token_hex(16)}"
+        key = keep_as or f"grabuge_{function.__name__}-{secrets.token_hex(16)}"
 
         async def run() -> Any:
             held = self._held.setdefault(worker, {})
@@ -117,7 +122,7 @@ class DaskClient:
             except (distributed.KilledWorker, concurrent.futures.CancelledError):
                 return None
             finally:
-                if not anchor:
+                if not keep_as:
                     held.pop(key, None)
                     task.release()
 
@@ -144,13 +149,15 @@ class DaskClient:
         self._start(run())
 
     def close(self) -> None:
-        """Leave. If that is slow, the end of this process tells the scheduler just as well."""
+        """Leave. If that is slow it goes on in the thread, or until this process ends."""
 
         async def run() -> None:
             await self._client.close()
 
+        closed = self._start(run())
+        closed.add_done_callback(lambda _: self._loop.call_soon_threadsafe(self._loop.stop))
         with contextlib.suppress(Exception):
-            self._start(run()).result(_CLOSE_SECONDS)
+            closed.result(_CLOSE_SECONDS)
 
 
 def _security(address: str) -> Any:
@@ -175,13 +182,3 @@ def _root_cause(error: BaseException) -> str:
         error = error.__cause__
     text = getattr(error, "strerror", None) or str(error) or "it doesn't answer as one"
     return printable(text[-300:]).rstrip(".")
-
-
-def _silence_dask() -> None:
-    """We say what went wrong in our own words. Dask's are in its scheduler's and workers' logs."""
-    libraries = ("distributed", "dask", "tornado", "asyncio")
-    for name in [*libraries, *logging.root.manager.loggerDict]:
-        if name.partition(".")[0] in libraries:
-            logging.getLogger(name).setLevel(logging.CRITICAL + 1)
-    warnings.filterwarnings("ignore", module="|".join(libraries))
-    warnings.filterwarnings("ignore", "coroutine .* was never awaited")

@@ -1,7 +1,7 @@
 """Showing that a worker's machine has the arena's bots, and that they start there.
 
 It runs as a process of its own, so that a long build can be abandoned. It reads a RunSpec from
-standard input, exits if that closes, and writes a WorkerConfig or the text of a refusal.
+standard input, exits if that closes, and writes a WorkerConfig or a Failure.
 """
 
 import fcntl
@@ -19,7 +19,7 @@ from grabuge_arena.league.work.cluster.release import installed_release
 from grabuge_arena.process.sandbox import Sandbox
 from grabuge_arena.versions.fingerprint import changes, fingerprint
 from grabuge_arena.versions.prepare import prepare
-from grabuge_arena.workers.interface import WorkerConfig
+from grabuge_arena.workers.interface import Failure, WorkerConfig
 from grabuge_protocol import GrabugeError
 from grabuge_protocol.text import printable
 
@@ -31,29 +31,29 @@ _AT_ONCE = 2  # handshakes: the machine's other workers are trying theirs too
 class RunSpec:
     """What the arena asks of every worker. Its paths are those of the arena's machine."""
 
-    run: str  # tells this run from all others
+    id: str  # tells this run from all others
     release: str
     config: WorkerConfig
     home: Path  # the league's folder
     private: tuple[Path, ...]  # what is no part of any bot
 
     @property
-    def ledger(self) -> Path:
+    def build_notes(self) -> Path:
         """The file in which one machine's workers note what they have built for this run."""
-        return Path(tempfile.gettempdir(), f"grabuge-built-{self.run}")
+        return Path(tempfile.gettempdir(), f"grabuge-built-{self.id}")
 
 
-def try_crew(order: RunSpec) -> WorkerConfig:
+def check_machine(run: RunSpec) -> WorkerConfig:
     """The config, with this machine's paths. Raises GrabugeError with all that is wrong here."""
-    if (release := installed_release()) != order.release:
-        raise GrabugeError(f"its files are Grabuge {release}, and the arena's are {order.release}")
-    config = _moved_crew(order)
-    private = [_moved(path, order.home) for path in order.private]
+    if (release := installed_release()) != run.release:
+        raise GrabugeError(f"its files are Grabuge {release}, and the arena's are {run.release}")
+    config = _moved_config(run)
+    private = [_moved(path, run.home) for path in run.private]
     if config.sandbox:
         config.sandbox.check()
     problems = {bot.name: _no_folder(bot) for bot in config.bots.values() if not bot.cwd.is_dir()}
     present = [bot for bot in config.bots.values() if bot.name not in problems]
-    problems |= _build(present, config, private, order.ledger)
+    problems |= _build(present, config, private, run.build_notes)
     for bot in present:
         if bot.name not in problems and (problem := _difference(bot, config, private)):
             problems[bot.name] = problem
@@ -73,19 +73,19 @@ def _moved(path: Path, home: Path) -> Path:
     return moved if path.is_relative_to(home) or moved.exists() else path
 
 
-def _moved_crew(order: RunSpec) -> WorkerConfig:
+def _moved_config(run: RunSpec) -> WorkerConfig:
     def moved(path: Path) -> Path:
-        return _moved(path, order.home)
+        return _moved(path, run.home)
 
     bots = {}
-    for name, bot in order.config.bots.items():
+    for name, bot in run.config.bots.items():
         folder = moved(bot.cwd)
         if bot.builtin and not (bot.build or bot.watch or folder.is_dir()):
             folder = Path("/")  # It needs no file of the league's.
         bots[name] = replace(bot, cwd=folder)
-    if sandbox := order.config.sandbox:
+    if sandbox := run.config.sandbox:
         sandbox = Sandbox(tuple(map(moved, sandbox.hidden)), tuple(map(moved, sandbox.folders)))
-    return replace(order.config, bots=bots, sandbox=sandbox)
+    return replace(run.config, bots=bots, sandbox=sandbox)
 
 
 def _no_folder(bot: BotSpec) -> str:
@@ -97,13 +97,13 @@ def _no_folder(bot: BotSpec) -> str:
 
 
 def _build(
-    bots: Sequence[BotSpec], config: WorkerConfig, private: Sequence[Path], ledger: Path
+    bots: Sequence[BotSpec], config: WorkerConfig, private: Sequence[Path], build_notes: Path
 ) -> dict[str, str]:
     """Build each bot once on this machine: a second build would spoil the first, or its games."""
     wanted = {ascii((bot.name, str(bot.cwd))): bot for bot in bots if bot.build}
     if not wanted:
         return {}
-    with open(ledger, "a+", encoding="ascii") as file:
+    with open(build_notes, "a+", encoding="ascii") as file:
         fcntl.flock(file, fcntl.LOCK_EX)
         file.seek(0)
         for line in file.read().splitlines():
@@ -116,9 +116,7 @@ def _build(
 def _broken(
     bots: Sequence[BotSpec], config: WorkerConfig, private: Sequence[Path]
 ) -> dict[str, str]:
-    return prepare(
-        bots, config.settings.startup, config.sandbox, private, _AT_ONCE, lambda _: None
-    ).broken
+    return prepare(bots, config.settings.startup, config.sandbox, private, _AT_ONCE).broken
 
 
 def _difference(bot: BotSpec, config: WorkerConfig, private: Sequence[Path]) -> str:
@@ -133,20 +131,20 @@ def _difference(bot: BotSpec, config: WorkerConfig, private: Sequence[Path]) -> 
     return printable(f'bot "{bot.name}" in {bot.cwd} differs ({changed}). {advice}')
 
 
-def _exit_with_lifeline() -> None:
+def _exit_when_input_closes() -> None:
     os.read(0, 1)
     os._exit(1)  # The supervisors end the build and the bots.
 
 
 def main() -> None:
-    """Try the order on standard input."""
-    order = pickle.load(sys.stdin.buffer)
-    threading.Thread(target=_exit_with_lifeline, daemon=True).start()
-    answer: WorkerConfig | str
+    """Check this machine for the RunSpec on standard input."""
+    run = pickle.load(sys.stdin.buffer)
+    threading.Thread(target=_exit_when_input_closes, daemon=True).start()
+    answer: WorkerConfig | Failure
     try:
-        answer = try_crew(order)
-    except (GrabugeError, OSError) as error:
-        answer = str(error)
+        answer = check_machine(run)
+    except Exception as error:
+        answer = Failure.of(error)
     pickle.dump(answer, sys.stdout.buffer)
 
 

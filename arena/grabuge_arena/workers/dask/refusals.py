@@ -3,11 +3,8 @@
 from collections.abc import Mapping, Sequence
 from textwrap import indent
 
+from grabuge_arena.workers.interface import Failure
 from grabuge_protocol.text import printable
-
-
-class Failure(str):
-    """The text of an error that a task raised."""
 
 
 def explain(error: BaseException) -> Failure:

@@ -37,7 +37,7 @@ def test_loopback_and_tls_need_no_flag(text, address):
     "host", ["192.0.2.1", "head.invalid", "localhost.invalid", "127.0.0.1.invalid", "[2001:db8::1]"]
 )
 def test_a_plain_connection_beyond_loopback_needs_the_flag(host):
-    with pytest.raises(GrabugeError, match="--insecure"):
+    with pytest.raises(GrabugeError, match="insecure=True"):
         scheduler_address(f"{host}:9", insecure=False)
     assert scheduler_address(f"{host}:9", insecure=True) == f"tcp://{host}:9"
 

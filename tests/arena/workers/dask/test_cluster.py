@@ -2,16 +2,17 @@
 
 import itertools
 import json
+import math
 import signal
 import sys
 import time
-from contextlib import closing
+from contextlib import closing, contextmanager
 
 import psutil
 import pytest
 
-from grabuge_arena.config import load_league
-from grabuge_arena.schedule import GameId, Job
+from grabuge_arena import League
+from grabuge_arena.schedule import BotVersion, GameId, Job
 from grabuge_arena.versions.fingerprint import fingerprint
 from grabuge_arena.workers.dask.client import DaskClient
 from grabuge_arena.workers.dask.cluster import BATCHES_PER_THREAD, DaskWorkers
@@ -138,45 +139,47 @@ def test_killing_the_arena_ends_a_build_on_a_worker(cluster, started, league):
     until(lambda: not bots.living(), PROMPTLY)
 
 
-def crew_of(league):
-    settings = load_league(league.file)
-    bots = {bot.name: bot for bot in settings.bots}
-    return WorkerConfig(
-        settings.settings, bots, {name: fingerprint(bot) for name, bot in bots.items()}, None
-    )
+@contextmanager
+def started_workers(cluster, league):
+    loaded = League.load(league.file)
+    bots = {bot.name: bot for bot in loaded.bots}
+    fingerprints = {name: fingerprint(bot) for name, bot in bots.items()}
+    with closing(DaskClient(cluster.address)) as client:
+        workers = DaskWorkers(client, league.path, ())
+        workers.start(WorkerConfig(loaded.settings, bots, fingerprints, None))
+        yield client, workers
+        workers.stop()
 
 
 def deal(number):
-    return Job(SIDES, tuple((GameId("f00d", number, leg), number) for leg in (0, 1)))
+    versions = tuple(BotVersion(name, 1) for (name,) in SIDES)
+    return Job(SIDES, versions, tuple((GameId("f00d", number, leg), number) for leg in (0, 1)))
 
 
 def test_an_endless_schedule_is_drawn_on_only_as_games_finish(cluster, league):
     bots = Witnesses(league)
     bots.hold()
     numbers = itertools.count()
-    with closing(DaskClient(cluster.address)) as link:
-        workers = DaskWorkers(link, league.path, (), print)
-        rounds = workers.play(crew_of(league), map(deal, numbers), 10**9)
-        while bots.held() < THREADS:
-            next(rounds)
-        deadline = time.monotonic() + 1
+    with started_workers(cluster, league) as (_, workers):
+        deadline = math.inf
         while time.monotonic() < deadline:
-            next(rounds)
-        workers.stop()
-    assert next(numbers) == THREADS * BATCHES_PER_THREAD
+            while workers.needs_job():
+                workers.submit(deal(next(numbers)), later=10**9)
+            workers.receive()
+            if bots.held() == THREADS:
+                deadline = min(deadline, time.monotonic() + 1)
+    assert next(numbers) == THREADS * BATCHES_PER_THREAD + 1  # and one that waits in the arena
 
 
 def test_a_batch_that_runs_again_gets_bots_that_have_not_seen_it(cluster, league):
     bots = Witnesses(league)
-    with closing(DaskClient(cluster.address)) as link:
-        workers = DaskWorkers(link, league.path, (), print)
-        for _ in workers.play(crew_of(league), iter(()), 0):
-            pass
+    with started_workers(cluster, league) as (client, workers):
+        while not workers._begun:
+            workers.receive()
         member = next(iter(workers._members.values()))
         for number in (1, 2, 1, 3):
-            task = link.submit(member.address, play_batch, member.anchor, [deal(number)], 60)
+            task = client.submit(member.address, play_batch, member.key, [deal(number)], 60)
             assert task.result(60).events
-        workers.stop()
     processes = bots.seeds_by_process()
     assert len(processes) == 8  # warm for the second deal and the last, and new for the repeat
     assert all(len(seeds) == len(set(seeds)) == 2 for seeds in processes)

@@ -1,10 +1,13 @@
-"""Which Grabuge this is. Every release must keep `loaded_release` here, for the others to ask."""
+"""Which Grabuge this is.
+
+An arena of any release asks a Dask worker for `loaded_release` by this module's name, so that a
+mixed cluster gets a clear refusal. The module must therefore stay here, alone in its folders.
+"""
 
 import hashlib
 from importlib import metadata
 from pathlib import Path
 
-import grabuge_arena
 import grabuge_bots
 import grabuge_protocol
 
@@ -12,8 +15,8 @@ import grabuge_protocol
 def installed_release() -> str:
     """The version, and a digest of the files: two checkouts can share a version."""
     digest = hashlib.sha256()
-    for package in (grabuge_protocol, grabuge_bots, grabuge_arena):
-        folder = Path(package.__path__[0])
+    arena = Path(__file__).parents[3]
+    for folder in (Path(grabuge_protocol.__path__[0]), Path(grabuge_bots.__path__[0]), arena):
         files = [*folder.rglob("[!.]*.py"), *folder.rglob("[!.]*.npz")]
         for name in sorted(str(file.relative_to(folder)) for file in files):
             digest.update(name.encode() + hashlib.sha256((folder / name).read_bytes()).digest())

@@ -1,0 +1,43 @@
+"""A run's progress, as records of the logger `grabuge_arena.progress`."""
+
+import logging
+import time
+
+LIVE = 5  # the level of the frequent records, which are for a line that is redrawn in place
+
+_LINE_SECONDS = 10.0
+_LIVE_SECONDS = 0.1
+
+log = logging.getLogger(__name__)
+
+
+class ProgressTimer:
+    """Says when a record is due: one at INFO every ten seconds, and at LIVE in between."""
+
+    def __init__(self) -> None:
+        self._started = time.monotonic()
+        self._next_line, self._next_live = self._started + _LINE_SECONDS, self._started
+
+    @property
+    def seconds(self) -> float:
+        """Since it was made."""
+        return time.monotonic() - self._started
+
+    def due(self) -> int | None:
+        """The level of the record to write now, if any."""
+        now = time.monotonic()
+        if now >= self._next_line:
+            self._next_line = now + _LINE_SECONDS
+            return logging.INFO
+        if now >= self._next_live and log.isEnabledFor(LIVE):
+            self._next_live = now + _LIVE_SECONDS
+            return LIVE
+        return None
+
+
+def duration(seconds: float) -> str:
+    """A length of time in the unit that suits it."""
+    for unit, size in (("years", 31_557_600), ("days", 86_400), ("h", 3600), ("min", 60)):
+        if seconds >= 2 * size:
+            return f"{seconds / size:,.1f} {unit}"
+    return f"{seconds:.0f} s" if seconds >= 10 else f"{seconds:.1f} s"
