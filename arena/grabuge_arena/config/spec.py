@@ -30,6 +30,7 @@ class BotSpec:
     options: Mapping[str, str] = field(default_factory=dict)  # as typed
     memory: int = 1024  # MiB, under the sandbox
     confined: bool = False  # from `bots_from`: no file outside `cwd` is read on its behalf
+    own_folder: bool = False  # the user named `cwd` as the bot, so all that is in it is the bot's
 
     @property
     def argv(self) -> tuple[str, ...]:

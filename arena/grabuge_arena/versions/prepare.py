@@ -1,27 +1,21 @@
 """Getting each bot ready before any game: build it, fingerprint it, and try its handshake."""
 
 import logging
-import os
-import select
-import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from grabuge_arena.config.spec import BotSpec
 from grabuge_arena.process.launcher import BotLauncher, quit_all
-from grabuge_arena.process.pipes import CHUNK
-from grabuge_arena.process.player import BotProcess, StartError, last_lines
+from grabuge_arena.process.player import BotProcess, StartError
 from grabuge_arena.process.sandbox import Sandbox
-from grabuge_arena.process.spawner import Child, LaunchError, SupervisorLostError
+from grabuge_arena.process.spawner import SupervisorLostError
+from grabuge_arena.versions.build import run_build
 from grabuge_arena.versions.fingerprint import Fingerprint, fingerprint
 from grabuge_protocol import GrabugeError
 from grabuge_protocol.text import printable
 
 log = logging.getLogger(__name__)
-
-BUILD_SECONDS = 600
-_BUILD_LINES = 30  # shown from each end of a failed build's output
 
 
 @dataclass
@@ -47,7 +41,7 @@ def prepare(
             try:
                 if spec.build:
                     log.info(f'Building "{spec.name}"')
-                    _build(spec, launcher)
+                    run_build(spec, launcher)
                 prepared.ready[spec.name] = fingerprint(spec, ignored)
             except SupervisorLostError:
                 raise
@@ -78,50 +72,3 @@ def _try_starts(
         except StartError as error:
             yield error, process.take_log()
     quit_all(processes)
-
-
-def _build(spec: BotSpec, launcher: BotLauncher) -> None:
-    try:
-        child = launcher.start_build(spec)
-    except LaunchError as error:
-        raise _build_error(spec, str(error), b"") from None
-    try:
-        child.close_input()
-        deadline = time.monotonic() + BUILD_SECONDS
-        output = _collect(child, deadline)
-        child.has_ended(within=deadline - time.monotonic())
-    finally:
-        ending = child.end()
-        child.close()
-    if ending is None:
-        raise SupervisorLostError
-    if ending.code != 0:
-        why = f"it took over {BUILD_SECONDS} s" if ending.code is None else str(ending)
-        raise _build_error(spec, why, output)
-
-
-def _collect(child: Child, deadline: float) -> bytes:
-    """Both ends of all that a process writes: a compiler's first error often matters most."""
-    output = bytearray()
-    streams = {child.stdout, child.stderr}
-    poll = select.poll()
-    for stream in streams:
-        poll.register(stream, select.POLLIN)
-    while streams and (left := deadline - time.monotonic()) > 0:
-        for stream, _ in poll.poll(left * 1000):
-            if data := os.read(stream, CHUNK):
-                output += data
-                del output[CHUNK:-CHUNK]
-            else:
-                poll.unregister(stream)
-                streams.remove(stream)
-    return bytes(output)
-
-
-def _build_error(spec: BotSpec, why: str, output: bytes) -> GrabugeError:
-    lines = output.rstrip().split(b"\n") if output.strip() else []
-    if len(lines) > 2 * _BUILD_LINES:
-        lines[_BUILD_LINES:-_BUILD_LINES] = [b"..."]
-    head = [f'bot "{spec.name}" failed to build: {why}', f"  build: {' '.join(spec.build)}"]
-    shown = [f"    {last_lines(line[:300], 1)}" for line in lines]
-    return GrabugeError("\n".join([*map(printable, head), *shown]))
