@@ -11,7 +11,7 @@ from grabuge_arena import progress
 from grabuge_arena.benching import Benching
 from grabuge_arena.config.league import League, check_names
 from grabuge_arena.config.overrides import override_league
-from grabuge_arena.events import Event, FinishedGame, Logged, StartFailed, TimeUse
+from grabuge_arena.events import Event, FinishedGame, Logged, Misconduct, StartFailed, TimeUse
 from grabuge_arena.lineup import assign_versions, league_sandbox, prepare_league
 from grabuge_arena.pairing.interface import Pairing, Progress
 from grabuge_arena.pairing.round_robin import RoundRobin
@@ -63,6 +63,7 @@ class Arena:
         self._scheduler, self._insecure, self._fresh = scheduler, insecure, fresh
         self._replace = [replace] if isinstance(replace, str) else list(replace)
         check_names(self._replace, [bot.name for bot in league.bots], "replace", league.label)
+        self._warned: set[tuple[str, str]] = set()  # each bot and kind of misconduct
         self._resources: ExitStack | None = None
         self._playing: weakref.ref[Generator[Summary, None, None]] | None = None
 
@@ -174,6 +175,9 @@ class Arena:
                 self._store.add_time_use(event)
             elif isinstance(event, StartFailed):
                 self._kept += self._cancel(self._benching.bench(event.bot, event.cause))
+            elif isinstance(event, Misconduct) and (event.bot, event.kind) not in self._warned:
+                self._warned.add((event.bot, event.kind))
+                log.warning(f'bot "{event.bot}" {event.text}')
 
     def _review(self) -> Iterator[Summary]:
         """Show the results whose turn has come to the pairing and the benching. Gives new ones."""

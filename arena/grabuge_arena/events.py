@@ -1,6 +1,6 @@
 """What workers send back to the arena. Plain data."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from grabuge_arena.referee.game import Evidence
 from grabuge_arena.referee.summary import Summary
@@ -15,6 +15,11 @@ class FinishedGame(NamedTuple):
     record: bytes  # its text, compressed with zlib
     cause: str  # of a forfeit
     evidence: Evidence | None
+    clocks: tuple[float, ...] = ()  # the seconds that each seat used
+    # The CPU seconds of each seat's processes in this game. None where the system doesn't tell.
+    cpus: tuple[float | None, ...] = ()
+    # An opponent of the offender's whose computing out of turn may have caused this timeout.
+    disturbed_by: str = ""
 
 
 class Logged(NamedTuple):
@@ -40,4 +45,12 @@ class StartFailed(NamedTuple):
     cause: str
 
 
-Event = FinishedGame | Logged | TimeUse | StartFailed
+class Misconduct(NamedTuple):
+    """Something that a bot did which loses no game, and which the user should hear of once."""
+
+    bot: str
+    kind: Literal["computes", "hangs", "killed"]  # out of turn, after a game, while quitting
+    text: str  # what follows the bot's name in a warning
+
+
+Event = FinishedGame | Logged | TimeUse | StartFailed | Misconduct
