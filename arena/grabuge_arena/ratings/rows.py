@@ -1,41 +1,25 @@
 """The lines of the standings, and how sure their order is."""
 
 import math
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from statistics import NormalDist
-from typing import NamedTuple
 
 import numpy as np
 
+from grabuge_arena.ratings.bot_state import BotState, Status
 from grabuge_arena.ratings.design import Floats
+from grabuge_arena.ratings.estimates import estimates
 from grabuge_arena.ratings.fit import Z_95, Fit
-from grabuge_arena.ratings.skill import MU
-from grabuge_arena.ratings.tally import Tally
+from grabuge_arena.ratings.tally import Score, Tally
 
 MOST_DEALS = 100_000  # a guess beyond this only means that the two look equal
 
 
-class Score(NamedTuple):
-    wins: int
-    draws: int
-    losses: int
-
-    @property
-    def games(self) -> int:
-        return self.wins + self.draws + self.losses
-
-    @property
-    def share(self) -> float:
-        """Of the points, with a draw as half a win."""
-        return (self.wins + self.draws / 2) / self.games
-
-
 @dataclass(frozen=True)
 class Row:
-    """One bot. The last four come from the order-free fit, and are None for a bot with no games."""
+    """One bot. What comes from the order-free fit is None for a bot with no games."""
 
     name: str
     mu: float
@@ -51,6 +35,8 @@ class Row:
     skill_high: float | None = None
     # That it is stronger than the next bot with games. None if the schedule can't compare them.
     chance_above_next: float | None = None
+    version: int = 1
+    status: Status = "ok"
 
 
 @dataclass(frozen=True)
@@ -62,24 +48,16 @@ class Unsettled:
     more_deals: int | None  # for each match, if the gap is what it seems; None if they look equal
 
 
-def ranked_rows(tally: Tally, fit: Fit) -> list[Row]:
+def ranked_rows(tally: Tally, fit: Fit, states: Mapping[str, BotState]) -> list[Row]:
     """Best first, without the chances."""
-    scores, faults = _scores(tally), tally.faults()
-    played = np.array([name in scores for name in tally.names], dtype=np.float64)
-    # Games show only differences, so each skill is given against the mean of those that played.
-    mean = played / max(played.sum(), 1)
-    with_mean = fit.covariance @ mean
-    errors = np.sqrt(np.maximum(fit.covariance.diagonal() - 2 * with_mean + mean @ with_mean, 0))
-    skills = MU + fit.skills - mean @ fit.skills
+    scores, faults, found = tally.scores(), tally.faults(), estimates(tally, fit)
     rows = []
     for bot, name in enumerate(tally.names):
         mu, sigma = tally.skills.mu[bot], math.sqrt(tally.skills.variance[bot])
+        games, skill, low, high = found[name]
         score = scores.get(name, Score(0, 0, 0))
-        row = Row(name, mu, sigma, mu - 3 * sigma, score.games, *score, faults[name])
-        if score.games:
-            skill, reach = float(skills[bot]), Z_95 * float(errors[bot])
-            row = replace(row, skill=skill, skill_low=skill - reach, skill_high=skill + reach)
-        rows.append(row)
+        row = Row(name, mu, sigma, mu - 3 * sigma, games, *score, faults[name], skill, low, high)
+        rows.append(replace(row, **states.get(name, BotState())._asdict()))
     return sorted(rows, key=lambda row: (-row.rating, row.name))
 
 
@@ -130,20 +108,6 @@ def head_to_head(tally: Tally) -> Mapping[tuple[str, str], Score]:
                     table[pair] = Score(wins + won, draws + drawn, losses + lost)
                     table[pair[::-1]] = Score(losses + lost, draws + drawn, wins + won)
     return table
-
-
-def _scores(tally: Tally) -> dict[str, Score]:
-    """A bot on both sides has the result of the one where it has more seats, or else a draw."""
-    counts: dict[str, list[int]] = defaultdict(lambda: [0, 0, 0])
-    for match in tally.matches.values():
-        lost, drawn, won = map(int.__add__, match.played, match.forfeited)
-        first, second = match.sides
-        for name in {*first, *second}:
-            count, seats = counts[name], first.count(name) - second.count(name)
-            count[1 if not seats else 0 if seats > 0 else 2] += won
-            count[1] += drawn
-            count[1 if not seats else 2 if seats > 0 else 0] += lost
-    return {name: Score(*count) for name, count in counts.items()}
 
 
 def _standard_gap(skills: Floats, covariance: Floats) -> float:

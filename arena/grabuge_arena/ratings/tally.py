@@ -1,9 +1,10 @@
 """The one pass over a league's games: TrueSkill as it goes, and counts for everything else."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from math import sqrt
+from typing import NamedTuple
 
 from grabuge_arena.ratings.rated_game import RatedGame
 from grabuge_arena.ratings.skill import Skills, Weights
@@ -14,6 +15,21 @@ from grabuge_protocol.text import quoted
 Side = tuple[str, ...]
 
 HISTORY_POINTS = 128  # at most; a league with that many games has at least half as many
+
+
+class Score(NamedTuple):
+    wins: int
+    draws: int
+    losses: int
+
+    @property
+    def games(self) -> int:
+        return self.wins + self.draws + self.losses
+
+    @property
+    def share(self) -> float:
+        """Of the points, with a draw as half a win."""
+        return (self.wins + self.draws / 2) / self.games
 
 
 @dataclass(frozen=True)
@@ -69,6 +85,23 @@ class Tally:
             {name: tuple(at[bot] for at in mu) for name, bot in self.numbers.items()},
             {name: tuple(sqrt(at[bot]) for at in variance) for name, bot in self.numbers.items()},
         )
+
+    def counts(self) -> tuple[list[MatchTally], list[Forfeits]]:
+        """What the order-free fit takes."""
+        return list(self.matches.values()), list(self.forfeits.values())
+
+    def scores(self) -> dict[str, Score]:
+        """A bot on both sides has the result of the one where it has more seats, or else a draw."""
+        counts: dict[str, list[int]] = defaultdict(lambda: [0, 0, 0])
+        for match in self.matches.values():
+            lost, drawn, won = map(int.__add__, match.played, match.forfeited)
+            first, second = match.sides
+            for name in {*first, *second}:
+                count, seats = counts[name], first.count(name) - second.count(name)
+                count[1 if not seats else 0 if seats > 0 else 2] += won
+                count[1] += drawn
+                count[1 if not seats else 2 if seats > 0 else 0] += lost
+        return {name: Score(*count) for name, count in counts.items()}
 
     def faults(self) -> Counter[str]:
         faults = Counter[str]()

@@ -5,6 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from grabuge_arena.ratings.bot_state import Absent, BotState
+from grabuge_arena.ratings.estimates import estimate_skills
 from grabuge_arena.ratings.rated_game import RatedGame
 from grabuge_arena.ratings.standings import compute_standings
 from grabuge_arena.ratings.tally import HISTORY_POINTS
@@ -83,12 +85,28 @@ def test_the_json_keys_are_these():
     games = simulated(dict.fromkeys("abcde", 0), mixed("abcde"), 5)
     document = compute_standings("abcde", games).to_dict()
     assert json.loads(json.dumps(document)) == document
-    assert list(document) == ["games", "standings", "partnerships", "notes"]
+    assert list(document) == ["games", "standings", "partnerships", "notes", "absent"]
     assert " ".join(document["standings"][0]) == (
         "name mu sigma rating games wins draws losses faults "
-        "skill skill_low skill_high chance_above_next"
+        "skill skill_low skill_high chance_above_next version status"
     )
     assert " ".join(document["partnerships"][0]) == "bots games effect low high stands_out"
+
+
+def test_the_json_gives_versions_statuses_and_absent_bots():
+    absent = [Absent("c", "make failed:\nno rule", "it doesn't build")]
+    states = {"b": BotState(3, "stale")}
+    document = compute_standings("ab", match("a", "b", WW=3), states, absent).to_dict()
+    assert [(x["version"], x["status"]) for x in document["standings"]] == [(1, "ok"), (3, "stale")]
+    assert document["absent"] == [{"name": "c", "cause": "make failed:\nno rule"}]
+
+
+def test_skills_alone_are_those_of_the_standings():
+    games = list(simulated({"a": 2, "b": 0, "c": 1}, same("abc"), 10))
+    assert estimate_skills("dcba", games) == {
+        row.name: (row.games, row.skill, row.skill_low, row.skill_high)
+        for row in compute_standings("abcd", games).rows
+    }
 
 
 @pytest.mark.parametrize("deals", [1, 63, 64, 65, 1000])
