@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
@@ -15,6 +15,9 @@ from grabuge_protocol.game.rules import (
     TALK_SETTINGS,
 )
 from grabuge_protocol.wire.clock import MAX_SECONDS
+
+if TYPE_CHECKING:
+    from grabuge_arena.config.league import League
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])
 _DEFAULT = GameSettings()
@@ -46,6 +49,14 @@ class NamedPath(click.Path):
         if value == "":
             self.fail("the path is empty", param, ctx)
         return super().convert(value, param, ctx)
+
+
+def _load_league(ctx: click.Context, param: click.Parameter, path: str | None) -> "League | None":
+    if path is None:
+        return None
+    from grabuge_arena.config.league import League  # A game without one starts sooner.
+
+    return League.load(path)
 
 
 # Each is None unless it is given, so that they can override a league's settings.
@@ -94,6 +105,16 @@ clock_flags = _together(
 )
 seed_flag = click.option(
     "--seed", type=click.IntRange(0), metavar="N", help="Decides the cards (default: random)."
+)
+option_flag = click.option(
+    "--option", multiple=True, metavar="NAME=VALUE", help="An option for the first BOT. May repeat."
+)
+league_flag = click.option(
+    "--league",
+    type=NamedPath(),
+    callback=_load_league,
+    metavar="FILE",
+    help="Take the settings from this file, and let a BOT name one of its bots.",
 )
 sandbox_flag = click.option("--sandbox", is_flag=True, help="Confine the bots with bubblewrap.")
 verbose_flag = click.option(

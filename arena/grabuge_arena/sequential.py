@@ -4,21 +4,20 @@ import logging
 import os
 import tempfile
 from collections import Counter
-from collections.abc import Sequence
 from contextlib import nullcontext
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from grabuge_arena.arena import Arena
-from grabuge_arena.config.arguments import STDIO, parse_bot, with_distinct_names
 from grabuge_arena.config.league import MAX_DEALS, League
+from grabuge_arena.config.options import GivenOptions
 from grabuge_arena.config.overrides import override_league, whole_number
-from grabuge_arena.config.spec import BotSpec, Sides
+from grabuge_arena.config.selection import league_of_bots
+from grabuge_arena.config.spec import Sides
 from grabuge_arena.pairing.sequential import SequentialPairing
 from grabuge_arena.ratings.sprt import SequentialTest, Verdict
 from grabuge_arena.referee.wording import evidence_lines, forfeit_line
 from grabuge_arena.results import Results
-from grabuge_arena.store.folder import ResultsFolder
 from grabuge_protocol import GrabugeError
 
 log = logging.getLogger(__name__)
@@ -54,6 +53,8 @@ def sprt(
     beta: float = 0.05,
     max_deals: int = 5000,
     partner: str | None = None,
+    option: GivenOptions = None,
+    old_option: GivenOptions = None,
     league: League | str | os.PathLike[str] | None = None,
     out: str | os.PathLike[str] | None = None,
     fresh: bool = False,
@@ -81,7 +82,8 @@ def sprt(
     rules = {"players": players, "magazine": magazine, "discard": discard, "talk": talk}
     clock = {"turn_limit": turn_limit, "time": time, "margin": margin, "startup": startup}
     machine = {"concurrency": concurrency, "affinity": affinity, "sandbox": sandbox}
-    bots = _with_bots(league, [new, old] if partner is None else [new, old, partner])
+    arguments = [new, old] if partner is None else [new, old, partner]
+    bots = league_of_bots("sprt", arguments, league, [option, old_option])
     bots = override_league(bots, seed=seed, **rules, **clock, **machine)
     sides = _sides(bots)
     pairing = SequentialPairing(sides, test, max_deals)
@@ -100,27 +102,6 @@ def sprt(
         _log_forfeits(Results.open(bots, out=folder))
     text = f"{test}\n{_conclusion(test, sides, list(arena.benched))}"
     return SprtResult(test.verdict, test.llr, test.deals, *test.elo, text)
-
-
-def _with_bots(source: League | str | os.PathLike[str] | None, bots: Sequence[str]) -> League:
-    """A league's settings, or the defaults, with only these BOT arguments as its bots."""
-    if source is None:
-        league = League(None, "sprt", ())
-    else:
-        league = source if isinstance(source, League) else League.load(source)
-    listed = {bot.name: bot for bot in league.bots}
-    specs: list[BotSpec] = []
-    for text in map(str, bots):
-        if text == STDIO:
-            raise GrabugeError('"-" can only play a single game')
-        if text in league.unreadable:
-            raise GrabugeError(league.unreadable[text])
-        specs.append(listed.get(text) or parse_bot(text))
-    absent = [*league.absent_folders, *(bot.cwd for bot in league.bots if not bot.builtin)]
-    absent.append(ResultsFolder.of(league, None).path.absolute())  # They hold the league's seed.
-    # Each role has its own name, and so its own processes, even where one bot plays two.
-    named = tuple(with_distinct_names(specs, merge=False))
-    return replace(league, bots=named, broken="stop", unreadable={}, absent_folders=tuple(absent))
 
 
 def _sides(league: League) -> Sides:

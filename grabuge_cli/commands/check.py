@@ -3,33 +3,50 @@
 import json
 import sys
 from contextlib import closing
+from typing import TYPE_CHECKING
 
 import click
 
 from grabuge_arena.check import check_bot
-from grabuge_arena.config.arguments import parse_bot
+from grabuge_arena.config.arguments import read_bots
 from grabuge_arena.config.overrides import override_settings
 from grabuge_arena.config.spec import GameSettings
 from grabuge_cli import flags
+from grabuge_cli.bots import build_bots
 from grabuge_cli.draw.colour import show
 from grabuge_cli.draw.findings import draw_finding, draw_total
 from grabuge_cli.entry import FAILED
 
+if TYPE_CHECKING:
+    from grabuge_arena.config.league import League
+
 
 @click.command()
 @click.argument("bot")
+@flags.option_flag
+@flags.league_flag
 @flags.startup_flag
 @flags.sandbox_flag
 @flags.json_flag
-def check(bot: str, startup: float | None, sandbox: bool, as_json: bool) -> None:
+def check(
+    bot: str,
+    option: tuple[str, ...],
+    league: "League | None",
+    startup: float | None,
+    sandbox: bool,
+    as_json: bool,
+) -> None:
     """Test a bot against the protocol, up to its first failure.
 
-    BOT is a built-in's name, or a command line in quotes. --startup is also how long it may take
-    over any one answer.
+    BOT is a built-in's name, a folder with a bot.yaml, or a command line in quotes. --startup is
+    also how long it may take over any one answer.
     """
-    spec, settings = parse_bot(bot), override_settings(GameSettings(), {"startup": startup})
+    [spec] = read_bots([bot], league, [option])
+    base = league.settings if league else GameSettings()
+    settings = override_settings(base, {"startup": startup})
+    checked_sandbox = build_bots([spec], league, sandbox)
     findings = []
-    with closing(check_bot(spec, settings.startup, sandbox=sandbox)) as steps:
+    with closing(check_bot(spec, settings.startup, sandbox=checked_sandbox)) as steps:
         for finding in steps:
             findings.append(finding)
             if not as_json and finding.status != "skipped":

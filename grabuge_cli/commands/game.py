@@ -2,17 +2,18 @@
 
 import os
 import sys
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from grabuge_arena.config.arguments import STDIO
+from grabuge_arena.config.arguments import STDIO, read_bots
 from grabuge_arena.config.overrides import override_settings
 from grabuge_arena.config.spec import GameSettings
 from grabuge_arena.referee.single import play_single, random_seed, seat_bots
 from grabuge_arena.referee.summary import summarise
 from grabuge_arena.referee.wording import evidence_lines
 from grabuge_cli import flags
+from grabuge_cli.bots import build_bots
 from grabuge_cli.draw.story import Narrator, opening, verdict
 from grabuge_cli.draw.trace import Tracer
 from grabuge_cli.entry import FAILED
@@ -20,9 +21,14 @@ from grabuge_cli.saving import save_record
 from grabuge_protocol import GrabugeError
 from grabuge_protocol.record.writer import format_record
 
+if TYPE_CHECKING:
+    from grabuge_arena.config.league import League
+
 
 @click.command()
 @click.argument("bots", nargs=-1, required=True, metavar="BOT BOT...")
+@flags.option_flag
+@flags.league_flag
 @flags.rules_flags
 @flags.clock_flags
 @flags.seed_flag
@@ -37,6 +43,8 @@ from grabuge_protocol.record.writer import format_record
 @flags.json_flag
 def game(
     bots: tuple[str, ...],
+    option: tuple[str, ...],
+    league: "League | None",
     seed: int | None,
     sandbox: bool,
     trace: bool,
@@ -46,12 +54,16 @@ def game(
 ) -> None:
     """Play one game, told move by move.
 
-    A BOT is a built-in's name, a command line in quotes, or - to play that seat over standard
-    input and output. Give one for each seat, or two and --players to fill the two sides.
+    A BOT is a built-in's name, a folder with a bot.yaml, a command line in quotes, or - to play
+    that seat over standard input and output. Give one for each seat, or two and --players to fill
+    the two sides.
     """
-    specs = seat_bots(bots, given["players"])
-    settings = override_settings(GameSettings(), {**given, "players": len(specs)})
+    base = league.settings if league else GameSettings()
+    players = given["players"] or (base.rules.players if league and len(bots) == 2 else None)
+    specs = seat_bots(read_bots(bots, league, [option]), players)
+    settings = override_settings(base, {**given, "players": len(specs)})
     _check_outputs(record_file, as_json)
+    checked_sandbox = build_bots(specs, league, sandbox)
     seed = random_seed() if seed is None else seed
     names = [spec.name for spec in specs]
     results = sys.stderr if STDIO in bots else sys.stdout
@@ -63,7 +75,7 @@ def game(
     told = None if for_a_program or trace else Narrator(settings.rules, seed, names, story).tell
     try:
         record, evidence = play_single(
-            specs, settings, seed, sandbox=sandbox, trace=tracer, on_reply=told
+            specs, settings, seed, sandbox=checked_sandbox, trace=tracer, on_reply=told
         )
     finally:
         if tracer:

@@ -2,31 +2,37 @@
 
 import os
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from grabuge_arena.config.arguments import STDIO, parse_bot, with_distinct_names
+from grabuge_arena.config.arguments import STDIO, read_bots, with_distinct_names
 from grabuge_arena.config.overrides import override_settings
 from grabuge_arena.config.spec import BotSpec, GameSettings
 from grabuge_arena.referee.human import HumanPlayer
 from grabuge_arena.referee.single import play_single, random_seed
 from grabuge_arena.referee.wording import evidence_lines, forfeit_line
 from grabuge_cli import flags
+from grabuge_cli.bots import build_bots
 from grabuge_cli.draw.colour import show
 from grabuge_cli.draw.table import draw_table
 from grabuge_cli.person.commentary import Commentator, say
 from grabuge_cli.person.prompt import Prompt
 from grabuge_cli.saving import save_record
-from grabuge_protocol import GrabugeError, Rules
+from grabuge_protocol import GrabugeError
 from grabuge_protocol.game.rules import TABLE_SIZES
 from grabuge_protocol.record.model import Record
+
+if TYPE_CHECKING:
+    from grabuge_arena.config.league import League
 
 DEFAULT_BOT = "book"
 
 
 @click.command()
 @click.argument("bots", nargs=-1, metavar="[BOT]...")
+@flags.option_flag
+@flags.league_flag
 @flags.rules_flags
 @flags.clock_flags
 @flags.seed_flag
@@ -39,6 +45,8 @@ DEFAULT_BOT = "book"
 )
 def play(
     bots: tuple[str, ...],
+    option: tuple[str, ...],
+    league: "League | None",
     seed: int | None,
     sandbox: bool,
     record_file: Path | None,
@@ -49,12 +57,18 @@ def play(
     Give one BOT for all the other seats (default: book), or two for your opponents and your
     partners, or one for each seat from 1 up. There are four seats unless you ask for more or fewer.
     """
-    specs = with_distinct_names([BotSpec("you"), *_others(bots, given["players"])])
-    settings = override_settings(GameSettings(), {**given, "players": len(specs)})
+    if STDIO in bots:
+        raise GrabugeError('no BOT can be "-" here: standard input is yours')
+    base = league.settings if league else GameSettings()
+    others = read_bots(bots or [DEFAULT_BOT], league, [option])
+    players = given["players"] or (len(others) + 1 if len(others) > 2 else base.rules.players)
+    specs = with_distinct_names([BotSpec("you"), *_other_seats(others, players)])
+    settings = override_settings(base, {**given, "players": players})
     if record_file == Path(STDIO):
         raise GrabugeError("the table is drawn on standard output: give --record a file")
     if record_file and not os.access(record_file.parent, os.W_OK):
         raise GrabugeError(f"can't write {record_file}: its folder is missing or read-only")
+    checked_sandbox = build_bots(others, league, sandbox)
     seed = random_seed() if seed is None else seed
     names = [spec.name for spec in specs]
 
@@ -64,7 +78,7 @@ def play(
     commentator = Commentator(settings.rules, seed, names, listener=0)
     human = HumanPlayer(specs[0], Prompt(names).decide)
     record, evidence = play_single(
-        specs, settings, seed, sandbox=sandbox, on_reply=commentator.follow, human=human
+        specs, settings, seed, sandbox=checked_sandbox, on_reply=commentator.follow, human=human
     )
     if record_file:
         save_record(record, record_file)
@@ -78,17 +92,13 @@ def play(
     say(_outcome(record))
 
 
-def _others(bots: tuple[str, ...], players: int | None) -> list[BotSpec]:
-    if STDIO in bots:
-        raise GrabugeError('no BOT can be "-" here: standard input is yours')
-    bots = bots or (DEFAULT_BOT,)
-    players = players or (len(bots) + 1 if len(bots) > 2 else Rules().players)
+def _other_seats(bots: list[BotSpec], players: int) -> list[BotSpec]:
     if players not in TABLE_SIZES or len(bots) not in (1, min(2, players - 1), players - 1):
         raise GrabugeError(
             f"{len(bots)} BOTs can't fill the other seats: give one for them all, two for opponents"
             " and partners, or one for each at a table of 2, 4, 6 or 8"
         )
-    return [parse_bot(bots[index % len(bots)]) for index in range(players - 1)]
+    return [bots[index % len(bots)] for index in range(players - 1)]
 
 
 def _outcome(record: Record) -> str:

@@ -25,12 +25,9 @@ from grabuge_cli.log import showing_log, silence_dask
     "--max-deals", type=click.IntRange(1, MAX_DEALS), metavar="N", default=5000, show_default=True
 )
 @click.option("--partner", metavar="BOT", help="Fills the other seats of both sides.")
-@click.option(
-    "--league",
-    type=flags.NamedPath(path_type=Path),
-    metavar="FILE",
-    help="Take the settings from this file, and let a BOT name its entries.",
-)
+@flags.option_flag
+@click.option("--old-option", multiple=True, metavar="NAME=VALUE", help="Likewise, for OLD.")
+@flags.league_flag
 @click.option(
     "--out",
     type=flags.NamedPath(file_okay=False, path_type=Path),
@@ -47,6 +44,8 @@ from grabuge_cli.log import showing_log, silence_dask
 @flags.verbose_flag
 def sprt(as_json: bool, verbose: bool, **given: Any) -> None:
     """Play until it is clear whether NEW is stronger than OLD.
+
+    Each is a built-in's name, a folder with a bot.yaml, or a command line in quotes.
 
     The exit status is 0 for H1 (stronger), 1 for H0, and 3 if it is still undecided.
     """

@@ -8,7 +8,7 @@ from grabuge_arena.check.steps import STEPS
 from grabuge_arena.config.arguments import STDIO
 from grabuge_arena.config.spec import BotSpec
 from grabuge_arena.process.launcher import BotLauncher
-from grabuge_arena.referee.single import checked_sandbox
+from grabuge_arena.process.sandbox import Sandbox
 from grabuge_protocol import GrabugeError
 
 
@@ -26,13 +26,13 @@ class Finding(NamedTuple):
 
 
 def check_bot(
-    spec: BotSpec, startup: float, *, sandbox: bool = False
+    spec: BotSpec, startup: float, *, sandbox: Sandbox | None = None
 ) -> Generator[Finding, None, None]:
     """A finding for each step, as it is made. Raises StartError if the command can't be run."""
     if spec.command == (STDIO,):
         raise GrabugeError('"-" can\'t be checked: give a command, which check starts many times')
     failed = False
-    with BotLauncher(checked_sandbox([spec]) if sandbox else None) as launcher:
+    with BotLauncher(sandbox) as launcher:
         for number, step in enumerate(STEPS, 1):
             if failed:
                 yield Finding(number, step.name, "skipped", step.about)

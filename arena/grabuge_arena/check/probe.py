@@ -8,7 +8,7 @@ from typing import NamedTuple, NoReturn
 from grabuge_arena.check.scenes import Scene, crash
 from grabuge_arena.config.spec import BotSpec
 from grabuge_arena.process.launcher import BotLauncher
-from grabuge_arena.process.player import BotProcess, StartError, last_lines
+from grabuge_arena.process.player import BotProcess, OptionError, StartError, last_lines
 from grabuge_arena.process.spawner import Ending
 from grabuge_arena.referee.single import single_game_setup
 from grabuge_protocol import Game
@@ -58,14 +58,14 @@ class Probe:
         """Shake hands with a new process, so that no step is blamed for an earlier one."""
         self.finish()
         self._sent.clear()
-        self._bot = bot = self._launcher.start(
-            replace(self._spec, options=options or {}), self._tap
-        )
+        spec = replace(self._spec, options=options) if options else self._spec
+        self._bot = bot = self._launcher.start(spec, self._tap)
         self._started = True
         try:
             bot.greet(self._patience)
         except StartError as error:
-            if bot.ending and bot.ending.code in _NOT_RUN:
+            refused = isinstance(error, OptionError) and not options
+            if refused or (bot.ending and bot.ending.code in _NOT_RUN):
                 raise
             self._not_ready(error)
         return bot.handshake

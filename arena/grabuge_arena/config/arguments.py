@@ -1,19 +1,27 @@
-"""BOT arguments: a built-in's name, or a command line."""
+"""BOT arguments: a league's bot, a built-in's name, a command line, or a bot's folder."""
 
 import os
 import re
 import shutil
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain, repeat
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from grabuge_arena.config.command import split_command
-from grabuge_arena.config.spec import BotSpec
+from grabuge_arena.config.options import GivenOptions, merge_options, parse_options
+from grabuge_arena.config.spec import BOT_FILE, BotSpec
 from grabuge_bots.builtin import BUILTINS
 from grabuge_protocol import GrabugeError
 from grabuge_protocol.text import printable, quoted
 
+if TYPE_CHECKING:
+    from grabuge_arena.config.league import League
+
 STDIO = "-"
 
+_MAX_SHOWN_OPTIONS = 60  # characters, in a name that tells two variants of a bot apart
 _INTERPRETER = (
     r"(python|pypy|node|nodejs|deno|bun|java|ruby|perl|php|lua|luajit|julia|dotnet|mono|Rscript"
     r"|tclsh|racket|guile|sbcl|swipl|escript|elixir|awk|gawk|env|uv|sh|bash|dash|zsh|ksh)[\d.]*t?"
@@ -25,31 +33,89 @@ def is_interpreter(path: str) -> bool:
     return re.fullmatch(_INTERPRETER, os.path.basename(path)) is not None
 
 
-def parse_bot(text: str) -> BotSpec:
-    """The bot that an argument means, named after its script or program."""
+def read_bots(
+    arguments: Sequence[str | os.PathLike[str]],
+    league: "League | None" = None,
+    options: Sequence[GivenOptions] = (),
+) -> list[BotSpec]:
+    """The bot that each argument means. `options[i]` is for `arguments[i]`. Raises GrabugeError.
+
+    Nothing is built. Bots may share a name: `with_distinct_names` numbers those.
+    """
+    texts = list(map(str, arguments))
+    given = list(map(parse_options, options))
+    meant = {text: _read_argument(text, league) for text in dict.fromkeys(texts)}
+    names = [meant[text].name for text in texts]
+    specs = []
+    for text, extra in zip(texts, chain(given, repeat({})), strict=False):
+        spec = meant[text]
+        if extra:
+            shown = ",".join(f"{name}={value}" for name, value in extra.items())
+            telling = names.count(spec.name) > 1 and len(shown) <= _MAX_SHOWN_OPTIONS
+            name = f"{spec.name}[{shown}]" if telling else spec.name
+            spec = replace(spec, name=name, options=merge_options(spec.options, extra))
+        specs.append(spec)
+    return specs
+
+
+def _read_argument(text: str, league: "League | None") -> BotSpec:
     if text == STDIO:
         return BotSpec("stdio", command=(STDIO,))
+    if league and text in league.unreadable:
+        raise GrabugeError(league.unreadable[text])
+    for bot in league.bots if league else ():
+        if bot.name == text:
+            return bot
     if text in BUILTINS:
         return BotSpec(text, builtin=text)
+    if _holds_bot_file(text) and not _is_command(text):
+        from grabuge_arena.config.bot import read_folder
+
+        return read_folder(Path(text))
+    return _read_command(text, league)
+
+
+def _holds_bot_file(folder: str) -> bool:
+    return bool(folder) and os.path.lexists(os.path.join(folder, BOT_FILE))
+
+
+def _is_command(text: str) -> bool:
+    """Whether it would start a program, a meaning that wins over a folder's."""
+    try:
+        return any(map(shutil.which, split_command(text)[:1]))
+    except GrabugeError:
+        return False
+
+
+def _read_command(text: str, league: "League | None") -> BotSpec:
+    """The bot is named after its script or program."""
+    if os.path.isdir(text) and not _is_command(text):
+        raise GrabugeError(
+            f"the folder {quoted(text)} holds no {BOT_FILE}: write one that says how to start the"
+            ' bot, such as "command: python3 bot.py", or give that command line as the BOT'
+        )
     command = split_command(text)
     if not command or not command[0]:
-        raise GrabugeError("a BOT is empty: give a built-in's name or a command line")
+        raise GrabugeError("a BOT is empty: give a built-in's name, a folder or a command line")
     if command == (text,) and "/" not in text and not shutil.which(text):
-        _refuse_unknown(text)
+        _refuse_unknown(text, league)
     words = (word for word in command if not is_interpreter(word) and not word.startswith("-"))
     program = next((word for word in words if word.strip("./")), command[0])
     stem = os.path.splitext(os.path.basename(program))[0]
     return BotSpec(printable(stem).strip() or "bot", command=command)
 
 
-def _refuse_unknown(word: str) -> None:
+def _refuse_unknown(word: str, league: "League | None") -> None:
     from difflib import get_close_matches
 
     if os.path.isfile(word):
         hint = f'To run that file, write "./{word}" or name its interpreter: "python3 {word}"'
     else:
-        close = get_close_matches(word, BUILTINS, 1)
+        listed = [bot.name for bot in league.bots] if league else []
+        close = get_close_matches(word, [*listed, *BUILTINS], 1)
         hint = f'Did you mean "{close[0]}"?' if close else f"Built-ins: {', '.join(BUILTINS)}"
+    if league and league.bots:
+        hint = f"Nor does {league.label} have such a bot. {hint}"
     raise GrabugeError(f"{quoted(word)} is neither a built-in bot nor a command on PATH. {hint}")
 
 

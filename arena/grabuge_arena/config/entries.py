@@ -7,14 +7,11 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from grabuge_arena.config.bot import MAX_BOTS, MAX_NAME, name_key, read_bot
-from grabuge_arena.config.document import parse_document, read_file
+from grabuge_arena.config.bot import MAX_BOTS, folder_name, name_key, read_entry
 from grabuge_arena.config.fields import Fields
 from grabuge_arena.config.spec import BotSpec
 from grabuge_protocol import GrabugeError
 from grabuge_protocol.text import printable, quoted
-
-MAX_ENTRY_BYTES = 64 * 1024
 
 _WILDCARD = re.compile(r"[*?[]")
 
@@ -26,8 +23,7 @@ class _Entry(NamedTuple):
 
     @property
     def folder_name(self) -> str:
-        name = os.path.basename(os.path.abspath(self.path.parent))
-        return printable(name).strip()[:MAX_NAME].strip() or "entry"
+        return folder_name(self.path.parent)
 
 
 def read_entries(
@@ -108,13 +104,12 @@ def _matches(folder: Path, pattern: Path) -> Iterator[_Entry]:
 
 
 def _read(entry: _Entry, unlinked_folders: list[Path]) -> BotSpec:
-    folder, path = _real(entry.path.parent), _real(entry.path)
-    if not path.is_relative_to(folder) or not folder.is_relative_to(_real(entry.root)):
+    folder = _real(entry.path.parent)
+    if not folder.is_relative_to(_real(entry.root)):
         raise GrabugeError(f"{entry.file}: a symbolic link leads outside the entry's folder")
     if entry.root.is_symlink() and folder in unlinked_folders:
         raise GrabugeError(f"{entry.file}: a symbolic link leads to another entry's folder")
-    data = read_file(path, entry.file, MAX_ENTRY_BYTES)
-    return read_bot(parse_document(data, entry.file, MAX_ENTRY_BYTES), folder, entry.folder_name)
+    return read_entry(entry.path, entry.file, entry.folder_name)
 
 
 def _clashes(

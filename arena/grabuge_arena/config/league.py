@@ -76,6 +76,11 @@ class League:
         return _read(tree_of(data, "league"), None, Path(folder))
 
     @property
+    def results_name(self) -> str:
+        """The name of the folder beside it that holds its results, unless another is chosen."""
+        return f"{self.path.stem if self.path else 'league'}.results"
+
+    @property
     def label(self) -> str:
         """What messages call it."""
         return printable(str(self.path or "the league"))

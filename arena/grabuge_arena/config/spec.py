@@ -13,6 +13,7 @@ from grabuge_protocol.wire.clock import TimeControl
 Side = tuple[str, ...]  # the name of the bot in each of a team's seats
 Sides = tuple[Side, Side]  # who plays whom
 
+BOT_FILE = "bot.yaml"  # in a folder, which it makes a bot
 MAX_CONCURRENCY = 4096
 
 

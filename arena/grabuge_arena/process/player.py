@@ -36,6 +36,10 @@ class StartError(GrabugeError):
         self.cause = cause
 
 
+class OptionError(StartError):
+    """A bot was given an option, or a value, that it doesn't declare."""
+
+
 def last_lines(data: bytes | bytearray, count: int = 12) -> str:
     """The end of a bot's output, safe to show."""
     lines = data[-300 * count :].decode(errors="replace").replace("\r\n", "\n").rstrip().split("\n")
@@ -66,7 +70,7 @@ class Player:
             self.options = self.handshake.settings(self.spec.options)
         except GrabugeError as error:
             self.end()
-            raise StartError(self.spec, str(error)) from None
+            raise OptionError(self.spec, str(error)) from None
         for name, value in self.options:
             self.channel.send(f"{format_setoption(name, value)}\n".encode())
         self.greeted = True

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
-from grabuge_arena.config.arguments import STDIO, parse_bot, with_distinct_names
+from grabuge_arena.config.arguments import STDIO, with_distinct_names
 from grabuge_arena.config.spec import BotSpec, GameSettings
 from grabuge_arena.process.launcher import BotLauncher
 from grabuge_arena.process.player import Player
@@ -21,18 +21,18 @@ if TYPE_CHECKING:
     from grabuge_arena.process.sandbox import Sandbox
 
 
-def seat_bots(arguments: Sequence[str], players: int | None) -> list[BotSpec]:
-    """The bot for each seat, from one BOT a seat, or from two that fill the two sides."""
-    if players is not None and len(arguments) == 2:
-        arguments = [*arguments] * (players // 2)
-    if len(arguments) not in (TABLE_SIZES if players is None else (players,)):
+def seat_bots(bots: Sequence[BotSpec], players: int | None) -> list[BotSpec]:
+    """The bot for each seat, from one bot a seat, or from two that fill the two sides."""
+    if players is not None and len(bots) == 2:
+        bots = [*bots] * (players // 2)
+    if len(bots) not in (TABLE_SIZES if players is None else (players,)):
         wanted = "2, 4, 6 or 8" if players is None else players
         raise GrabugeError(
-            f"give one BOT for each of {wanted} seats, or two with --players, not {len(arguments)}"
+            f"give one BOT for each of {wanted} seats, or two with --players, not {len(bots)}"
         )
-    if arguments.count(STDIO) > 1:
+    if sum(bot.command == (STDIO,) for bot in bots) > 1:
         raise GrabugeError('only one seat can be "-": name a BOT for each seat')
-    return with_distinct_names([parse_bot(text) for text in arguments])
+    return with_distinct_names(bots)
 
 
 def random_seed() -> int:
@@ -46,21 +46,12 @@ def single_game_setup(seed: int, players: int) -> GameSetup:
     return GameSetup(f"seed-{seed}", f"seed-{seed}", seed, bot_seeds)
 
 
-def checked_sandbox(specs: Sequence[BotSpec]) -> "Sandbox":
-    """A sandbox for bots outside a league. Raises GrabugeError if it can't be enforced."""
-    from grabuge_arena.process.sandbox import Sandbox
-
-    sandbox = Sandbox(folders=tuple({spec.cwd for spec in specs if not spec.builtin}))
-    sandbox.check()
-    return sandbox
-
-
 def play_single(
     specs: Sequence[BotSpec],
     settings: GameSettings,
     seed: int,
     *,
-    sandbox: bool = False,
+    sandbox: "Sandbox | None" = None,
     trace: Callable[[int, str, bytes], None] | None = None,
     on_reply: Callable[[Reply], None] | None = None,
     human: Player | None = None,
@@ -69,8 +60,7 @@ def play_single(
 
     A `human` takes the seat whose spec is its own.
     """
-    bots = [spec for spec in specs if not human or spec is not human.spec]
-    with BotLauncher(checked_sandbox(bots) if sandbox else None) as launcher:
+    with BotLauncher(sandbox) as launcher:
 
         def player_for(seat: int) -> Player:
             if human and human.spec is specs[seat]:

@@ -30,7 +30,7 @@ class ResultsFolder:
         """The folder `out`, or else the one beside the league file."""
         if out is not None:
             return cls(Path(out))
-        return cls(_beside(league, f"{league.path.stem if league.path else 'league'}.results"))
+        return cls(_beside(league, league.results_name))
 
     def private(self, league: League) -> tuple[Path, ...]:
         """What is no part of any bot, even inside its folder: the league's file, and this."""
