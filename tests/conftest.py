@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from grabuge_bots.learned.threads import use_one_blas_thread
+
 pytest.register_assert_rewrite("tests.league_folder", "tests.programs")
 
 from tests.league_folder import LeagueFolder  # noqa: E402
@@ -18,6 +20,7 @@ def pytest_addoption(parser):
 
 
 def pytest_configure(config):
+    use_one_blas_thread()  # On a busy machine, NumPy's threads spin for each other.
     if config.getoption("quick"):
         config.pluginmanager.register(QuickRun())
     # Commands are those of this install, even if another one is on PATH.

@@ -24,7 +24,7 @@ PATIENCE = 60  # seconds to wait for something that is bound to happen
 PROMPTLY = 3  # seconds in which to stop: the promise is 2, and other tests run meanwhile
 FOR_EVER = "200+0"
 _MARK = "GRABUGE_TEST_FOLDER"
-_QUICK = {"OPENBLAS_NUM_THREADS": "1", "PYTHONDONTWRITEBYTECODE": "", "PYTHONUNBUFFERED": ""}
+_QUICK = {"PYTHONDONTWRITEBYTECODE": "", "PYTHONUNBUFFERED": ""}
 
 
 def fake(*script):
