@@ -74,6 +74,7 @@ grabuge-arena init:
 grabuge-arena plan:
   argument 1: [takes a value]
   --out: [optional, takes a value]
+  --all: [optional, switch]
   --help: [optional, switch]
 grabuge-arena report:
   argument 1: [takes a value]

@@ -1,6 +1,9 @@
 """`grabuge-arena plan`."""
 
 import math
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from itertools import islice
 from pathlib import Path
 
 import click
@@ -8,17 +11,22 @@ import click
 from grabuge_arena import League
 from grabuge_arena.plan import preview
 from grabuge_arena.progress import duration
+from grabuge_arena.schedule import Match
 from grabuge_arena.store.folder import ResultsFolder
 from grabuge_arena.workers.cores import usable_cores
 from grabuge_cli import flags
 from grabuge_cli.entry import warn, with_flags
 from grabuge_protocol.text import printable
 
+_MOST_LISTED = 60  # bots, or matches
+_SAMPLE = 10  # of a longer list
+
 
 @click.command()
 @flags.league_argument
 @flags.out_flag
-def plan(league_file: Path, out: Path | None) -> None:
+@click.option("--all", "in_full", is_flag=True, help="List every bot and match, however many.")
+def plan(league_file: Path, out: Path | None, in_full: bool) -> None:
     """Check a league file and show what it would play, starting no bot."""
     league = League.load(league_file)
     planned, warnings = preview(league, ResultsFolder.of(league, out))
@@ -32,12 +40,14 @@ def plan(league_file: Path, out: Path | None) -> None:
         f" {rules.magazine}, discard {rules.discard}, turn limit {rules.turn_limit},"
         f" talk {rules.talk}\n\nBots"
     )
-    for bot in league.bots:
-        print(f"  {bot.name}: {printable(bot.command_text)}")
+    bots = (f"{bot.name}: {printable(bot.command_text)}" for bot in league.bots)
+    _print_list(bots, len(league.bots), in_full)
     print("\nMatches")
-    for one, other in (match.sides for match in planned.matches):
-        print(f"  {' + '.join(one)}  v  {' + '.join(other)}")
     count, deals = len(planned.matches), league.deals
+    matches = ("  v  ".join(map(" + ".join, match.sides)) for match in planned.matches)
+    _print_list(matches, count, in_full)
+    if count > _MOST_LISTED:
+        print(f"  {_shares(planned.matches, [bot.name for bot in league.bots])}")
     print(
         f"\n{count:,} match{'es' * (count != 1)} of {deals:,} deal{'s' * (deals != 1)},"
         f" each played twice: {planned.games:,} games"
@@ -52,3 +62,17 @@ def plan(league_file: Path, out: Path | None) -> None:
         f"The clocks allow at most {duration(longest)} a game, and"
         f" {duration(in_all)} in all at concurrency {concurrency}"
     )
+
+
+def _print_list(lines: Iterable[str], count: int, in_full: bool) -> None:
+    shown = count if in_full or count <= _MOST_LISTED else _SAMPLE
+    for line in islice(lines, shown):
+        print(f"  {line}")
+    if shown < count:
+        print(f"  ... and {count - shown:,} more, which --all lists")
+
+
+def _shares(matches: Sequence[Match], names: Sequence[str]) -> str:
+    counts = Counter(name for match in matches for name in {*match.sides[0], *match.sides[1]})
+    least, most = min(counts[name] for name in names), max(counts.values())
+    return f"Each bot is in {least:,}{f' to {most:,}' * (most > least)} of them"

@@ -158,6 +158,15 @@ def test_plan_starts_no_bot_and_writes_nothing(league):
     assert [path.name for path in league.path.iterdir()] == ["league.yaml"]
 
 
+def test_plan_sums_up_a_large_league_unless_asked_for_all(league):
+    league.write({f"bot{number}": "./bot" for number in range(100)})
+    summary = league.arena("plan").stdout
+    assert summary.count("\n") < 40
+    assert "... and 4,940 more, which --all lists\n  Each bot is in 99 of them" in summary
+    in_full = league.arena("plan", "--all").stdout
+    assert (in_full.count(": ./bot"), in_full.count("  v  ")) == (100, 4950)
+
+
 def test_reading_results_before_a_run_says_so(league):
     league.write(["greedy", "book"], players=4)
     assert "no results" in league.arena("standings", status=2).stderr
