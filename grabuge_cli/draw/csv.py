@@ -1,16 +1,21 @@
 """CSV cells that a spreadsheet won't run."""
 
+import re
+
 from grabuge_protocol.text import printable
+
+_SIGN = "[-=+@\uff1d\uff0b\uff0d\uff20]"
+# Where the decimal mark is a comma, spreadsheets split at ";", even within our quotes.
+_FORMULA_START = re.compile(f'^(?= *{_SIGN})|(?<=;)(?=[ "]*{_SIGN})')
 
 
 def csv_cell(value: object) -> str:
-    """Text that starts like a formula gets a leading apostrophe. Numbers keep their sign.
+    """Text that starts like a formula, or goes on like one after `;`, gets an apostrophe there.
 
-    None is an empty cell. Quoting commas and quotes is left to `csv.writer`.
+    Numbers keep their sign, and None is an empty cell. Quoting is left to `csv.writer`.
     """
     if value is None:
         return ""
     if isinstance(value, int | float):
         return str(value)
-    text = printable(str(value))
-    return f"'{text}" if text.lstrip().startswith(tuple("=+-@\uff1d\uff0b\uff0d\uff20")) else text
+    return _FORMULA_START.sub("'", printable(str(value)))

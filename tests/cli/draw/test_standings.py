@@ -133,3 +133,13 @@ def test_a_formula_is_disarmed(text):
 
 def test_numbers_and_plain_text_pass_unchanged():
     assert list(map(csv_cell, [-1.5, -2, None, "a=b"])) == ["-1.5", "-2", "", "a=b"]
+
+
+@pytest.mark.parametrize("name", ["x;=1+1;", "x; -1;@A1", 'x;"=1+1', "a,b;+1", ";=1"])
+def test_no_formula_appears_where_a_spreadsheet_splits_at_semicolons(name):
+    text = io.StringIO()
+    csv.writer(text).writerow(["first", csv_cell(name), "last"])
+    (cells,) = csv.reader([text.getvalue()], delimiter=";")
+    assert len(cells) > 1
+    assert not any(cell.lstrip().startswith(tuple("=+-@")) for cell in cells)
+    assert csv_cell(name).replace("'", "") == name
