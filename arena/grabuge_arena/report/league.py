@@ -1,9 +1,11 @@
 """A league's report."""
 
+import fcntl
 import os
 from collections import defaultdict
 from collections.abc import Mapping
-from contextlib import suppress
+from contextlib import ExitStack, suppress
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from grabuge_arena.ratings.partnerships import Partnership
@@ -37,13 +39,20 @@ def write_report(results: Results, standings: Standings) -> None:
     page, path = _report_page(results, standings), results.folder.report
     draft = path.with_name(f".{path.name}.{os.getpid()}")
     try:
-        draft.write_bytes(page)
-        draft.replace(path)
+        with ExitStack() as stack:
+            stack.callback(os.close, folder := os.open(path.parent, os.O_RDONLY))
+            fcntl.flock(folder, fcntl.LOCK_EX)  # Any other draft is then that of a killed writer.
+            stack.callback(_remove_drafts, path)
+            draft.write_bytes(page)
+            draft.replace(path)
     except OSError as error:
         raise GrabugeError(
             f"can't write {path}: {error.strerror}. The stored games are whole"
         ) from None
-    finally:
+
+
+def _remove_drafts(report: Path) -> None:
+    for draft in report.parent.glob(f".{report.name}.[0-9]*"):
         with suppress(OSError):
             draft.unlink()
 

@@ -32,6 +32,14 @@ def test_a_report_that_cant_be_written_leaves_no_draft(played, tmp_path):
     assert list(tmp_path.glob(".report*")) == []
 
 
+def test_the_next_report_removes_the_draft_of_one_that_was_killed(played, tmp_path):
+    shutil.copy(played.report.with_name("results.sqlite"), tmp_path)
+    (tmp_path / ".report.html.4242").write_text("<!doctype")
+    (tmp_path / ".report.html.swp").write_text("an editor's")
+    command("grabuge-arena", "report", played.path, "--out", tmp_path)
+    assert [path.name for path in tmp_path.glob(".report*")] == [".report.html.swp"]
+
+
 def test_report_before_any_run_says_what_to_do(played, tmp_path):
     done = command("grabuge-arena", "report", played.path, "--out", tmp_path, status=2)
     assert "`grabuge-arena run` plays the league" in done.stderr
