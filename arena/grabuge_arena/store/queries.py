@@ -117,7 +117,7 @@ class Store:
     def add(self, games: Iterable[FinishedGame]) -> None:
         """Store games in one transaction."""
         with plain_errors(self.path), self._connection as connection:
-            for (key, number, leg), summary, record, cause, evidence in games:
+            for (key, number, leg), summary, record, cause, evidence, *_ in games:
                 _, _, seats, winner, reason, offender, magazines, turns, requests = summary
                 forfeit = (cause, *evidence) if evidence else (None, None, None)
                 record_id = connection.execute(
