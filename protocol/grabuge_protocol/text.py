@@ -2,14 +2,24 @@
 
 from grabuge_protocol.errors import GrabugeError
 
+JOINERS = "\u200c\u200d" + "".join(map(chr, range(0xE0020, 0xE0080)))  # with the tags of flags
+
 
 def printable(text: str) -> str:
     """Spell out control characters, terminal escapes and line separators, as in `\\x1b`."""
     if text.isprintable():
         return text
     return "".join(
-        char if char.isprintable() else " " if char == "\t" else ascii(char)[1:-1] for char in text
+        char if _is_text(char, before) else " " if char == "\t" else ascii(char)[1:-1]
+        for before, char in zip(f" {text}", text, strict=False)
     )
+
+
+def _is_text(char: str, before: str) -> bool:
+    """`isprintable` refuses emoji newer than Python, and the joiners within emoji or Persian."""
+    if char in JOINERS:
+        return not before.isascii()
+    return char.isprintable() or "\U0001f000" <= char <= "\U0001faff"
 
 
 def quoted(text: str, most: int = 80) -> str:

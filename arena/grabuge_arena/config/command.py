@@ -1,7 +1,8 @@
-"""A command line, split as a shell would split it."""
+"""A command line, split as a shell would split it, though no shell runs it."""
 
 import re
 import shlex
+from collections.abc import Mapping, Sequence
 
 from grabuge_protocol import GrabugeError
 from grabuge_protocol.text import quoted
@@ -9,6 +10,7 @@ from grabuge_protocol.text import quoted
 _QUOTED = re.compile(r"""\\.|'[^']*'|"(?:\\.|[^"\\])*\"""", re.DOTALL)
 _OPERATOR = re.compile(r"[&|;<>]+|\n|`|\$\(")
 _ASSIGNMENT = re.compile(r"[A-Za-z_][A-Za-z0-9_]*=")
+_EXPANSION = re.compile(r"(?:^|[=:])~(?:/|$)|\$\{?[A-Za-z_]")
 
 
 def split_command(text: str) -> tuple[str, ...]:
@@ -30,3 +32,19 @@ def split_command(text: str) -> tuple[str, ...]:
             ' use the key "env", or start the command with the word env'
         )
     return tuple(words)
+
+
+def shell_notes(words: Sequence[str], env: Mapping[str, str]) -> list[str]:
+    """For a command that has failed: where its writer may have counted on a shell."""
+    notes = []
+    if words and "/" not in words[0] and "PATH" in env:
+        notes.append(f'its "env" replaces the whole PATH with {quoted(env["PATH"], 200)}')
+    plain = words[: words.index("-c")] if "-c" in words else words  # A shell may read the rest.
+    places = [quoted(word) for word in plain if _EXPANSION.search(word)]
+    places += [f"its {quoted(name)}" for name, value in env.items() if _EXPANSION.search(value)]
+    if places:
+        notes.append(
+            f"no shell runs it, so ~ and $NAME are not expanded in {', '.join(places[:3])}:"
+            " write them out, or use sh -c '...'"
+        )
+    return [f"  note: {note}" for note in notes]

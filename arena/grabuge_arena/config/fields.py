@@ -16,6 +16,18 @@ _UNSET = ("", "~", "null", "Null", "NULL")
 _FLAGS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _WHOLE = re.compile(r"\+?([0-9][0-9_]{0,99})(\.0{1,2})?|0x[0-9a-f]{1,99}", re.IGNORECASE)
 _NOT_TEXT = re.compile("[\0\ud800-\udfff]")
+# What other match runners call our keys. The nearest spelling would mislead: "cmd" is not "cwd".
+_OTHER_NAMES = {
+    "bots": ("engines", "agents"),
+    "command": ("cmd", "exec", "run", "path", "arg", "args", "arguments"),
+    "concurrency": ("threads", "jobs", "workers", "parallel"),
+    "cwd": ("dir", "directory", "folder", "workdir", "working_dir", "workingdirectory"),
+    "deals": ("games", "rounds"),
+    "env": ("environment",),
+    "margin": ("timemargin",),
+    "seed": ("srand",),
+    "time": ("tc", "time_control", "clock"),
+}
 
 
 def suggestion(typed: str, known: Collection[str], kind: str) -> str:
@@ -88,7 +100,8 @@ class Fields:
             # As in Compose files, `x-` keys are a place to keep anchors.
             if name not in keys and not name.startswith("x_"):
                 hint = f"(it belongs {misplaced[name]})" if name in misplaced else ""
-                hint = hint or suggestion(name, keys, "keys")
+                meant = next((x for x in keys if name in _OTHER_NAMES.get(x, ())), name)
+                hint = hint or suggestion(meant, keys, "keys")
                 raise key.error(f"{self.label}unknown key {shown(key)} {hint}")
 
     def get(self, key: str, unset: Collection[str] = _UNSET) -> Node | None:

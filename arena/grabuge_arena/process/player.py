@@ -1,12 +1,14 @@
 """One end of the protocol that the referee can seat: a process, or our own standard streams."""
 
 import os
+import re
 import stat
 from collections.abc import Callable
 from functools import partial
 from time import perf_counter
 from typing import TYPE_CHECKING
 
+from grabuge_arena.config.command import shell_notes
 from grabuge_arena.config.spec import BotSpec
 from grabuge_arena.process.pipes import CHUNK, Channel, Poller, Tap
 from grabuge_arena.process.spawner import Child, Ending, LaunchError, Spawner, SupervisorLostError
@@ -29,6 +31,7 @@ class StartError(GrabugeError):
 
     def __init__(self, spec: BotSpec, cause: str, log: str = "") -> None:
         lines = [f'bot "{spec.name}" can\'t start: {cause}', f"  command: {spec.command_text}"]
+        lines += shell_notes(spec.command, spec.env)
         if log:
             lines += ["  the end of its standard error:", *(f"    {x}" for x in log.split("\n"))]
         super().__init__("\n".join(map(printable, lines)))
@@ -89,11 +92,19 @@ class Player:
             if fault.reason == "crash":
                 cause = f'{self.crash_cause()} before "{word}"'
             elif fault.reason == "timeout":
-                cause = f'no "{word}" within {limit:g} s. {self._why_silent(fault)}'
+                why = self.misplaced(word) or self._why_silent(fault)
+                cause = f'no "{word}" within {limit:g} s. {why}'
             else:
                 cause = fault.cause
             self.end()
             raise StartError(self.spec, cause, self.log_tail()) from None
+
+    def misplaced(self, word: str) -> str:
+        """Says so if the awaited word did come, but behind other output on its line."""
+        for line in last_lines(self.channel.received).split("\n"):
+            if re.search(rf"\S.*{word}( \d.*)?$", line):
+                return f'It wrote {quoted(line)}, but "{word}" must start its line'
+        return ""
 
     def _why_silent(self, fault: FaultError) -> str:
         advice = (

@@ -12,6 +12,7 @@ game waits for it to start. Messages are marshalled, as both ends run the same i
     referee: shuts its side      supervisor: (exit code or None if it was killed, CPU seconds)
 """
 
+import errno
 import marshal
 import os
 import select
@@ -146,6 +147,8 @@ def _spawn(argv: list[str], cwd: str, env: dict[str, str], streams: list[int]) -
         why = "is not executable (chmod +x it, or put its interpreter before it)"
     except OSError as error:
         why = f"can't be run: {error.strerror}"
+        if error.errno == errno.ENOEXEC:
+            why = "has no #! line at its very start, and is not a program for this machine"
     raise OSError(f'"{argv[0]}" {why}')
 
 

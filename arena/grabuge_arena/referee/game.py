@@ -158,9 +158,10 @@ def _play(
 def _explain(fault: FaultError, player: Player, clock: float, margin: float) -> str:
     if fault.reason == "crash":
         return f"{player.crash_cause()} instead of answering"
+    why = player.misplaced("bestmove") or fault.cause
     return (
         f'no "bestmove" in time: its clock showed {clock:.3f} s, and the margin is'
-        f" {margin:g} s. {fault.cause or 'Is it too slow, stuck, or not flushing its output?'}"
+        f" {margin:g} s. {why or 'Is it too slow, stuck, or not flushing its output?'}"
     )
 
 

@@ -4,6 +4,7 @@ import os
 import select
 import time
 
+from grabuge_arena.config.command import shell_notes
 from grabuge_arena.config.spec import BotSpec
 from grabuge_arena.process.launcher import BotLauncher
 from grabuge_arena.process.pipes import CHUNK
@@ -60,5 +61,6 @@ def _build_error(spec: BotSpec, why: str, output: bytes) -> GrabugeError:
     if len(lines) > 2 * _BUILD_LINES:
         lines[_BUILD_LINES:-_BUILD_LINES] = [b"..."]
     head = [f'bot "{spec.name}" failed to build: {why}', f"  build: {' '.join(spec.build)}"]
+    head += shell_notes(spec.build, spec.env)
     shown = [f"    {last_lines(line[:300], 1)}" for line in lines]
     return GrabugeError("\n".join([*map(printable, head), *shown]))

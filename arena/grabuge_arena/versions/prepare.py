@@ -1,6 +1,7 @@
 """Getting each bot ready before any game: build it, fingerprint it, and try its handshake."""
 
 import logging
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,7 +14,7 @@ from grabuge_arena.process.spawner import SupervisorLostError
 from grabuge_arena.versions.build import run_build
 from grabuge_arena.versions.fingerprint import Fingerprint, fingerprint
 from grabuge_protocol import GrabugeError
-from grabuge_protocol.text import printable
+from grabuge_protocol.text import printable, quoted
 
 log = logging.getLogger(__name__)
 
@@ -69,6 +70,17 @@ def _try_starts(
         try:
             process.greet(startup)
             log.debug(f'Bot "{process.spec.name}" starts: {printable(process.spec.command_text)}')
+            _warn_of_repeated_options(process)
         except StartError as error:
             yield error, process.take_log()
     quit_all(processes)
+
+
+def _warn_of_repeated_options(process: BotProcess) -> None:
+    """Only the handshake shows whether `Net` and `net` are one option."""
+    for name, count in Counter(name for name, _ in process.options).items():
+        if count > 1:
+            log.warning(
+                f'bot "{process.spec.name}": option {quoted(name)} is given more than once, in'
+                f" different letter case. It is last set to {quoted(dict(process.options)[name])}"
+            )

@@ -94,7 +94,7 @@ def parse_value(option: Option, text: str) -> OptionValue:
 
 def _read_value(option: Option, text: str) -> OptionValue | None:
     if option.type == "string":
-        return text if text.isprintable() else None
+        return text if printable(text) == text else None
     if option.type == "check":
         return _CHECK_WORDS.get(text.lower())
     if option.type == "combo":

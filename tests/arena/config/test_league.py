@@ -6,12 +6,14 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
+import yaml
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from grabuge_arena.config.league import League
 from grabuge_arena.config.spec import BotSpec, GameSettings
 from grabuge_protocol import GrabugeError, Rules
+from grabuge_protocol.text import printable
 from grabuge_protocol.wire.clock import TimeControl
 from tests.pages import code_blocks, page_text
 
@@ -145,6 +147,24 @@ def test_a_name_is_kept_as_typed(load, name):
     assert load(with_bot(f"name: {name}", "builtin: book")).bots[1].name == name
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "coder \U0001f469\u200d\U0001f4bb",
+        "\U0001f3f4\U000e0067\U000e0062\U000e0077\U000e006c\U000e0073\U000e007f",  # Wales's flag
+        "\U0001fae8",  # newer than Python 3.11's Unicode
+        "\u0645\u06cc\u200c\u0631\u0648\u0645",  # Persian
+    ],
+)
+def test_emoji_and_joined_letters_are_text(load, text):
+    bot = load(with_bot(f"name: {text}", "builtin: book", f"options: {{Tag: {text}}}")).bots[1]
+    assert bot.name == printable(bot.name) == bot.options["Tag"] == text
+
+
+def test_a_wide_space_in_a_name_is_a_space(load):
+    assert load(with_bot("name: 山田\u3000太郎", "builtin: book")).bots[1].name == "山田 太郎"
+
+
 @pytest.mark.parametrize(("typed", "seed"), [("0", 0), ("010", 10), ("0xFF", 255), ("", None)])
 def test_seeds(load, typed, seed):
     assert load(f"{TWO}seed: {typed}").seed == seed
@@ -213,6 +233,12 @@ def test_commands_are_split_as_a_shell_would(load, typed, words):
         (with_bot("random"), 3, 'line 2 is already called "random"'),
         (with_bot("name: RANDOM", "command: x"), 3, 'too much like "RANDOM"'),
         (with_bot("name: mine", "comand: x"), 4, 'bot "mine": unknown key "comand" (did you mean'),
+        (with_bot("name: mine", "cmd: x"), 4, 'unknown key "cmd" (did you mean "command"?)'),
+        (with_bot("builtin: book", "dir: x"), 4, 'did you mean "cwd"?'),
+        (f"{TWO}tc: 10+0.1", 2, 'did you mean "time"?'),
+        (f"{TWO}games: 10", 2, 'did you mean "deals"?'),
+        (with_bot("name: ran\u200ddom", "command: x"), 3, r'"ran\u200ddom" holds a character'),
+        ("bots: [{name: é, command: x}, {name: é\u200d, command: x}]", 1, "too much like"),
         (with_bot("name: a"), 3, 'needs a "command"'),
         (with_bot("command: x"), 3, 'needs a "name"'),
         (with_bot("builtin: book", "command: x"), 4, "not both"),
@@ -266,10 +292,13 @@ def test_a_monstrous_file_is_refused_with_the_limit(load, text, limit):
         load(text)
 
 
-def test_an_escape_that_is_no_character_is_refused(load):
-    for text in ("name: !%ed%a0%80 x", r'name: "\U7fffffff"'):
-        with pytest.raises(GrabugeError, match=r"^cup\.yaml:"):
-            load(TWO + text)
+@pytest.mark.parametrize("libyaml", [True, False])
+@pytest.mark.parametrize("value", ["!%ed%a0%80 x", r'"\U7fffffff"', r'"\Uffffffff"'])
+def test_an_escape_that_is_no_character_is_refused(load, monkeypatch, libyaml, value):
+    if not libyaml:
+        monkeypatch.delattr(yaml, "CSafeLoader", raising=False)
+    with pytest.raises(GrabugeError, match=r"^cup\.yaml:2: .*(escape|decode)"):
+        load(f"{TWO}name: {value}\ndeals: 3")
 
 
 def test_500_bots_are_allowed(load):
@@ -325,10 +354,10 @@ PIECES = st.sampled_from(
 
 def outcome_is_a_league_or_our_error(load, text):
     try:
-        assert all(bot.name.isprintable() and bot.argv for bot in load(text).bots)
+        assert all(printable(bot.name) == bot.name and bot.argv for bot in load(text).bots)
     except GrabugeError as error:
         assert str(error).startswith("cup.yaml:")
-        assert str(error).isprintable()
+        assert printable(str(error)) == str(error)
 
 
 @SEEDED

@@ -7,6 +7,7 @@ signal from inside, and when it ends the kernel ends all the others.
 """
 
 import ctypes
+import errno
 import os
 import resource
 import signal
@@ -107,7 +108,10 @@ def _become(argv: list[str], env: dict[str, str]) -> int:
     try:
         os.execvpe(argv[0], argv, env)
     except OSError as error:
-        _say(f"can't run {argv[0]}: {error.strerror} (a bot sees only the system and its folder)")
+        why = f"{error.strerror} (a bot sees only the system and its folder)"
+        if error.errno == errno.ENOEXEC:
+            why = "it has no #! line at its very start, and is not a program for this machine"
+        _say(f"can't run {argv[0]}: {why}")
     return 127
 
 
