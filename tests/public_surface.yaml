@@ -68,6 +68,12 @@ grabuge-arena export:
   --bot: [optional, takes a value]
   --game: [optional, takes a value]
   --help: [optional, switch]
+grabuge-arena history:
+  argument 1: [takes a value]
+  --out: [optional, takes a value]
+  --bot: [optional, takes a value]
+  --json: [optional, switch]
+  --help: [optional, switch]
 grabuge-arena init:
   argument 1: [optional, takes a value, default league.yaml]
   --help: [optional, switch]
@@ -132,6 +138,7 @@ grabuge-arena standings:
   --json: [optional, switch]
   --format: [optional, takes a value, choice table, choice csv, choice markdown, choice json, default table]
   --forfeits: [optional, switch]
+  --bot: [optional, takes a value]
   --help: [optional, switch]
 grabuge-bot:
   argument 1: [choice random, choice greedy, choice book, choice planner, choice expert]

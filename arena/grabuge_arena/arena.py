@@ -5,27 +5,29 @@ import os
 import weakref
 from collections.abc import Collection, Generator, Iterable, Iterator
 from contextlib import ExitStack
-from typing import Self
+from typing import Any, Self
 
 from grabuge_arena import progress
 from grabuge_arena.benching import Benching
 from grabuge_arena.config.league import League, check_names
 from grabuge_arena.config.overrides import override_league
 from grabuge_arena.events import Event, FinishedGame, Logged, Misconduct, StartFailed, TimeUse
-from grabuge_arena.lineup import assign_versions, league_sandbox, prepare_league
+from grabuge_arena.lineup import Lineup
 from grabuge_arena.pairing.interface import Pairing, Progress
 from grabuge_arena.pairing.round_robin import RoundRobin
-from grabuge_arena.plan import continued_settings, plan_run
+from grabuge_arena.plan import RunPlan, continued_settings, plan_run
 from grabuge_arena.referee.summary import Summary
-from grabuge_arena.result_queue import QueuedResult, ResultQueue
-from grabuge_arena.schedule import Job
+from grabuge_arena.result_queue import QueuedDeal, QueuedGame, ResultQueue
+from grabuge_arena.schedule import GameId, Job, redealt
+from grabuge_arena.store import Store, read_store, write_store
 from grabuge_arena.store.folder import ResultsFolder
-from grabuge_arena.store.queries import read_store, write_store
+from grabuge_arena.store.settings import StoredSettings
 from grabuge_arena.workers.choose import open_workers
-from grabuge_arena.workers.interface import WorkerConfig
 from grabuge_protocol import GrabugeError
 
 log = logging.getLogger(__name__)
+
+_ALIVE_SECONDS = 0.5  # between two notes in the store, which tell when a run was killed
 
 
 class Arena:
@@ -78,30 +80,72 @@ class Arena:
             log.debug(f"Locked {folder.path}")
             with read_store(None if self._fresh else folder.database) as earlier:
                 settings = continued_settings(league, self._pairing, earlier, folder.path)
-            sandbox = league_sandbox(league, folder)
-            prepared = prepare_league(league, folder, sandbox)
+                self._lineup = lineup = Lineup(league, folder, earlier.catalog)
+                lineup.prepare()
+                plan = None if lineup.refusal else self._plan(earlier, settings)
+                has_games = earlier.games.last_record() > 0
+            if plan is None:
+                if has_games and self._pairing.command == "run":
+                    self._record_refusal(settings)
+                raise GrabugeError(lineup.refusal)
             if self._fresh and (old := folder.set_aside()):
                 log.info(f"The earlier results are set aside in {old}")
-            self._store = store = stack.enter_context(write_store(folder.database))
-            bots = assign_versions(store.bots(), prepared, self._replace)
-            numbers = {name: bot.version for name, bot in bots.items()}
-            plan = plan_run(league, self._pairing, settings, store, numbers, list(prepared.ready))
-            store.check_games(plan.matches)
-            store.enter(settings, bots, [match.sides for match in plan.matches])
+            self._store = stack.enter_context(write_store(folder.database))
+            lineup.announce()
+            sides = [match.sides for match in plan.matches]
+            self._run = self._store.catalog.start_run(
+                settings,
+                _run_settings(league, self._pairing),
+                lineup.run_bots(),
+                lineup.chosen,
+                sides,
+            )
             self._resources = stack.pop_all()
-        ready = {bot.name: bot for bot in league.bots if bot.name in prepared.ready}
-        self._config = WorkerConfig(league.settings, ready, prepared.ready, sandbox)
-        self._matches, self._benching = plan.matches, Benching(plan.matches, ready)
+        self._config, self._versions = lineup.worker_config(), lineup.numbers
+        self._matches, self._benching = plan.matches, Benching(plan.matches, self._config.bots)
         self.total, self.missing = plan.games, plan.games - plan.stored
-        self.skipped = prepared.broken
+        self.skipped = {name: problem.cause for name, problem in lineup.broken.items()}
         self._fresh, self._replace = False, []  # They are done, should it be entered again.
         log.debug(f"{len(plan.matches):,} matches, {self.total:,} games, {plan.stored:,} stored")
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def _plan(self, store: Store, settings: StoredSettings) -> RunPlan:
+        league, pairing, lineup = self._league, self._pairing, self._lineup
+        lineup.choose_versions(self._replace)
+        plan = plan_run(league, pairing, settings, store, lineup.numbers, list(lineup.choices))
+        # A league goes on with a warning. A verdict must not rest on a bot that may have changed.
+        if lineup.doubts and pairing.command != "run":
+            if plan.stored:
+                raise GrabugeError(
+                    f"the games in {self._folder.path} can't be used: {'; '.join(lineup.doubts)}."
+                    " Start again with `fresh=True`. To settle it for good, list the files that"
+                    ' make the bot in "watch", in its bot.yaml or a league file'
+                )
+            lineup.choose_versions(strict=True)
+            plan = plan_run(league, pairing, settings, store, lineup.numbers, list(lineup.choices))
+        bots = {match.key: match.bots for match in plan.matches}
+        for _ in store.games.of_matches(bots, store.games.last_record()):
+            pass  # Damage must show before anything is written.
+        return plan
+
+    def _record_refusal(self, settings: StoredSettings) -> None:
+        """So that the standings mark the broken bots. No version changes."""
+        lineup = self._lineup
+        with write_store(self._folder.database) as (catalog, _):
+            last = catalog.last_run()
+            league = last.league if last else _run_settings(self._league, self._pairing)
+            run = catalog.start_run(settings, league, lineup.run_bots(), lineup.histories, ())
+            catalog.finish_run(run, lineup.histories)
+
+    def __exit__(self, *error: object) -> None:
         resources, self._resources = self._resources, None
         with resources or ExitStack():
             self._stop_playing()
+            try:
+                self._store.catalog.finish_run(self._run, self._lineup.inspect_after_play())
+            except GrabugeError:
+                if not any(error):  # Otherwise the first error says more.
+                    raise
 
     @property
     def benched(self) -> dict[str, str]:
@@ -132,9 +176,10 @@ class Arena:
     def _play(self) -> Generator[Summary, None, None]:
         pairing, workers = self._pairing, self._workers
         jobs = pairing.jobs(self._matches, self._benching.closed)
-        self._queue, self._kept = ResultQueue(), list[QueuedResult]()
+        self._queue, self._kept = ResultQueue(), list[QueuedGame]()
+        self._redeals = self._store.games.redeals()
         self._unsubmitted = missing_at_start = self.missing
-        timer = progress.ProgressTimer()
+        timer, marked_alive = progress.ProgressTimer(), 0.0
         workers.start(self._config)
         try:
             while not pairing.finished:
@@ -146,6 +191,9 @@ class Arena:
                 else:
                     break
                 yield from self._review()
+                if timer.seconds > marked_alive + _ALIVE_SECONDS:
+                    marked_alive = timer.seconds
+                    self._store.catalog.mark_alive(self._run)
                 if level := timer.due():
                     rate = (missing_at_start - self.missing) / max(timer.seconds, 1e-3)
                     done = Progress(self.total - self.missing, self.total, rate)
@@ -153,26 +201,25 @@ class Arena:
         finally:
             self._save(workers.stop())
 
-    def _submit(self, job: Job) -> None:
-        """Queue a job's games, and give the workers those that aren't stored."""
-        stored = self._store.results_of(job)
-        for game_id, _ in job.games:
-            self._queue.append(game_id, stored.get(game_id))
+    def _submit(self, job: Job, *, first: bool = False) -> None:
+        """Queue a job's deals, and give the workers the games that aren't stored."""
+        stored = self._store.games.of_job(job)
+        self._queue.add(job, stored, first=first)
         if (rest := job.without(stored)).games:
             self._unsubmitted -= len(rest.games)
-            self._workers.submit(rest, later=self._unsubmitted)
+            self._workers.submit(redealt(rest, self._redeals), later=self._unsubmitted)
 
     def _save(self, events: list[Event]) -> None:
         """Store what the workers have sent. Games don't wait for their turn: a kill loses none."""
         finished = [event for event in events if isinstance(event, FinishedGame)]
         if games := [game for game in finished if self._queue.fill(game.id, game.summary)]:
-            self._store.add(games)
+            self._store.games.add(games, self._run, self._versions)
             self.missing -= len(games)
         for event in events:
             if isinstance(event, Logged):
                 self._folder.append_log(event.bot, event.data)
             elif isinstance(event, TimeUse):
-                self._store.add_time_use(event)
+                self._store.games.add_time_use(event)
             elif isinstance(event, StartFailed):
                 self._kept += self._cancel(self._benching.bench(event.bot, event.cause))
             elif isinstance(event, Misconduct) and (event.bot, event.kind) not in self._warned:
@@ -180,32 +227,66 @@ class Arena:
                 log.warning(f'bot "{event.bot}" {event.text}')
 
     def _review(self) -> Iterator[Summary]:
-        """Show the results whose turn has come to the pairing and the benching. Gives new ones."""
-        while result := self._queue.pop():
-            self._pairing.see(result.id, result.game)
+        """Show the deals whose turn has come to the pairing and the benching. Gives new games."""
+        while deal := self._queue.pop():
+            if self._redeal_if_disturbed(deal):
+                continue
+            for game_id, game, new in deal.games:
+                self._pairing.see(game_id, game)
+                if new:
+                    log.debug("Stored %s", game)
+                    self._count_forfeit(game_id, game)
             if self._pairing.finished:
                 self._withdraw(self._queue.remove())
-            if result.new:
-                log.debug("Stored %s", result.game)
-                self._count_forfeit(result)
-                yield result.game
+            yield from (game for _, game, new in deal.games if new)
         while self._kept:
             yield self._kept.pop(0).game
 
-    def _count_forfeit(self, result: QueuedResult) -> None:
-        if result.game.offender is None:
-            self._benching.see_clean(result.id.match, result.game)
-            return
-        cause, _ = self._store.forfeit(result.id)
-        if closed := self._benching.see_forfeit(result.id.match, result.game, cause):
-            self._withdraw(self._cancel(closed))
+    def _redeal_if_disturbed(self, deal: QueuedDeal) -> bool:
+        """Replace a deal in which an opponent's computing may have caused a timeout, once."""
+        for game_id, game, _ in deal.games:
+            key = game_id.match, game_id.number
+            if game.reason != "timeout" or self._redeals[key]:
+                continue
+            if culprit := self._store.games.facts(game_id).disturbed_by:
+                cause = f'the computing of "{culprit}" out of turn may have caused a timeout'
+                log.info(f"Deal {game.deal} is played again with new cards: {cause}")
+                self._store.games.redeal(*key, cause)
+                self._redeals[key] += 1
+                self.missing += len(deal.games)
+                self._unsubmitted += len(deal.games)
+                self._submit(deal.job, first=True)
+                return True
+        return False
 
-    def _cancel(self, matches: Collection[str]) -> list[QueuedResult]:
+    def _count_forfeit(self, game_id: GameId, game: Summary) -> None:
+        if game.offender is None:
+            self._benching.see_clean(game_id.match, game)
+        elif game_id.match not in self._benching.closed:
+            cause, _ = self._store.games.forfeit(game_id)
+            if closed := self._benching.see_forfeit(game_id.match, game, cause):
+                self._withdraw(self._cancel(closed))
+
+    def _cancel(self, matches: Collection[str]) -> list[QueuedGame]:
         """Play no more of these matches. Gives their games that finished ahead of their turn."""
+        for bot, cause in self._benching.benched.items():
+            self._store.catalog.mark_benched(self._run, bot, cause)
         self._workers.cancel(matches)
         return self._queue.remove(matches)
 
-    def _withdraw(self, early: list[QueuedResult]) -> None:
+    def _withdraw(self, early: list[QueuedGame]) -> None:
         """Take back games that lie past a decision, so that concurrency changes no result."""
-        self._store.withdraw([result.id for result in early])
+        self._store.games.withdraw([game.id for game in early])
         self.missing += len(early)
+
+
+def _run_settings(league: League, pairing: Pairing) -> dict[str, Any]:
+    """The settings that may differ from run to run."""
+    partners = league.partners if isinstance(league.partners, str) else len(league.partners)
+    return {
+        "name": league.name,
+        "partners": partners,  # a mode, or how many are listed
+        "deals": pairing.deals,
+        "startup": league.settings.startup,
+        "sandbox": league.sandbox,
+    }

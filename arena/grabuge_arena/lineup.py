@@ -1,25 +1,190 @@
 """Which of a league's bots can play in a run, and which version each is."""
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping
 
 from grabuge_arena.config.league import League
+from grabuge_arena.process.launcher import BotLauncher
 from grabuge_arena.process.sandbox import Sandbox, shared_folder_warnings
+from grabuge_arena.store.catalog import Catalog, RunBot
 from grabuge_arena.store.folder import ResultsFolder
-from grabuge_arena.store.queries import StoredBot
-from grabuge_arena.versions.fingerprint import changes
-from grabuge_arena.versions.prepare import Prepared, prepare
+from grabuge_arena.versions.generated import listed
+from grabuge_arena.versions.numbering import BotHistory, Choice, choose_version
+from grabuge_arena.versions.prepare import (
+    UNREADABLE,
+    Prepared,
+    Problem,
+    inspect_bots,
+    learn_from_killed_run,
+    prepare,
+)
+from grabuge_arena.versions.scan import Layout
 from grabuge_arena.workers.cores import usable_cores
+from grabuge_arena.workers.interface import WorkerConfig
 from grabuge_arena.workers.pool import pool_capacity
-from grabuge_protocol import GrabugeError
 
 log = logging.getLogger(__name__)
 
 _GUESSABLE_SEED = 1 << 64
+_OUTLIVING = 1.5  # seconds for which bots may go on after a killed run was last seen
 
 
-def league_sandbox(league: League, folder: ResultsFolder) -> Sandbox | None:
-    """The sandbox, if the league wants one. Raises GrabugeError if it can't be enforced."""
+class Lineup:
+    """A league's bots, from what the store knows of them to the versions that play."""
+
+    def __init__(self, league: League, folder: ResultsFolder, catalog: Catalog) -> None:
+        self._league, self._folder = league, folder
+        self._layout = Layout(league.folder, folder.private(league), league.bots)
+        stored = catalog.bots()
+        self.histories = {bot.name: stored.get(bot.name, BotHistory()) for bot in league.bots}
+        self.choices: dict[str, Choice] = {}  # for the bots that can play
+        self._unreadable = {name: stored.get(name, BotHistory()) for name in league.unreadable}
+        self._prepared = Prepared()
+        self._sandbox: Sandbox | None = None
+        run = catalog.last_run()
+        if run and not run.finished and not run.league.get("sandbox"):
+            found = inspect_bots(self._layout, self.histories)
+            learn_from_killed_run(found, self.histories, (run.started, run.last_seen + _OUTLIVING))
+
+    def inspect(self) -> None:
+        """Look at the bots' files as they are, without building or starting any."""
+        found = inspect_bots(self._layout, self.histories).ready
+        ready = {name: x._replace(unbuilt=bool(x.spec.build)) for name, x in found.items()}
+        self._prepared = Prepared(ready)
+
+    def prepare(self) -> None:
+        """Build and try every bot. Raises GrabugeError if the sandbox can't be enforced."""
+        league = self._league
+        self._sandbox = _checked_sandbox(league, self._folder)
+        at_once = max(4, league.concurrency or usable_cores())
+        at_once = min(at_once, pool_capacity(league.settings.rules.players, 1) - 1)
+        with BotLauncher(self._sandbox) as launcher:
+            startup = league.settings.startup
+            self._prepared = prepare(self._layout, self.histories, launcher, startup, at_once)
+        for name, problem in self._prepared.broken.items():
+            if problem.output:
+                self._folder.append_log(name, problem.output)
+
+    @property
+    def broken(self) -> dict[str, Problem]:
+        """The bots and entries that can't play."""
+        unreadable = {x: Problem(UNREADABLE, cause) for x, cause in self._league.unreadable.items()}
+        return unreadable | self._prepared.broken
+
+    @property
+    def refusal(self) -> str:
+        """Why the broken bots stop the league, if they do."""
+        enough = len(self._prepared.ready) >= 2
+        if not self.broken or (enough and self._league.broken == "skip"):
+            return ""
+        problems = "\n".join(problem.cause for problem in self.broken.values())
+        hint = '\nWith "broken: skip" the others would play' * enough
+        return f"no game was played, because\n{problems}{hint}"
+
+    def choose_versions(self, replace: Collection[str] = (), *, strict: bool = False) -> None:
+        """`replace` are the bots that start again. With `strict`, so do those in doubt."""
+        for name, found in self._prepared.ready.items():
+            history = self.histories[name]
+            self.choices[name] = choose_version(history, found, name in replace, strict=strict)
+        for name in replace:
+            if name not in self.choices and self.histories[name].current:
+                self.histories[name] = self.histories[name].replaced()
+
+    @property
+    def chosen(self) -> dict[str, BotHistory]:
+        """Each bot's history, with the version that it now is."""
+        return self.histories | {name: choice.history for name, choice in self.choices.items()}
+
+    @property
+    def numbers(self) -> dict[str, int]:
+        """The version of each bot that has one."""
+        return {name: history.current for name, history in self.chosen.items() if history.current}
+
+    @property
+    def doubts(self) -> list[str]:
+        """A sentence for each bot that may have changed."""
+        return [
+            f'bot "{name}" may have changed, and we can\'t tell: {choice.doubts} is not as it was'
+            for name, choice in self.choices.items()
+            if choice.doubts
+        ]
+
+    def warnings(self) -> list[str]:
+        """What may keep the games from being of the bots that they are said to be of."""
+        found = self._prepared.ready.values()
+        settle = (
+            ". Its stored games still count. If that makes it another bot, play them anew with"
+            ' `replace=`. To settle it for good, list the files that make the bot in its "watch"'
+        )
+        return [
+            *(warning for x in found if not x.unbuilt for warning in x.scan.warnings),
+            *(doubt + settle for doubt in self.doubts),
+        ]
+
+    def announce(self) -> None:
+        """Say what the run makes of each bot, which is now settled."""
+        for name, problem in self.broken.items():
+            log.error(f'Skipping "{name}": {problem.cause}')
+        for name, (history, changed, returned, _, adopted) in self.choices.items():
+            if returned:
+                log.info(f'Bot "{name}" is version {history.current} again, whose games count')
+            elif changed:
+                why = "is replaced" if changed == "replaced" else f"has changed ({changed})"
+                log.info(
+                    f'Bot "{name}" {why}: its stored games are set aside, and will be played anew'
+                    f" as version {history.current}"
+                )
+                self._prepared.ready[name].generated.accept(self._prepared.ready[name].scan)
+            elif adopted:
+                log.info(
+                    f'Bot "{name}" keeps its games, and from now on an edit to {adopted} is'
+                    " noticed too. If one was made since they were played, use `replace=`"
+                )
+        for warning in self.warnings():
+            log.warning(warning)
+
+    def run_bots(self) -> dict[str, RunBot]:
+        """What the store keeps of each bot's part in this run."""
+        bots, broken = {}, self.broken
+        for name, history in (self.chosen | self._unreadable).items():
+            bot = RunBot(history.current or None)
+            if name in broken:
+                bot = RunBot(bot.version, "broken", broken[name].summary, broken[name].cause)
+            elif name in self.choices and (files := self.choices[name].doubts):
+                bot = RunBot(bot.version, "doubtful", cause=files)
+            bots[name] = bot
+        return bots
+
+    def worker_config(self) -> WorkerConfig:
+        """The bots that can play."""
+        ready = self._prepared.ready
+        return WorkerConfig(
+            self._league.settings,
+            {name: found.spec for name, found in ready.items()},
+            {name: found.fingerprint() for name, found in ready.items()},
+            self._sandbox,
+        )
+
+    def inspect_after_play(self) -> Mapping[str, BotHistory]:
+        """Learn what the bots wrote, and warn of edits since the start. Gives their histories."""
+        histories = {name: choice.history for name, choice in self.choices.items()}
+        for name, found in inspect_bots(self._layout, histories).ready.items():
+            before = self._prepared.ready[name]
+            changed = found.scan.changed_since(before.scan)
+            if changed and found.spec.watch is None and not self._sandbox:
+                found.generated.learn_from_play(
+                    found.spec, found.scan, changed, before.scan.digests
+                )
+            difference = found.compare(before.fingerprint())
+            if edited := difference.changes + [x for x in difference.nearby if x in changed]:
+                log.warning(
+                    f'bot "{name}": {listed(edited)} changed during the run. These games count for'
+                    " the bot as it was at the start"
+                )
+        return histories
+
+
+def _checked_sandbox(league: League, folder: ResultsFolder) -> Sandbox | None:
     if not league.sandbox:
         return None
     bots = [bot for bot in league.bots if not bot.builtin]
@@ -34,41 +199,3 @@ def league_sandbox(league: League, folder: ResultsFolder) -> Sandbox | None:
             ' leave "seed" out, and a secret one is kept with the results'
         )
     return sandbox
-
-
-def prepare_league(league: League, folder: ResultsFolder, sandbox: Sandbox | None) -> Prepared:
-    """Build and try every bot. Raises GrabugeError if the broken ones stop the league."""
-    at_once = max(4, league.concurrency or usable_cores())
-    at_once = min(at_once, pool_capacity(league.settings.rules.players, 1) - 1)
-    private = folder.private(league)
-    prepared = prepare(league.bots, league.settings.startup, sandbox, private, at_once)
-    prepared.broken = {**league.unreadable, **prepared.broken}
-    for name, output in prepared.logs.items():
-        if output:
-            folder.append_log(name, output)
-    problems = "\n".join(prepared.broken.values())
-    if problems and (league.broken == "stop" or len(prepared.ready) < 2):
-        hint = '\nWith "broken: skip" the others would play' if len(prepared.ready) >= 2 else ""
-        raise GrabugeError(f"no game was played, because\n{problems}{hint}")
-    for name, problem in prepared.broken.items():
-        log.error(f'Skipping "{name}": {problem}')
-    return prepared
-
-
-def assign_versions(
-    stored: Mapping[str, StoredBot], prepared: Prepared, replace: Sequence[str]
-) -> dict[str, StoredBot]:
-    """The stored bots, with the new ones added and the changed ones a version on."""
-    bots = dict(stored)
-    for name in dict.fromkeys([*prepared.ready, *(x for x in replace if x in stored)]):
-        old = stored.get(name)
-        if old is None:
-            bots[name] = StoredBot(1, prepared.ready[name])
-            continue
-        fingerprint = prepared.ready.get(name, old.fingerprint)
-        changed = changes(old.fingerprint, fingerprint)
-        if changed or name in replace:
-            why = f"has changed ({changed})" if changed else "is replaced"
-            log.info(f'Bot "{name}" {why}: its stored games are set aside, and will be played anew')
-            bots[name] = StoredBot(old.version + 1, fingerprint)
-    return bots

@@ -1,14 +1,15 @@
-"""Results in the order in which their games were given out, whichever finishes first."""
+"""Results in the order in which their deals were given out, whichever finishes first."""
 
 from collections import OrderedDict
-from collections.abc import Container
+from collections.abc import Container, Mapping
+from itertools import groupby
 from typing import NamedTuple
 
 from grabuge_arena.referee.summary import Summary
-from grabuge_arena.schedule import GameId
+from grabuge_arena.schedule import LEGS, GameId, Job
 
 
-class QueuedResult(NamedTuple):
+class QueuedGame(NamedTuple):
     """A stored game."""
 
     id: GameId
@@ -16,33 +17,48 @@ class QueuedResult(NamedTuple):
     new: bool  # whether this run played it
 
 
+class QueuedDeal(NamedTuple):
+    """A deal, and those of its games that are stored."""
+
+    job: Job  # for just this deal
+    games: list[QueuedGame]
+
+
 class ResultQueue:
-    """Holds a place for each game, and lets a result out once all before it have come."""
+    """Holds a place for each deal, and lets one out once it and all before it are complete."""
 
     def __init__(self) -> None:
-        self._places: OrderedDict[GameId, QueuedResult | None] = OrderedDict()
+        self._deals: OrderedDict[tuple[str, int], QueuedDeal] = OrderedDict()
 
     def __len__(self) -> int:
-        return len(self._places)
+        return len(self._deals)
 
-    def append(self, game_id: GameId, stored: Summary | None) -> None:
-        """Add a game at the end, with its result if an earlier run has played it."""
-        self._places[game_id] = stored and QueuedResult(game_id, stored, new=False)
+    def add(self, job: Job, stored: Mapping[GameId, Summary], *, first: bool = False) -> None:
+        """Add a job's deals, with the games that earlier runs have played."""
+        for key, games in groupby(job.games, lambda game: (game[0].match, game[0].number)):
+            deal = job._replace(games=tuple(games))
+            known = [QueuedGame(x, stored[x], new=False) for x, _ in deal.games if x in stored]
+            self._deals[key] = QueuedDeal(deal, known)
+            self._deals.move_to_end(key, last=not first)
 
     def fill(self, game_id: GameId, game: Summary) -> bool:
         """Take a new result. Returns False if it has come before, or is no longer wanted."""
-        wanted = game_id in self._places and self._places[game_id] is None
-        if wanted:
-            self._places[game_id] = QueuedResult(game_id, game, new=True)
-        return wanted
+        deal = self._deals.get((game_id.match, game_id.number))
+        if deal is None or any(known.id == game_id for known in deal.games):
+            return False
+        deal.games.append(QueuedGame(game_id, game, new=True))
+        return True
 
-    def pop(self) -> QueuedResult | None:
-        """The first game's result, if it has come."""
-        if result := next(iter(self._places.values()), None):
-            del self._places[result.id]
-        return result
+    def pop(self) -> QueuedDeal | None:
+        """The first deal, with its legs in order, if both have come."""
+        deal = next(iter(self._deals.values()), None)
+        if deal is None or len(deal.games) < len(LEGS):
+            return None
+        self._deals.popitem(last=False)
+        deal.games.sort(key=lambda known: known.id.leg)
+        return deal
 
-    def remove(self, matches: Container[str] | None = None) -> list[QueuedResult]:
-        """Remove the games of these matches, or of all. Gives those that this run has played."""
-        ids = [game for game in self._places if matches is None or game.match in matches]
-        return [result for result in map(self._places.pop, ids) if result and result.new]
+    def remove(self, matches: Container[str] | None = None) -> list[QueuedGame]:
+        """Remove the deals of these matches, or of all. Gives their games that this run played."""
+        keys = [key for key in self._deals if matches is None or key[0] in matches]
+        return [known for key in keys for known in self._deals.pop(key).games if known.new]

@@ -3,23 +3,32 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from grabuge_arena.config.league import League, check_names
+from grabuge_arena.config.spec import GameSettings
 from grabuge_arena.events import TimeUse
+from grabuge_arena.ratings.bot_state import Absent, BotState, Status
 from grabuge_arena.ratings.rated_game import RatedGame
 from grabuge_arena.referee.game import Evidence
 from grabuge_arena.referee.summary import Summary
-from grabuge_arena.schedule import BotVersion, make_matches, parse_game_id
+from grabuge_arena.schedule import BotVersion, GameId, make_matches, parse_game_id
+from grabuge_arena.store import Store, read_store
+from grabuge_arena.store.catalog import RunBot
 from grabuge_arena.store.folder import ResultsFolder
-from grabuge_arena.store.queries import Store, read_store
+from grabuge_arena.store.games import GameFacts
+from grabuge_arena.versions.prepare import UNREADABLE
 from grabuge_protocol import GrabugeError
 from grabuge_protocol.record.model import Record
 from grabuge_protocol.record.reader import read_record
-from grabuge_protocol.text import quoted
+from grabuge_protocol.text import printable, quoted
 
 if TYPE_CHECKING:
     from grabuge_arena.ratings.standings import Standings
+
+_STATUSES: dict[str, Status] = {"broken": "stale", "benched": "benched"}
+_UNPLAYED = "no run has reached its games yet"
 
 
 class Forfeit(NamedTuple):
@@ -29,43 +38,62 @@ class Forfeit(NamedTuple):
     seat: int
     cause: str
     evidence: Evidence
+    facts: GameFacts
 
 
 class Results:
-    """The games that counted when it was opened: those among the bots' present versions.
+    """The games that counted when it was opened: those among the bots' current versions.
 
     It holds no file open between calls, so it needs no closing. Only `open`, `standings`, `games`
     and `record` are public.
     """
 
-    def __init__(self, league: League, folder: ResultsFolder) -> None:
-        self.league, self.folder = league, folder
+    def __init__(self, folder: ResultsFolder, league: League | None) -> None:
+        """The bots are those of `league`, or else those of the last run."""
+        self.folder, self.league = folder, league
         self._file = folder.database.absolute()
-        with read_store(folder.database) as store:
-            if not (stored := store.settings()):
+        with read_store(folder.database) as (catalog, games):
+            if not (stored := catalog.settings()):
                 raise GrabugeError(
                     f"there are no results in {folder.path} yet:"
                     " `grabuge-arena run` plays the league"
                 )
-            versions = {name: BotVersion(name, bot.version) for name, bot in store.bots().items()}
-            self.settings = stored.applied_to(league.settings)  # as the games were played
-            self.names = [bot.name for bot in league.bots if bot.name in versions]
-            self.matches = make_matches(
-                stored.seed, stored.play, store.matches(self.names), versions
-            )
-            self._last_record = store.last_record()
+            self.stored, self.settings = stored, stored.applied_to(GameSettings())
+            self.histories = {name: bot for name, bot in catalog.bots().items() if bot.current}
+            self.run = catalog.last_run()  # None in format 1
+            if league:
+                self.entered = [*(bot.name for bot in league.bots), *league.unreadable]
+            else:
+                self.entered = list(self.run.bots if self.run else self.histories)
+            self.names = [name for name in self.entered if name in self.histories]
+            versions = {x: BotVersion(x, self.histories[x].current) for x in self.names}
+            sides = catalog.matches(self.names)
+            self.matches = make_matches(stored.seed, stored.play, sides, versions)
+            self._last_record = games.last_record()
         self._inode = self._file.stat().st_ino
 
     @staticmethod
     def open(
         source: League | str | os.PathLike[str], *, out: str | os.PathLike[str] | None = None
     ) -> "Results":
-        """The results of a league or a league file. Raises GrabugeError if there are none."""
-        league = source if isinstance(source, League) else League.load(source)
-        return Results(league, ResultsFolder.of(league, out))
+        """The results of a league, a league file or a results folder. Raises GrabugeError."""
+        if isinstance(source, League) or not os.path.isdir(source):
+            league = source if isinstance(source, League) else League.load(source)
+            return Results(ResultsFolder.of(league, out), league)
+        if out is not None:
+            raise GrabugeError(f"{source} is a results folder already: leave out `out=`")
+        return Results(ResultsFolder(Path(source)), None)
+
+    @property
+    def title(self) -> str:
+        """The league's name."""
+        if self.league:
+            return self.league.name
+        return str(self.run.league["name"]) if self.run else printable(self._file.parent.stem)
 
     @contextmanager
-    def _store(self) -> Iterator[Store]:
+    def store(self) -> Iterator[Store]:
+        """The file, for one more reading."""
         if not self._file.exists() or self._file.stat().st_ino != self._inode:
             raise GrabugeError(
                 f"the results in {self.folder.path} have been moved or set aside: open them again"
@@ -77,8 +105,27 @@ class Results:
         """Rate the games."""
         from grabuge_arena.ratings.standings import compute_standings  # loads NumPy
 
+        bots = {name: self._last_seen(name) for name in self.entered}
+        states = {
+            name: BotState(self.histories[name].current, _STATUSES.get(bots[name].status, "ok"))
+            for name in self.names
+        }
         games = (RatedGame(g.deal, g.seats, g.winner, g.offender) for g in self.iter_games())
-        return compute_standings(self.names, games)
+        with self.store() as store:
+            played = store.games.bots()
+        absent = [
+            Absent(name, bot.cause, bot.summary)
+            if bot.summary
+            else Absent(name, _UNPLAYED, _UNPLAYED)
+            for name, bot in bots.items()
+            if name not in played
+        ]
+        return compute_standings(self.names, games, states, absent)
+
+    def _last_seen(self, name: str) -> RunBot:
+        if self.league and name in self.league.unreadable:
+            return RunBot(None, "broken", UNREADABLE, self.league.unreadable[name])
+        return (self.run.bots if self.run else {}).get(name, RunBot(None))
 
     def games(self, bot: str | None = None) -> list[Summary]:
         """Every game, or those in which `bot` plays. The two games of a deal are adjacent."""
@@ -90,36 +137,47 @@ class Results:
 
     def iter_games(self, bot: str | None = None) -> Iterator[Summary]:
         """`games`, one at a time."""
-        if bot is not None:
-            check_names([bot], [each.name for each in self.league.bots], "bot", self.league.label)
+        self.check_bot(bot)
         return self._iter_games(bot)
 
+    def check_bot(self, bot: str | None) -> None:
+        """Raise GrabugeError if this is a name, and no bot has it."""
+        if bot is not None:
+            owner = self.league.label if self.league else str(self.folder.path)
+            check_names([bot], self.entered, "bot", owner)
+
     def _iter_games(self, bot: str | None) -> Iterator[Summary]:
-        with self._store() as store:
-            for _, game in store.games(self.matches, self._last_record):
-                if bot is None or bot in game.seats:
-                    yield game
+        with self.store() as store:
+            yield from (game for _, game in self._games(store, bot))
+
+    def _games(
+        self, store: Store, bot: str | None, *, forfeits_only: bool = False
+    ) -> Iterator[tuple[GameId, Summary]]:
+        bots = {x.key: x.bots for x in self.matches if bot is None or bot in x.bots}
+        return store.games.of_matches(bots, self._last_record, forfeits_only=forfeits_only)
 
     def iter_record_texts(self, bot: str | None = None) -> Iterator[tuple[Summary, bytes]]:
         """`games`, one at a time, each with the text of its record."""
-        with self._store() as store:
-            for game in self.iter_games(bot):
-                game_id = parse_game_id(game.id)
-                if game_id and (text := store.record(game_id)):
-                    yield game, text
+        self.check_bot(bot)
+        with self.store() as store:
+            for game_id, game in self._games(store, bot):
+                yield game, store.games.record(game_id) or b""
 
-    def forfeits(self) -> Iterator[Forfeit]:
-        """Every forfeit, in the order of `games`."""
-        with self._store() as store:
-            for game_id, game in store.games(self.matches, self._last_record, forfeits_only=True):
+    def forfeits(self, bot: str | None = None) -> Iterator[Forfeit]:
+        """Every forfeit, or those by `bot`, in the order of `games`."""
+        self.check_bot(bot)
+        with self.store() as store:
+            for game_id, game in self._games(store, bot, forfeits_only=True):
                 assert game.offender is not None
-                yield Forfeit(game, game.offender, *store.forfeit(game_id))
+                if bot in (None, game.seats[game.offender]):
+                    cause, evidence = store.games.forfeit(game_id)
+                    yield Forfeit(game, game.offender, cause, evidence, store.games.facts(game_id))
 
     def record_text(self, game_id: str) -> bytes:
         """The text of a `record`."""
         parsed = parse_game_id(str(game_id))
-        with self._store() as store:
-            text = store.record(parsed) if parsed else None
+        with self.store() as store:
+            text = store.games.record(parsed) if parsed else None
         if text is None:
             raise GrabugeError(
                 f"{self.folder.path} holds no game {quoted(str(game_id))}:"
@@ -129,5 +187,7 @@ class Results:
 
     def time_use(self) -> dict[str, TimeUse]:
         """By bot. A bot is missing until one of its processes has ended."""
-        with self._store() as store:
-            return {name: use for name, use in store.time_use().items() if name in self.names}
+        with self.store() as store:
+            uses = store.games.time_use()
+        keys = ((name, self.histories[name].current) for name in self.names)
+        return {key[0]: uses[key] for key in keys if key in uses}

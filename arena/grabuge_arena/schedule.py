@@ -108,6 +108,15 @@ def make_job(match: Match, deals: Iterable[int]) -> Job:
     return Job(match.sides, match.versions, tuple(games))
 
 
+def redealt(job: Job, redeals: Mapping[tuple[str, int], int]) -> Job:
+    """The job, with new cards for the deals that `redeals` counts, by match and number."""
+    games = []
+    for game, seed in job.games:
+        times = redeals.get((game.match, game.number))
+        games.append((game, derive(seed, f"redeal {times}", SEED_BITS) if times else seed))
+    return job._replace(games=tuple(games))
+
+
 def game_setup(game: GameId, seed: int, players: int) -> GameSetup:
     """What the referee needs to play a game whose deal has this seed."""
     labels = (f"seat {seat} leg {game.leg}" for seat in range(players))

@@ -33,6 +33,11 @@ class SprtResult:
     elo: float
     elo_low: float
     elo_high: float
+    wins: int  # of the new bot's games
+    draws: int
+    losses: int
+    deal_counts: list[int]  # of deals, by the new bot's score, from two losses to two wins
+    played: int  # games that this call played, and didn't find stored
     _text: str
 
     def to_dict(self) -> dict[str, Any]:
@@ -94,14 +99,31 @@ def sprt(
         try:
             with arena:
                 log.info(f"Testing {' + '.join(sides[0])} against {' + '.join(sides[1])}")
-                for _ in arena.play():
-                    pass
+                played = sum(1 for _ in arena.play())
         except KeyboardInterrupt as interrupt:
             interrupt.add_note(f"{test}.")
             raise
         _log_forfeits(Results.open(bots, out=folder))
     text = f"{test}\n{_conclusion(test, sides, list(arena.benched))}"
-    return SprtResult(test.verdict, test.llr, test.deals, *test.elo, text)
+    if (stored := sum(pairing.games) - played) > 0:
+        share = f"{stored:,} of the {stored + played:,}" if played else f"All {stored:,}"
+        log.info(f"{share} games were stored already, by an earlier test of the same versions")
+    losses, draws, wins = pairing.games
+    elo, low, high = test.elo
+    return SprtResult(
+        test.verdict,
+        test.llr,
+        test.deals,
+        elo,
+        low,
+        high,
+        wins,
+        draws,
+        losses,
+        [*test.counts],
+        played,
+        text,
+    )
 
 
 def _sides(league: League) -> Sides:
@@ -125,7 +147,7 @@ def _conclusion(test: SequentialTest, sides: Sides, benched: list[str]) -> str:
 def _log_forfeits(results: Results) -> None:
     """Forfeits sway the verdict, so show the first of each kind and count the rest."""
     counts: Counter[tuple[str, str]] = Counter()
-    for game, seat, cause, evidence in results.forfeits():
+    for game, seat, cause, evidence, _ in results.forfeits():
         kind = game.seats[seat], game.reason
         if not counts[kind]:
             log.info("\n".join([forfeit_line(seat, *kind, cause), *evidence_lines(evidence)]))

@@ -9,8 +9,8 @@ from pathlib import Path
 import click
 
 from grabuge_arena import League
+from grabuge_arena.dates import duration
 from grabuge_arena.plan import preview
-from grabuge_arena.progress import duration
 from grabuge_arena.schedule import Match
 from grabuge_arena.store.folder import ResultsFolder
 from grabuge_arena.workers.cores import usable_cores

@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from grabuge_arena import Arena, League, Results
-from grabuge_arena.progress import duration
+from grabuge_arena.dates import duration
 from grabuge_arena.store.folder import ResultsFolder
 from grabuge_cli import flags
-from grabuge_cli.draw.league import show_forfeits, show_standings
+from grabuge_cli.draw.forfeits import forfeits_in_brief
+from grabuge_cli.draw.league import show_standings
 from grabuge_cli.entry import FAILED, warn
 from grabuge_cli.log import showing_log, silence_dask
 
@@ -53,7 +54,8 @@ def run(league_file: Path, out: Path | None, as_json: bool, verbose: bool, **giv
     results = Results.open(league, out=out)
     standings = results.standings()
     try:
-        show_forfeits(results, out, warn if as_json else print)
+        for line in forfeits_in_brief(results, out):
+            (warn if as_json else print)(line)
         show_standings(standings, "json" if as_json else "table")
     except BrokenPipeError:  # A reader that has left, such as `head`, must not cost the report.
         _report(results, standings)

@@ -1,12 +1,14 @@
 """`grabuge-arena standings`."""
 
+import json
 from pathlib import Path
 
 import click
 
 from grabuge_arena import Results
 from grabuge_cli import flags
-from grabuge_cli.draw.league import show_forfeits, show_standings
+from grabuge_cli.draw.forfeits import forfeit_object, forfeits_in_full
+from grabuge_cli.draw.league import show_standings
 from grabuge_protocol import GrabugeError
 
 
@@ -21,14 +23,21 @@ from grabuge_protocol import GrabugeError
     default="table",
 )
 @click.option("--forfeits", is_flag=True, help="List the forfeits instead.")
+@click.option("--bot", metavar="NAME", help="With --forfeits: only this bot's.")
 def standings(
-    league_file: Path, out: Path | None, as_json: bool, form: str, forfeits: bool
+    league_file: Path, out: Path | None, as_json: bool, form: str, forfeits: bool, bot: str | None
 ) -> None:
     """Print the standings from the stored games, even during a run."""
-    if forfeits and (as_json or form != "table"):
-        raise GrabugeError("--forfeits prints only text: `export` has every game as JSON or CSV")
+    form = "json" if as_json else form
+    if forfeits and form not in ("table", "json"):
+        raise GrabugeError("--forfeits prints text or JSON: `export` has every game as CSV")
+    if bot is not None and not forfeits:
+        raise GrabugeError("--bot goes with --forfeits: the standings always hold every bot")
     results = Results.open(league_file, out=out)
-    if forfeits:
-        show_forfeits(results, out, print)
+    if not forfeits:
+        show_standings(results.standings(), form)
+    elif form == "json":
+        print(json.dumps({"forfeits": list(map(forfeit_object, results.forfeits(bot)))}))
     else:
-        show_standings(results.standings(), "json" if as_json else form)
+        for line in forfeits_in_full(results, out, bot):
+            print(line)

@@ -1,13 +1,7 @@
-"""A league's standings and forfeits, as `run` and `standings` print them."""
+"""A league's standings, as `run` and `standings` print them."""
 
 import json
-import shlex
-from collections.abc import Callable
-from pathlib import Path
 from typing import TYPE_CHECKING
-
-from grabuge_arena.referee.wording import evidence_lines, forfeit_line
-from grabuge_arena.results import Results
 
 if TYPE_CHECKING:
     from grabuge_arena.ratings.standings import Standings
@@ -29,18 +23,3 @@ def show_standings(standings: "Standings", form: str) -> None:
         print(drawn.get(), end="")
     else:
         print((standings_csv if form == "csv" else standings_markdown)(standings), end="")
-
-
-def show_forfeits(results: Results, out: Path | None, write: Callable[[str], None]) -> None:
-    """List every forfeit with the command that shows it, and the first of a kind in full."""
-    export = ["grabuge-arena", "export", str(results.league.path or "-")]
-    export += ["--out", str(out)] if out else []
-    kinds: set[tuple[str, str]] = set()
-    for game, seat, cause, evidence in results.forfeits():
-        name = game.seats[seat]
-        lines = [] if kinds else ["", "Forfeits"]
-        lines.append(forfeit_line(seat, name, game.reason, cause))
-        if (name, game.reason) not in kinds:
-            kinds.add((name, game.reason))
-            lines += evidence_lines(evidence)
-        write("\n".join([*lines, f"  {shlex.join(export)} --game {game.id} | grabuge replay -"]))

@@ -20,7 +20,7 @@ def sprt(*words, status=0, cwd=None):
 @pytest.mark.parametrize("players", [2, 4, 8])
 def test_only_a_stronger_bot_exits_0(players):
     result = sprt("greedy", WEAK, "--players", players, *QUICK)
-    assert list(result) == ["verdict", "llr", "deals", "elo", "elo_low", "elo_high"]
+    assert list(result)[:6] == ["verdict", "llr", "deals", "elo", "elo_low", "elo_high"]
     assert result["verdict"] == "H1"
     assert result["llr"] >= 2.944
     assert 0 < result["elo_low"] <= result["elo"] <= result["elo_high"]
@@ -50,8 +50,9 @@ def test_it_resumes_to_the_answer_of_an_unbroken_test_at_any_concurrency(tmp_pat
     whole = sprt(*test, "--concurrency", 3)
     short = sprt(*test, "--out", tmp_path, "--max-deals", 4, status=3)
     assert (short["verdict"], short["deals"]) == (None, 4)
-    assert sprt(*test, "--out", tmp_path, "--concurrency", 1) == whole
-    assert sprt(*test, "--out", tmp_path, "--max-deals", 4, status=3) == short
+    rest = {"played": whole["played"] - 8}
+    assert sprt(*test, "--out", tmp_path, "--concurrency", 1) == whole | rest
+    assert sprt(*test, "--out", tmp_path, "--max-deals", 4, status=3) == short | {"played": 0}
 
 
 def test_a_league_gives_its_settings_and_entries_and_keeps_its_results(league):

@@ -1,7 +1,7 @@
 """What the arena needs of a pairing."""
 
-from collections.abc import Container, Iterator, Sequence
-from typing import NamedTuple, Protocol
+from collections.abc import Container, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple, Protocol
 
 from grabuge_arena.config.spec import Sides
 from grabuge_arena.referee.summary import Summary
@@ -26,6 +26,7 @@ class Pairing(Protocol):
 
     command: str  # the command whose results these are
     deals: int  # the most for one match
+    terms: Mapping[str, Any]  # its own settings, as JSON, which must be the same to resume
 
     @property
     def finished(self) -> bool:
@@ -35,7 +36,7 @@ class Pairing(Protocol):
         """Who plays whom, given the bots that can play and the matches of earlier runs."""
 
     def jobs(self, matches: Sequence[Match], suspended: Container[str]) -> Iterator[Job | None]:
-        """The jobs, made as they are asked for, or None while it must see more results first.
+        """Jobs of whole deals, made as they are asked for. None means that it awaits results.
 
         `suspended` holds the keys of the matches that get no more jobs, and grows meanwhile.
         """

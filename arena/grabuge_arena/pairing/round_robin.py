@@ -1,14 +1,19 @@
 """The pairing of a league: a fixed number of deals in every match."""
 
-from collections.abc import Container, Iterator, Sequence
+from collections import Counter
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from typing import Any
 
 from grabuge_arena.config.league import League
 from grabuge_arena.config.spec import Sides
+from grabuge_arena.dates import duration
 from grabuge_arena.pairing.interface import Progress
 from grabuge_arena.pairing.matches import new_matches
-from grabuge_arena.progress import duration
+from grabuge_arena.pairing.order import balanced_order
 from grabuge_arena.referee.summary import Summary
 from grabuge_arena.schedule import MAX_JOB_DEALS, GameId, Job, Match, make_job
+
+_LEAST_JOBS = 100  # for each bot, if it has the deals: one job then upsets the balance little
 
 
 class RoundRobin:
@@ -19,6 +24,7 @@ class RoundRobin:
 
     def __init__(self, league: League) -> None:
         self.deals = league.deals
+        self.terms: Mapping[str, Any] = {}
         self._league = league
 
     def choose(self, ready: Sequence[str], stored: Sequence[Sides]) -> list[Sides]:
@@ -26,13 +32,19 @@ class RoundRobin:
         return sorted([*stored, *new_matches(self._league, ready, stored)])
 
     def jobs(self, matches: Sequence[Match], suspended: Container[str]) -> Iterator[Job]:
-        """A few deals of each match in turn."""
-        for first in range(1, self.deals + 1, MAX_JOB_DEALS):
-            matches = [match for match in matches if match.key not in suspended]
-            if not matches:
+        """A few deals of each match in turn, with the matches in an order that keeps them even."""
+        counts = Counter(version.name for match in matches for version in match.versions)
+        size = min(counts.values(), default=0) * self.deals // _LEAST_JOBS
+        size = max(1, min(size, MAX_JOB_DEALS))
+        order: Iterable[Match] = balanced_order(matches)
+        for first in range(1, self.deals + 1, size):
+            deals, playing = range(first, min(first + size, self.deals + 1)), []
+            for match in order:
+                if match.key not in suspended:
+                    playing.append(match)
+                    yield make_job(match, deals)
+            if not (order := playing):
                 return
-            deals = range(first, min(first + MAX_JOB_DEALS, self.deals + 1))
-            yield from (make_job(match, deals) for match in matches if match.key not in suspended)
 
     def see(self, game_id: GameId, game: Summary) -> None:
         """No result changes the schedule."""

@@ -1,6 +1,7 @@
 """The pairing of `sprt`: one match, until a sequential test has a verdict."""
 
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
+from typing import Any
 
 from grabuge_arena.config.spec import Sides
 from grabuge_arena.pairing.interface import Progress
@@ -17,6 +18,8 @@ class SequentialPairing:
     def __init__(self, sides: Sides, test: SequentialTest, deals: int) -> None:
         """The first of `sides` is the new bot's."""
         self.deals = deals
+        self.terms: Mapping[str, Any] = {}  # Other hypotheses can use the same games.
+        self.games = [0, 0, 0]  # the new bot's losses, draws and wins
         self._sides, self._test = sides, test
         self._first_leg = 0  # the new bot's points in it
 
@@ -41,6 +44,7 @@ class SequentialPairing:
         """Count a deal once its second leg comes."""
         # The new bot's side is team 0 in leg 0, and team 1 in leg 1.
         points = 1 if game.winner is None else 2 * (game.winner == game_id.leg)
+        self.games[points] += 1
         if game_id.leg == 0:
             self._first_leg = points
         else:

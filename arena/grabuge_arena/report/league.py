@@ -15,7 +15,12 @@ from grabuge_arena.report.axis import Axis
 from grabuge_arena.report.choice import Choice, choose_games
 from grabuge_arena.report.page import render_page, script_json
 from grabuge_arena.report.replay import VIEWER_SCRIPTS, VIEWER_STYLES
-from grabuge_arena.report.settings import bot_settings, export_command, league_settings
+from grabuge_arena.report.settings import (
+    bot_settings,
+    export_command,
+    league_settings,
+    scheduled_games,
+)
 from grabuge_arena.results import Results
 from grabuge_protocol import GrabugeError
 from grabuge_protocol.wire.messages import FAULTS
@@ -79,10 +84,10 @@ def _report_page(results: Results, standings: Standings) -> bytes:
         "report.html",
         (*VIEWER_STYLES, "report.css"),
         (*VIEWER_SCRIPTS, "history.js", "opponents.js", "games.js", "report.js"),
-        title=results.league.name,
+        title=results.title,
         players=results.settings.rules.players,
         matches=len(results.matches),
-        scheduled=2 * results.league.deals * len(results.matches),
+        scheduled=scheduled_games(results),
         standings=standings,
         played=played,
         ranks=ranks,
@@ -98,7 +103,7 @@ def _report_page(results: Results, standings: Standings) -> bytes:
         choice=choice,
         command=data["command"],
         settings=league_settings(results),
-        options=[(bot.name, text) for bot in results.league.bots if (text := bot_settings(bot))],
+        options=[(name, text) for name in results.names if (text := bot_settings(results, name))],
         data=script_json(data),
     )
 

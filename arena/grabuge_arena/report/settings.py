@@ -5,45 +5,69 @@ Seeds, commands, folders and environment variables stay out: any of them can hol
 
 import re
 import shlex
+from collections.abc import Mapping
+from typing import Any
 
-from grabuge_arena.config.spec import BotSpec
 from grabuge_arena.results import Results
 from grabuge_arena.store.folder import ResultsFolder
+from grabuge_arena.versions.fingerprint import key_digests
 
 _MOST_OPTIONS = 120  # characters for one bot
 _FOLDERS = re.compile(r"(?<![\w.])~?/(?:.*/)?")
 
 
 def league_settings(results: Results) -> list[tuple[str, object]]:
-    """By the league file's own keys. The rules and the clock are those of the stored games."""
-    league, settings = results.league, results.settings
-    listed = not isinstance(league.partners, str)
-    return [
-        ("players", settings.rules.players),
-        ("partners", f"{len(league.partners):,} listed" if listed else league.partners),
-        ("deals", f"{league.deals:,} a match"),
-        ("time", f"{settings.clock} s"),
-        ("margin", f"{settings.margin:g} s"),
-        ("startup", f"{settings.startup:g} s"),
-        ("magazine", f"{settings.rules.magazine} cards"),
-        ("discard", settings.rules.discard),
-        ("turn_limit", f"{settings.rules.turn_limit:,}"),
-        ("talk", settings.rules.talk),
-        ("seed", "secret" if league.seed is None else "fixed, not shown"),
+    """By the league file's own keys, as the games were played. Format 1 kept only some."""
+    rules, run = results.settings.rules, results.run.league if results.run else None
+    partners = run and run["partners"]
+    settings = [
+        ("players", rules.players),
+        ("partners", f"{partners:,} listed" if isinstance(partners, int) else partners),
+        ("deals", run and f"{run['deals']:,} a match"),
+        ("time", f"{results.settings.clock} s"),
+        ("margin", f"{results.settings.margin:g} s"),
+        ("startup", run and f"{run['startup']:g} s"),
+        ("magazine", f"{rules.magazine} cards"),
+        ("discard", rules.discard),
+        ("turn_limit", f"{rules.turn_limit:,}"),
+        ("talk", rules.talk),
+        ("seed", "secret" if results.stored.secret else "fixed, not shown"),
     ]
+    return [(key, value) for key, value in settings if value]
 
 
-def bot_settings(bot: BotSpec) -> str:
-    """Which built-in it is, if its name doesn't say, and its options. Maybe nothing."""
-    parts = [f"the built-in {bot.builtin}"] if bot.builtin not in (None, bot.name) else []
-    parts += (f"{name}: {_FOLDERS.sub('…/', value)}" for name, value in bot.options.items())
+def scheduled_games(results: Results) -> int:
+    """How many games the league has when it is complete, or 0 if it has no fixed size."""
+    if results.run:
+        deals = results.run.league["deals"] if results.stored.command == "run" else 0
+    else:
+        deals = results.league.deals if results.league else 0
+    return int(2 * deals * len(results.matches))
+
+
+def bot_settings(results: Results, name: str) -> str:
+    """Which built-in played, if its name doesn't say, and with which options. Maybe nothing."""
+    history = results.histories[name]
+    keys = history.versions[history.current].keys or _keys_of_format_1(results, name)
+    parts = [f"the built-in {keys['builtin']}"] if keys["builtin"] not in (None, name) else []
+    parts += (f"{option}: {_FOLDERS.sub('…/', value)}" for option, value in keys["options"].items())
     text = ", ".join(parts)
     return text if len(text) <= _MOST_OPTIONS else text[:_MOST_OPTIONS] + "…"
+
+
+def _keys_of_format_1(results: Results, name: str) -> Mapping[str, Any]:
+    """It kept only digests, which tell whether the league file still says what played."""
+    known = results.histories[name].fingerprint
+    for bot in results.league.bots if results.league else ():
+        if bot.name == name and known and key_digests(bot) == known.keys:
+            return {"builtin": bot.builtin, "options": bot.options}
+    return {"builtin": None, "options": {}}
 
 
 def export_command(results: Results) -> str:
     """The start of the command that prints a game's record, as typed in the league's folder."""
     league = results.league
-    name = shlex.quote(league.path.name) if league.path else "LEAGUE"
+    if not (league and league.path):
+        return "grabuge-arena export DIR"
     moved = results.folder.path != ResultsFolder.of(league, None).path
-    return f"grabuge-arena export {name}{' --out DIR' if moved else ''}"
+    return f"grabuge-arena export {shlex.quote(league.path.name)}{' --out DIR' if moved else ''}"

@@ -1,143 +1,169 @@
-"""Opening the SQLite file: its schema, its version, and what to say when it fails."""
+"""Opening the SQLite file: to read it without writing anything, or to write it."""
 
+import os
 import sqlite3
-import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
+from typing import Any, NamedTuple
 
+from grabuge_arena.store.errors import damaged, expecting, plain_errors
+from grabuge_arena.store.format_1 import add_format_2
+from grabuge_arena.store.schema import (
+    APPLICATION_ID,
+    FORMAT_1_TABLES,
+    FORMAT_2_TABLES,
+    FORMAT_VERSION,
+    create_tables,
+)
 from grabuge_protocol import GrabugeError
 
-FORMAT_VERSION = 1
-_APPLICATION_ID = int.from_bytes(b"Grab")
 
-_SCHEMA = f"""
-BEGIN IMMEDIATE;
-CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL);
-CREATE TABLE bots (name TEXT PRIMARY KEY, generation INTEGER NOT NULL, fingerprint TEXT NOT NULL);
-CREATE TABLE matches (sides TEXT PRIMARY KEY) WITHOUT ROWID;
-CREATE TABLE records (id INTEGER PRIMARY KEY, cause TEXT, wire TEXT, log TEXT, text BLOB NOT NULL);
-CREATE TABLE games (
-    number INTEGER, fixture TEXT, leg INTEGER,
-    seats TEXT NOT NULL, winner INTEGER, reason TEXT NOT NULL, offender INTEGER,
-    magazine0 INTEGER NOT NULL, magazine1 INTEGER NOT NULL,
-    turns INTEGER NOT NULL, requests INTEGER NOT NULL, record INTEGER NOT NULL REFERENCES records,
-    PRIMARY KEY (number, fixture, leg)
-) WITHOUT ROWID;
-CREATE TABLE time_use (
-    bot TEXT, generation INTEGER, turns INTEGER NOT NULL, clock REAL NOT NULL, cpu REAL NOT NULL,
-    PRIMARY KEY (bot, generation)
-);
-PRAGMA application_id = {_APPLICATION_ID};
-PRAGMA user_version = {FORMAT_VERSION};
-COMMIT;
-"""
+class Database(NamedTuple):
+    """An open store, whose failures are GrabugeErrors."""
+
+    connection: sqlite3.Connection
+    path: Path
+
+    def rows(self, query: str, *values: object) -> Iterator[Any]:
+        """The answer to a query."""
+        with plain_errors(self.path):
+            # Not `yield from`, which would close the cursor late, maybe after the connection.
+            for row in self.connection.execute(query, values):  # noqa: UP028
+                yield row
+
+    @contextmanager
+    def transaction(self) -> Iterator[sqlite3.Connection]:
+        """All that the block writes is saved, or none of it."""
+        with plain_errors(self.path), self.connection:
+            yield self.connection
+
+    @contextmanager
+    def decoding(self, what: str) -> Iterator[None]:
+        """A block in which a value of the wrong shape means damage."""
+        with plain_errors(self.path), expecting(what):
+            yield
+
+
+def log_files(path: Path) -> tuple[Path, Path]:
+    """SQLite's write-ahead log, and its index of that."""
+    return Path(f"{path}-wal"), Path(f"{path}-shm")
 
 
 @contextmanager
-def plain_errors(path: Path) -> Iterator[None]:
-    """Turn a failure of SQLite, or a value that can't be decoded, into a GrabugeError."""
-    try:
-        yield
-    except sqlite3.OperationalError as error:
-        code = getattr(error, "sqlite_errorcode", 0)  # Text that isn't UTF-8 has none.
-        advice = {
-            sqlite3.SQLITE_FULL: "the disk is full",
-            sqlite3.SQLITE_IOERR: "is the disk full?",
-            sqlite3.SQLITE_READONLY: "is its folder read-only?",
-            sqlite3.SQLITE_CANTOPEN: "is its folder read-only?",
-            sqlite3.SQLITE_BUSY: "another program is writing to it",
-        }.get(code & 0xFF)
-        if advice is None:
-            raise _damaged(path, error) from None
-        raise GrabugeError(f"{path}: {error} ({advice}). The stored games are whole") from None
-    except (sqlite3.DatabaseError, zlib.error, ValueError) as error:
-        raise _damaged(path, error) from None
+def reading(path: Path | None) -> Iterator[Database]:
+    """A snapshot of the file, in the present format. It is empty if there is no file."""
+    if path and path.exists():
+        with _snapshot(path) as connection:
+            with plain_errors(path), expecting("a setting"):
+                if (version := _format(connection, path)) == 1:
+                    add_format_2(connection, "temp")
+            if version:
+                yield Database(connection, path)
+                return
+    with closing(sqlite3.connect(":memory:")) as connection:
+        create_tables(connection, FORMAT_1_TABLES | FORMAT_2_TABLES, "main")
+        yield Database(connection, path or Path())
 
 
-def require(sound: bool, what: str) -> None:
-    """Within `plain_errors`: refuse a value that SQLite finds sound and we can't have written."""
-    if not sound:
-        raise ValueError(f"{what} makes no sense")
+@contextmanager
+def _snapshot(path: Path) -> Iterator[sqlite3.Connection]:
+    """Readers and a run share the log files, which the run leaves behind for that purpose.
 
-
-def _damaged(path: Path, why: object) -> GrabugeError:
-    return GrabugeError(
-        f"{path} is damaged ({why}), and has been left as it is."
-        " Restore a copy, or run with `fresh=True` to set it aside"
-    )
-
-
-def open_to_read(path: Path) -> sqlite3.Connection | None:
-    """A snapshot of the file, which a run may be writing to. None if it holds nothing yet."""
-    if not path.exists():
-        return None
+    Where they are missing, SQLite would make them as ours, and their owner's next run would fail.
+    With nothing in the log there is nothing to recover, so the file is then read without them.
+    """
+    log, index = log_files(path)
+    logged, before, connection = log.exists() and log.stat().st_size, path.stat(), None
     with plain_errors(path):
+        if logged or (log.exists() and index.exists()):
+            try:
+                connection = _connect(path, "mode=ro")
+            except sqlite3.OperationalError:  # The folder may be read-only or full.
+                if logged:
+                    raise
+        unlocked = connection is None
+        connection = connection or _connect(path, "immutable=1")
+    with closing(connection):
         try:
-            return _snapshot(path, "mode=ro")
-        except sqlite3.OperationalError:
-            # SQLite can't make its index files in a folder that is read-only or full. With nothing
-            # in the log there is nothing to recover, so the file can be read without them.
-            log = Path(f"{path}-wal")
-            if log.exists() and log.stat().st_size:
-                raise
-            return _snapshot(path, "immutable=1")
+            yield connection
+        finally:
+            if unlocked and path.exists() and path.stat().st_mtime_ns != before.st_mtime_ns:
+                raise GrabugeError(f"a run wrote to {path} while it was being read: try again")
 
 
-def _snapshot(path: Path, flag: str) -> sqlite3.Connection | None:
+def _connect(path: Path, flag: str) -> sqlite3.Connection:
     connection = sqlite3.connect(f"{path.absolute().as_uri()}?{flag}", uri=True)
     try:
+        connection.execute("PRAGMA temp_store = MEMORY")
         connection.execute("BEGIN")
-        if _has_schema(connection, path):
-            return connection
+        connection.execute("SELECT 1 FROM sqlite_master").fetchone()
     except BaseException:
         connection.close()
         raise
-    connection.close()
-    return None
-
-
-def open_empty() -> sqlite3.Connection:
-    """A store in memory, with nothing in it."""
-    connection = sqlite3.connect(":memory:")
-    connection.executescript(_SCHEMA)
     return connection
 
 
-def open_to_write(path: Path) -> sqlite3.Connection:
-    """The file, made if need be. One that is damaged or too new is not touched."""
+@contextmanager
+def writing(path: Path) -> Iterator[Database]:
+    """The file, made or migrated if need be. One that is damaged or too new is not touched."""
+    with reading(path) as database:
+        (verdict,) = next(database.rows("PRAGMA main.quick_check(1)"))
+    if verdict != "ok":
+        raise damaged(path, verdict.split("\n")[-1])
+    _remove_foreign_log_files(path)
     with plain_errors(path):
-        reader = open_to_read(path)
-        if reader:
-            try:
-                (verdict,) = reader.execute("PRAGMA quick_check(1)").fetchone()
-            finally:
-                reader.close()
-            if verdict != "ok":
-                raise _damaged(path, verdict.split("\n")[-1])
         connection = sqlite3.connect(path)
-        try:
+    try:
+        with plain_errors(path), expecting("a bot"):
             # With a log, readers never hold up the run, and a commit needs no wait for the disk
             # to survive a kill. A power cut may lose the last games, which are then played again.
             connection.execute("PRAGMA journal_mode = WAL")
             connection.execute("PRAGMA synchronous = NORMAL")
-            if not reader:
-                connection.executescript(_SCHEMA)
-        except BaseException:
-            connection.close()
-            raise
-        return connection
+            _bring_up_to_date(connection, path)
+        yield Database(connection, path)
+    finally:
+        connection.close()
+        with suppress(sqlite3.Error):
+            _connect(path, "mode=ro").close()  # This leaves the log files, empty and ours.
 
 
-def _has_schema(connection: sqlite3.Connection, path: Path) -> bool:
-    if not connection.execute("SELECT 1 FROM sqlite_master").fetchone():
-        return False
-    if connection.execute("PRAGMA application_id").fetchone() != (_APPLICATION_ID,):
-        raise _damaged(path, "it is some other program's database")
+def _remove_foreign_log_files(path: Path) -> None:
+    """Those that another user's SQLite left on reading. They hold nothing, and would stop us."""
+    log, index = log_files(path)
+    foreign = any(file.exists() and not os.access(file, os.W_OK) for file in (log, index))
+    if foreign and os.access(path, os.W_OK):
+        with suppress(OSError):
+            index.unlink(missing_ok=True)
+            if not log.stat().st_size:
+                log.unlink()
+
+
+def _bring_up_to_date(connection: sqlite3.Connection, path: Path) -> None:
+    """In one transaction, so that a kill leaves the file whole in one format or the other."""
+    if (version := _format(connection, path)) == FORMAT_VERSION:
+        return
+    with connection:
+        connection.execute("BEGIN IMMEDIATE")
+        if version:
+            add_format_2(connection, "main")
+            connection.execute("DROP TABLE bots")
+        else:
+            create_tables(connection, FORMAT_1_TABLES | FORMAT_2_TABLES, "main")
+        connection.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+        connection.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
+
+
+def _format(connection: sqlite3.Connection, path: Path) -> int:
+    """The file's format, or 0 if it holds nothing yet."""
+    if not connection.execute("SELECT 1 FROM sqlite_master").fetchall():
+        return 0
     (version,) = connection.execute("PRAGMA user_version").fetchone()
-    if version != FORMAT_VERSION:
+    if connection.execute("PRAGMA application_id").fetchone() != (APPLICATION_ID,) or version < 1:
+        raise damaged(path, "it is some other program's database")
+    if version > FORMAT_VERSION:
         raise GrabugeError(
             f"{path} has format {version}, from a newer release, and this one reads format"
             f" {FORMAT_VERSION}: upgrade grabuge. The file has been left as it is"
         )
-    return True
+    return int(version)

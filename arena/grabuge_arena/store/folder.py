@@ -11,6 +11,8 @@ from itertools import count
 from pathlib import Path
 
 from grabuge_arena.config.league import League
+from grabuge_arena.store.database import log_files
+from grabuge_arena.store.errors import NEEDS_LOCAL_DISK
 from grabuge_protocol import GrabugeError
 
 MAX_LOG = 1 << 20  # bytes for each bot
@@ -56,6 +58,8 @@ class ResultsFolder:
                     f"another run is already using {self.path}: wait for it, or use `out=`."
                     " `standings` and `export` work meanwhile"
                 ) from None
+            except OSError as error:
+                raise GrabugeError(f"{self.path}: {error.strerror} ({NEEDS_LOCAL_DISK})") from None
             yield
         finally:
             os.close(lock)
@@ -64,7 +68,7 @@ class ResultsFolder:
         """Move the results, if there are any, to a new folder inside this one, and give that."""
         if not self.database.exists():
             return None
-        wal = Path(f"{self.database}-wal")
+        wal, index = log_files(self.database)
         if wal.exists() and wal.stat().st_size:
             # Fold the log into the file, so that a kill between the moves can't part the two.
             with suppress(sqlite3.Error), closing(sqlite3.connect(self.database)) as connection:
@@ -72,7 +76,7 @@ class ResultsFolder:
         targets = (self.path / "set-aside" / str(number) for number in count(1))
         target = next(path for path in targets if not path.exists())
         target.mkdir(parents=True)
-        for path in (wal, Path(f"{self.database}-shm"), self.database, self.report, self._logs):
+        for path in (wal, index, self.database, self.report, self._logs):
             if path.exists():
                 path.rename(target / path.name)
         return target

@@ -1,5 +1,6 @@
 """The settings that all the games in one store must share."""
 
+import json
 import secrets
 from collections.abc import Mapping
 from dataclasses import replace
@@ -8,7 +9,7 @@ from typing import Any, NamedTuple, Self
 
 from grabuge_arena.config.spec import GameSettings
 from grabuge_arena.schedule import SEED_BITS
-from grabuge_arena.store.database import plain_errors, require
+from grabuge_arena.store.errors import plain_errors, require
 from grabuge_protocol import GrabugeError, Rules
 from grabuge_protocol.wire.clock import parse_time_control
 
@@ -24,9 +25,12 @@ class StoredSettings(NamedTuple):
     seed: int
     secret: bool  # whether the seed was drawn here, and not given by the user
     play: Mapping[str, Any]  # the rules and the clock, by the names that a league file uses
+    terms: Mapping[str, Any] = {}  # the pairing's own
 
     @classmethod
-    def wanted(cls, command: str, seed: int | None, settings: GameSettings) -> Self:
+    def wanted(
+        cls, command: str, seed: int | None, settings: GameSettings, terms: Mapping[str, Any]
+    ) -> Self:
         """The settings of a new store."""
         defaults = settings.rules._field_defaults
         play = {
@@ -36,17 +40,23 @@ class StoredSettings(NamedTuple):
         }
         play |= {"time": str(settings.clock), "margin": float(settings.margin)}
         secret = seed is None
-        return cls(command, secrets.randbits(SEED_BITS) if seed is None else seed, secret, play)
+        return cls(
+            command,
+            secrets.randbits(SEED_BITS) if seed is None else seed,
+            secret,
+            play,
+            json.loads(json.dumps(terms)),
+        )
 
     @classmethod
     def read(cls, values: Mapping[str, Any], path: Path) -> Self:
         """From the rows of the store at `path`."""
         with plain_errors(path):
             try:
-                settings = cls(*(values[name] for name in cls._fields))
+                settings = cls(**values)
                 settings.applied_to(GameSettings())
-                sound = isinstance(settings.seed, int)
-            except (KeyError, TypeError, AttributeError, GrabugeError):
+                sound = isinstance(settings.seed, int) and isinstance(settings.terms, dict)
+            except (KeyError, TypeError, AttributeError, ValueError, GrabugeError):
                 sound = False
             require(sound, "a setting")
         return settings
@@ -59,8 +69,9 @@ class StoredSettings(NamedTuple):
                 " choose another folder with `out=`"
             )
         changed = []
-        for name in {**wanted.play, **self.play}:
-            old, new = (settings.play.get(name, "the default") for settings in (self, wanted))
+        before, now = ({**settings.play, **settings.terms} for settings in (self, wanted))
+        for name in now | before:
+            old, new = before.get(name, "the default"), now.get(name, "the default")
             if old != new:
                 changed.append(f'"{name}" was {old} and is now {new}')
         if self.seed != wanted.seed and not (self.secret and wanted.secret):

@@ -1,135 +1,143 @@
-"""What makes a bot the same bot: a digest of each part, so that a change can be named.
+"""What makes a bot the same bot: a digest of each part, so that a change can be named."""
 
-No absolute path of ours enters it, so a league keeps its results when its folder moves.
-"""
-
-import glob
 import hashlib
 import json
 import os
-from collections.abc import Iterator, Mapping, Sequence
-from functools import lru_cache
-from itertools import islice
+from collections.abc import Mapping
 from pathlib import Path
+from typing import NamedTuple
 
-from grabuge_arena.config.arguments import is_interpreter
 from grabuge_arena.config.spec import BotSpec
+from grabuge_arena.versions.files import digest, is_program, is_source, quick_digest
+from grabuge_arena.versions.generated import Generated
+from grabuge_arena.versions.scan import Scan, Scanner
 from grabuge_bots.builtin import BUILTINS
-from grabuge_protocol import GrabugeError
-from grabuge_protocol.text import printable
-
-Fingerprint = Mapping[str, str]
-
-MAX_FILES = 10_000
-MAX_BYTES = 16 << 30
-_FILE = "file "
-_SYSTEM_FOLDERS = ("/bin", "/usr/bin", "/sbin", "/usr/sbin")
 
 
-def fingerprint(spec: BotSpec, ignored: Sequence[Path] = ()) -> Fingerprint:
-    """Raises GrabugeError if a file can't be read. No glob takes in `ignored` paths."""
+class Fingerprint(NamedTuple):
+    """Digests, by name. A difference in the first two is a change, and in the others a doubt."""
+
+    keys: Mapping[str, str]  # of its command, build, environment and options
+    files: Mapping[str, str] = {}  # the sources and data that make the bot
+    nearby: Mapping[str, str] = {}  # files that may or may not be part of it
+    outputs: Mapping[str, str] = {}  # of its build, where its command names them
+    format_1: bool = False  # Only the files that its command names, or its `watch`, are known.
+
+
+class Difference(NamedTuple):
+    """How a bot differs from one of its versions."""
+
+    changes: list[str]  # in words, such as "options" or "file bot.py"
+    nearby: list[str]  # files that changed and may be no part of it
+    outputs: list[str]  # files that a build made otherwise from the same sources
+
+    @property
+    def doubts(self) -> list[str]:
+        """The files that leave it unclear whether the bot is the same."""
+        return self.nearby + self.outputs
+
+
+def key_digests(spec: BotSpec) -> dict[str, str]:
+    """The `keys` of a fingerprint. They are stored, so they may never change."""
     if spec.builtin:
         program = f"{spec.builtin} {BUILTINS[spec.builtin].revision}"
         parts: dict[str, object] = {"built-in play": program}
     else:
         parts = {"command": spec.command}
     parts |= {"build": spec.build, "environment": dict(spec.env), "options": dict(spec.options)}
-    digests = {
+    return {
         part: hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
         for part, value in parts.items()
         if value
     }
-    try:
-        names = watched_files(spec, ignored)
-        if len(names) > MAX_FILES or sum((spec.cwd / x).stat().st_size for x in names) > MAX_BYTES:
-            raise GrabugeError(
-                f'bot "{spec.name}" watches over {MAX_FILES:,} files or {MAX_BYTES >> 30} GiB:'
-                ' narrow its "watch"'
+
+
+class Inspection(NamedTuple):
+    """A bot's files as they are now, and what is known of them."""
+
+    spec: BotSpec
+    scanner: Scanner
+    scan: Scan
+    generated: Generated  # empty with `watch`, which counts for all that it matches
+    unbuilt: bool = False  # Its build has yet to run, and may bring a missing file back as it was.
+
+    def fingerprint(self) -> Fingerprint:
+        """Of the bot as it is."""
+        scan, generated = self.scan, self.generated
+        return Fingerprint(
+            key_digests(self.spec),
+            {name: found for name, found in scan.files.items() if name not in generated},
+            {name: found for name, found in scan.nearby.items() if name not in generated},
+            {name: found for name, found in scan.digests.items() if generated.built.get(name)},
+        )
+
+    def compare(self, old: Fingerprint) -> Difference:
+        """With an earlier fingerprint. Watching more or fewer files is in itself no change."""
+        new = self.fingerprint()
+        changes = [
+            key for key in {**old.keys, **new.keys} if old.keys.get(key) != new.keys.get(key)
+        ]
+        if old.format_1:
+            now = (
+                new.files if self.spec.watch is not None else self.scanner.format_1_files(self.spec)
             )
-        return digests | {_FILE + name: _digest(spec.cwd / name) for name in names}
-    except OSError as error:
-        raise GrabugeError(
-            printable(f'bot "{spec.name}": can\'t read {error.filename}: {error.strerror}')
-        ) from None
+            files = [name for name in {**old.files, **now} if old.files.get(name) != now.get(name)]
+            return Difference(changes + self._in_words(files), [], [])
+        was = {**old.outputs, **old.nearby, **old.files}
+        files = [
+            name
+            for name in {**old.files, **new.files}
+            if name not in self.generated and not self._still_is(name, was.get(name))
+        ]
+        nearby = [
+            name
+            for name in {**old.nearby, **new.nearby}
+            if name not in files and self._is_doubtful(name, was.get(name), new.nearby.get(name))
+        ]
+        outputs = [name for name, found in new.outputs.items() if was.get(name, found) != found]
+        if nearby and outputs:  # A nearby file is then one of the build's sources.
+            files, nearby, outputs = files + nearby + outputs, [], []
+        nearby += self.generated.edited(self.scan)
+        return Difference(changes + self._in_words(files), nearby, outputs)
+
+    def _in_words(self, files: list[str]) -> list[str]:
+        return [f"file {x}" for x in files if not self.unbuilt or (self.spec.cwd / x).exists()]
+
+    def _still_is(self, name: str, known: str | None) -> bool:
+        if known is None or not self.scanner.allows(self.spec, name):
+            return False
+        path = self.spec.cwd / name
+        return known == (self.scan.files.get(name) or digest(path)) or known == quick_digest(path)
+
+    def _is_doubtful(self, name: str, was: str | None, now: str | None) -> bool:
+        if name in self.generated or name in self.scan.others or name in self.scan.files:
+            return False
+        if was and now:
+            return not self._still_is(name, was)
+        came_or_went = bool(now) or not (self.spec.cwd / name).exists()
+        return came_or_went and Path(name).stem in self.scan.imported
+
+    def updated(self, old: Fingerprint, difference: Difference) -> Fingerprint:
+        """The fingerprint to keep for an unchanged version. A doubt stays until it is settled."""
+        new, was = self.fingerprint(), {**old.outputs, **old.nearby, **old.files}
+        nearby = {x: found for x, found in new.nearby.items() if x not in difference.nearby}
+        return new._replace(
+            nearby=nearby | {x: was[x] for x in difference.nearby if x in was},
+            outputs={**new.outputs, **{name: was[name] for name in difference.outputs}},
+        )
 
 
-def watched_files(spec: BotSpec, ignored: Sequence[Path] = ()) -> list[str]:
-    """The files that make a bot, from its folder: its `watch`, or those that its command names."""
-    names = _named_files(spec) if spec.watch is None else _globbed_files(spec, spec.watch)
-    home = Path(os.path.realpath(spec.cwd))
-    skipped = [os.path.realpath(path) for path in ignored]
-    kept = []
-    for name in dict.fromkeys(islice(names, 10 * MAX_FILES)):
-        path = Path(os.path.realpath(spec.cwd / name))
-        allowed = path.is_relative_to(home) or not spec.confined
-        if allowed and os.path.isfile(path) and not any(map(path.is_relative_to, skipped)):
-            kept.append(name)
-    return kept
-
-
-def _named_files(spec: BotSpec) -> Iterator[str]:
-    for index, word in enumerate(spec.command):
-        if index == 0 and "/" not in word:
-            continue  # It is looked up on PATH.
-        name = word.partition("=")[2] if word.startswith("-") else word
-        if name and "\0" not in name:
-            real = os.path.realpath(spec.cwd / name)
-            system = os.path.dirname(real) in _SYSTEM_FOLDERS
-            if not (system or is_interpreter(name) or is_interpreter(real)):
-                yield name
-
-
-def _globbed_files(spec: BotSpec, patterns: Sequence[str]) -> Iterator[str]:
-    for pattern in patterns:
-        for name in sorted(islice(_matches(spec.cwd, pattern), 10 * MAX_FILES)):
-            yield name
-            for folder, inner, files in os.walk(spec.cwd / name):
-                inner[:] = sorted(x for x in inner if not _is_litter(x))
-                base = os.path.join(name, os.path.relpath(folder, spec.cwd / name))
-                yield from (os.path.normpath(f"{base}/{x}") for x in sorted(files) if x[0] != ".")
-
-
-def _matches(folder: Path, pattern: str) -> Iterator[str]:
-    for name in glob.iglob(pattern, root_dir=folder, recursive=True):
-        if not any(part == "__pycache__" for part in Path(name).parts):
-            yield os.path.normpath(name)
-
-
-def _is_litter(folder: str) -> bool:
-    return folder == "__pycache__" or folder.startswith(".")
-
-
-def _digest(path: Path) -> str:
-    status = path.stat()
-    return _read_digest(path, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
-
-
-@lru_cache(maxsize=4096)
-def _read_digest(path: Path, *_signature: int) -> str:
-    with open(path, "rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-
-
-def changes(old: Fingerprint, new: Fingerprint) -> str:
-    """The parts that differ, for a message, or "" if none does."""
-    parts = [printable(part) for part in {**old, **new} if old.get(part) != new.get(part)]
-    return ", ".join(parts[:4]) + (f" and {len(parts) - 4} more" if len(parts) > 4 else "")
-
-
-def changes_before_build(spec: BotSpec, old: Fingerprint, ignored: Sequence[Path]) -> str:
-    """The `changes` that show without a build, which may bring a missing file back as it was."""
-    files = {part: old[part] for part in old if spec.build and part.startswith(_FILE)}
-    return changes(old, {**files, **fingerprint(spec, ignored)})
-
-
-def edited_file(spec: BotSpec, known: Fingerprint) -> str | None:
+def edited_file(spec: BotSpec, known: Fingerprint, *, sandboxed: bool) -> str | None:
     """A file of the bot's program that is no longer as in `known`, if there is one.
 
-    Without `watch` only the first file counts here: a later argument may be the bot's own output.
+    Other data may be the bot's own writing, unless `watch` names it or the bot can't write.
     """
-    parts = [part for part in known if part.startswith(_FILE)]
-    for part in parts[: 1 if spec.watch is None else None]:
-        name = part.removeprefix(_FILE)
-        if not os.path.isfile(spec.cwd / name) or _digest(spec.cwd / name) != known[part]:
+    everything = sandboxed or spec.watch is not None
+    arguments = set(map(os.path.normpath, spec.command))
+    for name, expected in {**known.files, **known.outputs}.items():
+        path = spec.cwd / name
+        guarded = name in arguments and is_program(path)
+        guarded = guarded or (name in known.files and (everything or is_source(path)))
+        if guarded and expected not in (digest(path), quick_digest(path)):
             return name
     return None

@@ -1,60 +1,107 @@
-"""Getting each bot ready before any game: build it, fingerprint it, and try its handshake."""
+"""Getting each bot ready before any game: build it, try its handshake, and look at its files."""
 
 import logging
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
+from typing import NamedTuple
 
 from grabuge_arena.config.spec import BotSpec
 from grabuge_arena.process.launcher import BotLauncher, quit_all
 from grabuge_arena.process.player import BotProcess, StartError
-from grabuge_arena.process.sandbox import Sandbox
-from grabuge_arena.process.spawner import SupervisorLostError
-from grabuge_arena.versions.build import run_build
-from grabuge_arena.versions.fingerprint import Fingerprint, fingerprint
+from grabuge_arena.versions.fingerprint import Inspection
+from grabuge_arena.versions.generated import Generated, modified_between
+from grabuge_arena.versions.numbering import BotHistory
+from grabuge_arena.versions.outputs import build_bots
+from grabuge_arena.versions.scan import Layout, Scanner
 from grabuge_protocol import GrabugeError
 from grabuge_protocol.text import printable, quoted
 
 log = logging.getLogger(__name__)
+
+UNREADABLE = "its entry can't be read"
+
+Period = tuple[float, float]  # from one time to another, in seconds since 1970
+
+
+class Problem(NamedTuple):
+    """Why a bot can't play."""
+
+    summary: str  # a fixed phrase, which may be published
+    cause: str
+    output: bytes = b""  # its standard error, if it was started
 
 
 @dataclass
 class Prepared:
     """What became of each bot, by name."""
 
-    ready: dict[str, Fingerprint] = field(default_factory=dict)
-    broken: dict[str, str] = field(default_factory=dict)  # with the reason
-    logs: dict[str, bytes] = field(default_factory=dict)  # of those that couldn't start
+    ready: dict[str, Inspection] = field(default_factory=dict)
+    broken: dict[str, Problem] = field(default_factory=dict)
+
+
+def inspect_bots(layout: Layout, histories: Mapping[str, BotHistory]) -> Prepared:
+    """Look at the files of the bots that have a history, as they are now."""
+    prepared, scanner = Prepared(), Scanner(layout)
+    for spec in (spec for spec in layout.bots if spec.name in histories):
+        generated = histories[spec.name].generated if spec.watch is None else Generated()
+        try:
+            scan = scanner.scan(spec, generated.untracked)
+            prepared.ready[spec.name] = Inspection(spec, scanner, scan, generated)
+        except GrabugeError as error:
+            prepared.broken[spec.name] = Problem("its files can't be read", str(error))
+    return prepared
+
+
+def learn_from_killed_run(
+    found: Prepared, histories: Mapping[str, BotHistory], period: Period
+) -> None:
+    """A run that was killed could not see what its bots wrote, so the files' dates must tell."""
+    for name, (spec, _, scan, generated, _) in found.ready.items():
+        if (last := histories[name].fingerprint) and spec.watch is None:
+            was = {**last.nearby, **last.files}
+            modified = modified_between(spec, scan, *period)
+            changed = [x for x in modified if was.get(x) != scan.digests[x]]
+            generated.learn_from_play(spec, scan, changed, was)
 
 
 def prepare(
-    bots: Sequence[BotSpec],
+    layout: Layout,
+    histories: Mapping[str, BotHistory],
+    launcher: BotLauncher,
     startup: float,
-    sandbox: Sandbox | None,
-    ignored: Sequence[Path],
     at_once: int,
 ) -> Prepared:
-    """Prepare every bot, so that one run names all the broken ones."""
-    prepared = Prepared()
-    with BotLauncher(sandbox) as launcher:
-        for spec in bots:
-            try:
-                if spec.build:
-                    log.info(f'Building "{spec.name}"')
-                    run_build(spec, launcher)
-                prepared.ready[spec.name] = fingerprint(spec, ignored)
-            except SupervisorLostError:
-                raise
-            except GrabugeError as error:
-                prepared.broken[spec.name] = str(error)
-        built = [spec for spec in bots if spec.name in prepared.ready]
-        for first in range(0, len(built), at_once):
-            for failure, output in _try_starts(built[first : first + at_once], startup, launcher):
-                del prepared.ready[failure.bot]
-                prepared.broken[failure.bot] = str(failure)
-                prepared.logs[failure.bot] = output
-    return prepared
+    """Prepare every bot, so that one run names all the broken ones.
+
+    What the builds and the handshakes write is noted in `histories`, which has every bot.
+    """
+    before = inspect_bots(layout, histories)
+    causes = build_bots(layout.bots, layout, launcher)
+    broken = {name: Problem("it doesn't build", cause) for name, cause in causes.items()}
+    built = inspect_bots(layout, histories) if any(x.build for x in layout.bots) else before
+    broken = built.broken | broken
+    broken |= try_bots([x for x in layout.bots if x.name not in broken], launcher, startup, at_once)
+    started = inspect_bots(layout, histories)
+    for name, (spec, _, scan, generated, _) in started.ready.items():
+        if spec.watch is None and name in before.ready and name in built.ready:
+            last = histories[name].fingerprint
+            earlier = before.ready[name].scan, built.ready[name].scan
+            watched = last.files if last and not last.format_1 else ()
+            generated.learn_from_start(spec, *earlier, scan, watched)
+    ready = {name: found for name, found in started.ready.items() if name not in broken}
+    return Prepared(ready, started.broken | broken)
+
+
+def try_bots(
+    bots: Sequence[BotSpec], launcher: BotLauncher, startup: float, at_once: int
+) -> dict[str, Problem]:
+    """Shake hands with each bot. Gives the problems of those that fail."""
+    return {
+        failure.bot: Problem("it doesn't start", str(failure), output)
+        for first in range(0, len(bots), at_once)
+        for failure, output in _try_starts(bots[first : first + at_once], startup, launcher)
+    }
 
 
 def _try_starts(

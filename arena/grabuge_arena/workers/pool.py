@@ -82,8 +82,8 @@ class BotPool:
         return process
 
     def _start(self, name: str) -> BotProcess:
-        spec = self._specs[name]
-        if edited := edited_file(spec, self._config.fingerprints[name]):
+        spec, known = self._specs[name], self._config.fingerprints[name]
+        if edited := edited_file(spec, known, sandboxed=bool(self._config.sandbox)):
             raise StartError(spec, f"its file {edited} has changed since this run began")
         return self._launcher.start(spec)
 

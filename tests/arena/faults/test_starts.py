@@ -73,7 +73,10 @@ def test_a_crash_costs_one_game_and_the_next_has_a_new_process(league):
     assert {game["seats"][game["offender"]] for game in crashes} == {"frail"}
     faults = {row["name"]: row["faults"] for row in json.loads(outcome.stdout)["standings"]}
     assert faults == {"frail": len(crashes), "plain": 0}
-    assert all(f"--game {game['id']} " in outcome.stderr for game in crashes)
+    assert f"frail: {len(crashes)} games (crash)" in outcome.stderr
+    assert [game for game in crashes if game["id"] in outcome.stderr] == crashes[:1]
+    listed = league.arena("standings", "--forfeits").stdout
+    assert all(f"--game {game['id']} " in listed for game in crashes)
 
 
 def test_dying_between_games_costs_nothing(league):
@@ -113,10 +116,7 @@ def test_twenty_forfeits_in_a_row_bench_a_bot_and_the_rest_go_on(league):
     bots = {"a": fake(), "b": fake(), "cheat": fake("isready:out=readyok\\nbestmove 1 p7")}
     league.write(bots, deals=25, concurrency=2, rules={"magazine": 8, "turn_limit": 2})
     told = league.run(status=1).stderr
-    assert (
-        '"cheat" is benched for this run: it forfeited 40 games in a row' in told
-        or "each of 2" in told
-    )
+    assert '"cheat" is benched for this run: it forfeited 20 games in a row in each of 2' in told
     assert '"p7" is not legal' in told
     played = Counter("cheat" in game["seats"] for game in league.export())
     assert played == {True: 40, False: 50}

@@ -10,9 +10,12 @@ from grabuge_arena import League, Results
 from grabuge_arena.events import TimeUse
 from grabuge_arena.report.league import write_report
 from grabuge_arena.schedule import BotVersion, make_matches, seating
+from grabuge_arena.store import write_store
+from grabuge_arena.store.catalog import RunBot
 from grabuge_arena.store.folder import ResultsFolder
-from grabuge_arena.store.queries import StoredBot, write_store
 from grabuge_arena.store.settings import StoredSettings
+from grabuge_arena.versions.fingerprint import Fingerprint
+from grabuge_arena.versions.numbering import BotHistory, Version
 from grabuge_protocol.record.reader import read_record
 from tests.pages import ROOT
 
@@ -29,15 +32,20 @@ def make_store(folder, names, deals, record, *, reach=1, forfeit_every=0, **keys
     league = League.load(path)
     results = ResultsFolder.of(league, None)
     results.path.mkdir()
-    settings = StoredSettings.wanted("run", 1, league.settings)
+    settings = StoredSettings.wanted("run", 1, league.settings, {})
     pairs = [sorted((a, b)) for i, a in enumerate(names) for b in names[i + 1 : i + 1 + reach]]
     matches = sorted(tuple((name,) * (players // 2) for name in pair) for pair in pairs)
     with write_store(results.database) as store:
-        store.enter(settings, dict.fromkeys(names, StoredBot(0, {})), matches)
+        version = Version(Fingerprint({}), {"builtin": "book", "options": keys.get("options", {})})
+        histories = dict.fromkeys(names, BotHistory({1: version}, 1))
+        facts = {"name": "big", "partners": "mixed", "deals": league.deals, "startup": 10}
+        store.catalog.start_run(
+            settings, facts, dict.fromkeys(names, RunBot(1)), histories, matches
+        )
         for number, name in enumerate(names[1:], 1):
-            store.add_time_use(TimeUse(name, 1000, number / 7, number / 5))
+            store.games.add_time_use(TimeUse(name, 1000, number / 7, number / 5))
     luck, rows = random.Random(1), []
-    for match in make_matches(1, settings.play, matches, {x: BotVersion(x, 0) for x in names}):
+    for match in make_matches(1, settings.play, matches, {x: BotVersion(x, 1) for x in names}):
         seatings = [json.dumps(seating(match.sides, 1, leg)) for leg in (0, 1)]
         for number in range(1, deals + 1):
             for leg in (0, 1):

@@ -8,6 +8,7 @@ from pathlib import Path
 from grabuge_arena.config.spec import BotSpec, GameSettings
 from grabuge_arena.events import FinishedGame
 from grabuge_arena.schedule import BotVersion, GameId, Job
+from grabuge_arena.versions.fingerprint import Fingerprint
 from grabuge_arena.workers.backlog import Backlog
 from grabuge_arena.workers.dask.batch_runner import BatchRunner
 from grabuge_arena.workers.interface import WorkerConfig
@@ -44,7 +45,9 @@ def test_a_runner_leaves_a_batch_when_its_time_is_up_and_plays_the_rest_with_war
     command = tuple(fake("start:count=started", "newgame:sleep=0.1"))
     bots = {name: BotSpec(name, command=command, cwd=Path(tmp_path)) for name in "ab"}
     settings = GameSettings(Rules(2, magazine=1), TimeControl(200_000, 0), startup=60)
-    runner = BatchRunner(WorkerConfig(settings, bots, {"a": {}, "b": {}}, None), threading.Event())
+    runner = BatchRunner(
+        WorkerConfig(settings, bots, dict.fromkeys("ab", Fingerprint({})), None), threading.Event()
+    )
     batch = [job(*range(1, 9)), job(9)]
     try:
         first = runner.play(batch, 0.0)
@@ -62,7 +65,9 @@ def test_a_runner_leaves_a_batch_when_its_time_is_up_and_plays_the_rest_with_war
 def test_each_job_is_played_with_its_own_options(tmp_path):
     bots = {name: BotSpec(name, command=(*PYTHON, str(PLAIN)), cwd=tmp_path) for name in "ab"}
     settings = GameSettings(Rules(2, magazine=1), TimeControl(200_000, 0), startup=60)
-    runner = BatchRunner(WorkerConfig(settings, bots, {"a": {}, "b": {}}, None), threading.Event())
+    runner = BatchRunner(
+        WorkerConfig(settings, bots, dict.fromkeys("ab", Fingerprint({})), None), threading.Event()
+    )
     versions = [(BotVersion("a", 1, (("Depth", depth),)), VERSIONS[1]) for depth in "23"]
     try:
         events = runner.play([job(n)._replace(versions=versions[n - 1]) for n in (1, 2)], 200.0)

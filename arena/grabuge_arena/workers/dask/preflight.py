@@ -10,15 +10,19 @@ import pickle
 import sys
 import tempfile
 import threading
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from grabuge_arena.config.spec import BotSpec
 from grabuge_arena.league.work.cluster.release import installed_release
+from grabuge_arena.process.launcher import BotLauncher
 from grabuge_arena.process.sandbox import Sandbox
-from grabuge_arena.versions.fingerprint import changes, fingerprint
-from grabuge_arena.versions.prepare import prepare
+from grabuge_arena.versions.files import digest
+from grabuge_arena.versions.fingerprint import Fingerprint
+from grabuge_arena.versions.generated import listed
+from grabuge_arena.versions.outputs import build_bots
+from grabuge_arena.versions.prepare import try_bots
+from grabuge_arena.versions.scan import Layout, Scanner
 from grabuge_arena.workers.interface import Failure, WorkerConfig
 from grabuge_protocol import GrabugeError
 from grabuge_protocol.text import printable
@@ -48,20 +52,22 @@ def check_machine(run: RunSpec) -> WorkerConfig:
     if (release := installed_release()) != run.release:
         raise GrabugeError(f"its files are Grabuge {release}, and the arena's are {run.release}")
     config = _moved_config(run)
-    private = [_moved(path, run.home) for path in run.private]
     if config.sandbox:
         config.sandbox.check()
     problems = {bot.name: _no_folder(bot) for bot in config.bots.values() if not bot.cwd.is_dir()}
     present = [bot for bot in config.bots.values() if bot.name not in problems]
-    problems |= _build(present, config, private, run.build_notes)
-    for bot in present:
-        if bot.name not in problems and (problem := _difference(bot, config, private)):
-            problems[bot.name] = problem
-    same = [replace(bot, build=()) for bot in present if bot.name not in problems]
-    problems |= _broken(same, config, private)
-    if problems:
-        raise GrabugeError("\n".join(problems.values()))
-    return config
+    layout = Layout(_moved(run.home, run.home), [_moved(x, run.home) for x in run.private], present)
+    with BotLauncher(config.sandbox) as launcher:
+        problems |= _build(layout, launcher, run.build_notes)
+        for bot in (bot for bot in present if bot.name not in problems):
+            if problem := _difference(bot, config.fingerprints[bot.name], layout):
+                problems[bot.name] = problem
+        same = [bot for bot in present if bot.name not in problems]
+        failed = try_bots(same, launcher, config.settings.startup, _AT_ONCE)
+    if problems or failed:
+        raise GrabugeError("\n".join([*problems.values(), *(x.cause for x in failed.values())]))
+    fingerprints = {bot.name: _as_built_here(bot, config.fingerprints[bot.name]) for bot in present}
+    return replace(config, fingerprints=fingerprints)
 
 
 def _moved(path: Path, home: Path) -> Path:
@@ -96,11 +102,9 @@ def _no_folder(bot: BotSpec) -> str:
     )
 
 
-def _build(
-    bots: Sequence[BotSpec], config: WorkerConfig, private: Sequence[Path], build_notes: Path
-) -> dict[str, str]:
+def _build(layout: Layout, launcher: BotLauncher, build_notes: Path) -> dict[str, str]:
     """Build each bot once on this machine: a second build would spoil the first, or its games."""
-    wanted = {ascii((bot.name, str(bot.cwd))): bot for bot in bots if bot.build}
+    wanted = {ascii((bot.name, str(bot.cwd))): bot for bot in layout.bots if bot.build}
     if not wanted:
         return {}
     with open(build_notes, "a+", encoding="ascii") as file:
@@ -108,22 +112,25 @@ def _build(
         file.seek(0)
         for line in file.read().splitlines():
             wanted.pop(line, None)
-        broken = _broken(list(wanted.values()), config, private)
+        broken = build_bots(list(wanted.values()), layout, launcher)
         file.writelines(f"{line}\n" for line, bot in wanted.items() if bot.name not in broken)
     return broken
 
 
-def _broken(
-    bots: Sequence[BotSpec], config: WorkerConfig, private: Sequence[Path]
-) -> dict[str, str]:
-    return prepare(bots, config.settings.startup, config.sandbox, private, _AT_ONCE).broken
+def _as_built_here(bot: BotSpec, known: Fingerprint) -> Fingerprint:
+    """Compilers on two machines seldom write the same bytes."""
+    outputs = {name: found for name in known.outputs if (found := digest(bot.cwd / name))}
+    return known._replace(outputs=outputs)
 
 
-def _difference(bot: BotSpec, config: WorkerConfig, private: Sequence[Path]) -> str:
-    wanted, found = config.fingerprints[bot.name], fingerprint(bot, private)
-    if missing := changes({part: wanted[part] for part in wanted if part not in found}, {}):
+def _difference(bot: BotSpec, known: Fingerprint, layout: Layout) -> str:
+    if bot.watch is None:
+        found = {name: here for name in known.files if (here := digest(bot.cwd / name))}
+    else:
+        found = Scanner(layout).scan(bot).files
+    if missing := listed(f"file {name}" for name in known.files if name not in found):
         return printable(f'it lacks bot "{bot.name}": {bot.cwd} has no {missing}')
-    if not (changed := changes(wanted, found)):
+    if not (changed := listed(f"file {x}" for x in found if found[x] != known.files.get(x))):
         return ""
     advice = "Copy the arena's files there"
     if bot.build and bot.watch is None:

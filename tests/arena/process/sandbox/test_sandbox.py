@@ -104,11 +104,11 @@ def test_a_sandbox_that_cant_be_enforced_says_what_to_change(tmp_path, monkeypat
 
 def test_results_that_are_a_bots_very_folder_are_refused(folder, run):
     box = Sandbox((folder,), (folder,))
-    with pytest.raises(GrabugeError, match="--out"):
+    with pytest.raises(GrabugeError, match="out="):
         box.check()
     refused = run("cat", "own", box=box)
     assert (refused.returncode, refused.stdout) == (126, "")
-    assert "--out" in refused.stderr
+    assert "out=" in refused.stderr
 
 
 @pytest.mark.parametrize("build", [False, True])

@@ -13,7 +13,7 @@ import pytest
 
 from grabuge_arena import League
 from grabuge_arena.schedule import BotVersion, GameId, Job
-from grabuge_arena.versions.fingerprint import fingerprint
+from grabuge_arena.versions.fingerprint import Fingerprint
 from grabuge_arena.workers.dask.client import DaskClient
 from grabuge_arena.workers.dask.cluster import BATCHES_PER_THREAD, DaskWorkers
 from grabuge_arena.workers.dask.remote import play_batch
@@ -143,7 +143,7 @@ def test_killing_the_arena_ends_a_build_on_a_worker(cluster, started, league):
 def started_workers(cluster, league):
     loaded = League.load(league.file)
     bots = {bot.name: bot for bot in loaded.bots}
-    fingerprints = {name: fingerprint(bot) for name, bot in bots.items()}
+    fingerprints = dict.fromkeys(bots, Fingerprint({}))
     with closing(DaskClient(cluster.address)) as client:
         workers = DaskWorkers(client, league.path, ())
         workers.start(WorkerConfig(loaded.settings, bots, fingerprints, None))

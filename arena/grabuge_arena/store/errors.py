@@ -1,0 +1,82 @@
+"""What to say when the store fails, or holds what we can't have written."""
+
+import json
+import shutil
+import sqlite3
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from grabuge_protocol import GrabugeError
+
+NEEDS_LOCAL_DISK = (
+    "its file system can't lock or share files as SQLite needs, as is usual over a network:"
+    " keep the results on a local disk, with `out=`"
+)
+
+_FULL = 1 << 20  # bytes that are left on a disk which counts as full
+_ADVICE = {
+    sqlite3.SQLITE_FULL: "the disk is full",
+    sqlite3.SQLITE_IOERR: "the disk or its file system failed, or a quota or size limit is reached",
+    sqlite3.SQLITE_IOERR_LOCK: NEEDS_LOCAL_DISK,
+    sqlite3.SQLITE_IOERR_RDLOCK: NEEDS_LOCAL_DISK,
+    sqlite3.SQLITE_IOERR_UNLOCK: NEEDS_LOCAL_DISK,
+    sqlite3.SQLITE_IOERR_CHECKRESERVEDLOCK: NEEDS_LOCAL_DISK,
+    sqlite3.SQLITE_IOERR_SHMLOCK: NEEDS_LOCAL_DISK,
+    sqlite3.SQLITE_IOERR_SHMMAP: NEEDS_LOCAL_DISK,
+    sqlite3.SQLITE_PROTOCOL: NEEDS_LOCAL_DISK,
+    sqlite3.SQLITE_READONLY: "is it read-only, or another user's?",
+    sqlite3.SQLITE_CANTOPEN: "is its folder read-only, or another user's?",
+    sqlite3.SQLITE_PERM: "is it another user's?",
+    sqlite3.SQLITE_BUSY: "another program is writing to it",
+    sqlite3.SQLITE_LOCKED: "another program is writing to it",
+}
+
+
+@contextmanager
+def plain_errors(path: Path) -> Iterator[None]:
+    """Turn a failure of SQLite, or of `require`, into a GrabugeError."""
+    try:
+        yield
+    except sqlite3.OperationalError as error:
+        code = getattr(error, "sqlite_errorcode", 0)  # Text that isn't UTF-8 has none.
+        advice = _ADVICE.get(code) or _ADVICE.get(code & 0xFF)
+        if advice is None:
+            raise damaged(path, error) from None
+        with suppress(OSError):
+            if code & 0xFF == sqlite3.SQLITE_IOERR and shutil.disk_usage(path.parent).free < _FULL:
+                advice = _ADVICE[sqlite3.SQLITE_FULL]
+        raise GrabugeError(f"{path}: {error} ({advice}). The stored games are whole") from None
+    except (sqlite3.DatabaseError, zlib.error) as error:
+        raise damaged(path, error) from None
+
+
+def require(sound: bool, what: str) -> None:
+    """Within `plain_errors`: refuse a value that SQLite finds sound and we can't have written."""
+    if not sound:
+        raise sqlite3.DataError(f"{what} makes no sense")
+
+
+@contextmanager
+def expecting(what: str) -> Iterator[None]:
+    """The same, for a block that takes a decoded value apart."""
+    try:
+        yield
+    except (KeyError, TypeError, AttributeError, ValueError):
+        require(False, what)
+
+
+def decode(text: object) -> Any:
+    """Within `expecting`: the value of a JSON column."""
+    require(isinstance(text, str), "a value")
+    return json.loads(str(text))
+
+
+def damaged(path: Path, why: object) -> GrabugeError:
+    """The error for a file that can't be trusted."""
+    return GrabugeError(
+        f"{path} is damaged ({why}), and has been left as it is."
+        " Restore a copy, or run with `fresh=True` to set it aside"
+    )

@@ -1,0 +1,81 @@
+"""Format 1, which kept only each bot's last fingerprint, and nothing of the runs."""
+
+import json
+import sqlite3
+from collections.abc import Iterator, Mapping
+from itertools import combinations_with_replacement, product
+
+from grabuge_arena.config.spec import Sides
+from grabuge_arena.schedule import BotVersion, make_matches
+from grabuge_arena.store.errors import decode, require
+from grabuge_arena.store.schema import FORMAT_2_TABLES, create_tables
+from grabuge_arena.versions.fingerprint import Fingerprint
+
+
+def add_format_2(connection: sqlite3.Connection, schema: str) -> None:
+    """Make format 2's tables: in the file to migrate it, or in "temp" to read it as it is."""
+    create_tables(connection, FORMAT_2_TABLES, schema)
+    for name, current, text in connection.execute("SELECT * FROM bots").fetchall():
+        parts = decode(text)
+        require(isinstance(current, int) and isinstance(parts, dict), "a bot")
+        files = {x.removeprefix("file "): parts.pop(x) for x in [*parts] if x.startswith("file ")}
+        fingerprint = json.dumps(Fingerprint(parts, files, format_1=True)._asdict())
+        connection.execute("INSERT INTO current VALUES (?, ?, '{}')", (name, current))
+        connection.executemany(
+            "INSERT INTO versions VALUES (?, ?, ?, NULL, NULL, 0)",
+            ((name, n, fingerprint if n == current else None) for n in range(1, current + 1)),
+        )
+    if connection.execute("""SELECT 1 FROM settings WHERE value = '"sprt"'""").fetchone():
+        # `sprt` left its match out.
+        found = {json.dumps(sides) for _, sides, _ in unlisted_matches(connection)}
+        if schema == "temp":
+            connection.execute("CREATE TABLE temp.matches (sides TEXT)")
+        connection.executemany("INSERT OR IGNORE INTO matches VALUES (?)", zip(found))
+
+
+def unlisted_matches(connection: sqlite3.Connection) -> Iterator[tuple[str, Sides, dict[str, int]]]:
+    """The key, sides and versions of each match that has games, and no row in `match_versions`.
+
+    A key is a hash of the rest. In format 1 a bot's version only ever went up, so in the order
+    of their first games, each match is found a few steps on from the one before.
+    """
+    settings = {name: decode(text) for name, text in connection.execute("SELECT * FROM settings")}
+    newest = dict(connection.execute("SELECT bot, max(version) FROM versions GROUP BY bot"))
+    reached = dict.fromkeys(newest, 1)
+    for key, leg, seats, _ in connection.execute(
+        "SELECT fixture, leg, seats, min(record) AS first FROM games"
+        " WHERE fixture NOT IN (SELECT match FROM match_versions) GROUP BY fixture ORDER BY first"
+    ).fetchall():
+        names = decode(seats)
+        require(leg in (0, 1) and isinstance(names, list) and {*names} <= {*newest}, "a game")
+        orders = list(product(_orders(names[leg::2]), _orders(names[1 - leg :: 2])))
+        found = next(
+            (
+                match
+                for versions in _later_versions({x: reached[x] for x in names}, newest)
+                for match in make_matches(settings["seed"], settings["play"], orders, versions)
+                if match.key == key
+            ),
+            None,
+        )
+        if found is None:
+            raise sqlite3.DataError("a game belongs to no match")
+        reached |= {name: number for name, number, _ in found.versions}
+        yield key, found.sides, {name: reached[name] for name in names}
+
+
+def _orders(side: list[str]) -> set[tuple[str, ...]]:
+    """A league sorts a side, and `sprt` has its bot first, wherever that now sits."""
+    return {tuple(sorted(side)), *(tuple(side[i:] + side[:i]) for i in range(len(side)))}
+
+
+def _later_versions(
+    least: Mapping[str, int], newest: Mapping[str, int]
+) -> Iterator[dict[str, BotVersion]]:
+    """Every choice of versions from `least` up, the nearest first."""
+    changing = [name for name in least if least[name] < newest[name]]
+    for steps in range(sum(newest[name] - least[name] for name in least) + 1):
+        for raised in combinations_with_replacement(changing, steps):
+            numbers = {name: number + raised.count(name) for name, number in least.items()}
+            if all(numbers[name] <= newest[name] for name in changing):
+                yield {name: BotVersion(name, number) for name, number in numbers.items()}

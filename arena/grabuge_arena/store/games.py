@@ -1,0 +1,226 @@
+"""The stored games, with their records and the time that the bots took."""
+
+import json
+import time
+import zlib
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
+from itertools import groupby
+from operator import itemgetter
+from typing import Any, NamedTuple
+
+from grabuge_arena.events import FinishedGame, TimeUse
+from grabuge_arena.referee.game import Evidence
+from grabuge_arena.referee.summary import Summary
+from grabuge_arena.schedule import LEGS, GameId, Job
+from grabuge_arena.store.database import Database
+from grabuge_arena.store.errors import decode, require
+
+_GAME = (
+    "number, fixture, leg, seats, winner, reason, offender, magazine0, magazine1, turns, requests"
+)
+_AT_ID = "fixture = ? AND number = ? AND leg = ?"
+
+
+class GameFacts(NamedTuple):
+    """When a game was played, and what each seat used. Format 1 kept none of it."""
+
+    date: float | None = None
+    clocks: list[float] | None = None  # seconds
+    cpus: list[float | None] | None = None
+    disturbed_by: str = ""  # an opponent whose computing may have caused its timeout
+
+
+class Games:
+    """The queries of those tables."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._listed: set[str] = set()  # the matches that are known to be in `match_versions`
+
+    def last_record(self) -> int:
+        """A number that grows with each stored game, and is 0 before the first."""
+        return int(next(self._database.rows("SELECT coalesce(max(id), 0) FROM records"))[0])
+
+    def counts(self, deals: int) -> Counter[str]:
+        """The number of games for each match's key, within its first `deals` deals."""
+        rows = self._database.rows("SELECT fixture FROM games WHERE number <= ?", deals)
+        return Counter(key for (key,) in rows)  # GROUP BY would sort all the rows first.
+
+    def bots(self) -> set[str]:
+        """The bots that have a game, in any of their versions."""
+        with self._database.decoding("a game"):
+            rows = self._database.rows("SELECT DISTINCT seats FROM games")
+            return {name for (seats,) in rows for name in _read_seats(seats)}
+
+    def first_dates(self) -> dict[str, float | None]:
+        """For each match's key, the date of its first game."""
+        return dict(
+            self._database.rows(
+                "SELECT fixture, date FROM (SELECT fixture, min(record) AS record FROM games"
+                " GROUP BY fixture) LEFT JOIN game_facts USING (record)"
+            )
+        )
+
+    def of_job(self, job: Job) -> dict[GameId, Summary]:
+        """Those of a job's games that are stored."""
+        numbers = {game.number for game, _ in job.games}
+        marks = ",".join("?" * len(numbers))
+        query = f"SELECT {_GAME} FROM games WHERE fixture = ? AND number IN ({marks})"
+        bots = {version.name for version in job.versions}
+        with self._database.decoding("a game"):
+            return dict(_game(row, bots) for row in self._database.rows(query, job.match, *numbers))
+
+    def of_matches(
+        self, bots: Mapping[str, set[str]], last_record: int, *, forfeits_only: bool = False
+    ) -> Iterator[tuple[GameId, Summary]]:
+        """The games up to `last_record`, deal by deal across the matches.
+
+        `bots` has the names in each match, by its key, in the order that is wanted.
+        """
+        rank = {key: index for index, key in enumerate(bots)}
+        where = "record <= ?" + " AND offender IS NOT NULL" * forfeits_only
+        query = f"SELECT {_GAME} FROM games WHERE {where} ORDER BY number"
+        with self._database.decoding("a game"):
+            for _, group in groupby(self._database.rows(query, last_record), itemgetter(0)):
+                current = [row for row in group if row[1] in rank]
+                current.sort(key=lambda row: (rank[row[1]], row[2]))
+                for row in current:
+                    yield _game(row, bots[row[1]])
+
+    def record(self, game: GameId) -> bytes | None:
+        """The text of a game's record, even if the game no longer counts."""
+        with self._database.decoding("a record"):
+            row = self._joined("text", "records ON id = record", game)
+            return zlib.decompress(row[0]) if row else None
+
+    def forfeit(self, game: GameId) -> tuple[str, Evidence]:
+        """The cause of a stored forfeit, and its evidence."""
+        row = self._joined("cause, wire, log", "records ON id = record", game)
+        with self._database.decoding("a forfeit"):
+            require({*map(type, row)} == {str}, "a forfeit")
+        cause, wire, log = row
+        return cause, Evidence(wire, log)
+
+    def facts(self, game: GameId) -> GameFacts:
+        """A stored game's."""
+        row = self._joined("date, clocks, cpus, disturbed_by", "game_facts USING (record)", game)
+        with self._database.decoding("a game"):
+            return GameFacts(row[0], decode(row[1]), decode(row[2]), row[3]) if row else GameFacts()
+
+    def _joined(self, columns: str, table: str, game: GameId) -> Sequence[Any]:
+        query = f"SELECT {columns} FROM games JOIN {table} WHERE {_AT_ID}"
+        return next(self._database.rows(query, *game), ())
+
+    def add(self, games: Iterable[FinishedGame], run: int, versions: Mapping[str, int]) -> None:
+        """Store games in one transaction. `versions` has each bot's in this run."""
+        now, listed = time.time(), set()
+        with self._database.transaction() as connection:
+            for game in games:
+                key, number, leg = game.id
+                _, _, seats, winner, reason, offender, magazines, turns, requests = game.summary
+                forfeit = (game.cause, *game.evidence) if game.evidence else (None, None, None)
+                record = connection.execute(
+                    "INSERT INTO records VALUES (NULL, ?, ?, ?, ?)", (*forfeit, game.record)
+                ).lastrowid
+                row = (number, key, leg, _write_seats(seats), winner, reason, offender)
+                connection.execute(
+                    "INSERT INTO games VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                    (*row, *magazines, turns, requests, record),
+                )
+                connection.execute(
+                    "INSERT INTO game_facts VALUES (?, ?, ?, ?, ?, ?)",
+                    (
+                        record,
+                        run,
+                        now,
+                        _seconds(game.clocks),
+                        _seconds(game.cpus),
+                        game.disturbed_by,
+                    ),
+                )
+                if key not in self._listed and key not in listed:
+                    listed.add(key)
+                    connection.execute(
+                        "INSERT OR IGNORE INTO match_versions VALUES (?, ?)",
+                        (key, json.dumps({name: versions[name] for name in seats})),
+                    )
+        self._listed |= listed
+
+    def withdraw(self, games: Sequence[GameId]) -> None:
+        """Take back games of this run that a single worker would never have begun."""
+        record = f"(SELECT record FROM games WHERE {_AT_ID})"
+        with self._database.transaction() as connection:
+            connection.executemany(f"DELETE FROM game_facts WHERE record = {record}", games)
+            connection.executemany(f"DELETE FROM records WHERE id = {record}", games)
+            connection.executemany(f"DELETE FROM games WHERE {_AT_ID}", games)
+
+    def redeal(self, key: str, number: int, cause: str) -> None:
+        """Set a deal's games aside, so that it is played with new cards. Their records stay."""
+        deal = "FROM games WHERE fixture = ? AND number = ?"
+        records = [
+            record for (record,) in self._database.rows(f"SELECT record {deal}", key, number)
+        ]
+        with self._database.transaction() as connection:
+            connection.execute(
+                "INSERT INTO redeals VALUES (?, ?, ?, ?, ?)",
+                (key, number, time.time(), cause, json.dumps(records)),
+            )
+            connection.execute(f"DELETE {deal}", (key, number))
+
+    def redeals(self) -> Counter[tuple[str, int]]:
+        """How often each deal has had new cards, by its match's key and its number."""
+        return Counter(self._database.rows("SELECT match, number FROM redeals"))
+
+    def add_time_use(self, use: TimeUse) -> None:
+        """Add to the totals of a bot's current version."""
+        with self._database.transaction() as connection:
+            connection.execute(
+                "INSERT INTO time_use"
+                " SELECT bot, version, :turns, :clock, :cpu FROM current WHERE bot = :bot"
+                " ON CONFLICT (bot, generation) DO UPDATE"
+                " SET turns = turns + :turns, clock = clock + :clock, cpu = cpu + :cpu",
+                use._asdict(),
+            )
+
+    def time_use(self) -> dict[tuple[str, int], TimeUse]:
+        """The totals, by bot and version."""
+        rows = self._database.rows("SELECT * FROM time_use")
+        return {(bot, version): TimeUse(bot, *rest) for bot, version, *rest in rows}
+
+
+def _game(row: Sequence[Any], bots: set[str]) -> tuple[GameId, Summary]:
+    number, key, leg, seats, winner, reason, offender, even, odd, turns, requests = row
+    require(leg in LEGS, "a game")
+    game_id = GameId(key, number, leg)
+    outcome = (_read_seats(seats), winner, reason, offender, (even, odd), turns, requests)
+    game = Summary(str(game_id), game_id.deal, *outcome)
+    require(_is_game(game, bots), "a game")
+    return game_id, game
+
+
+def _is_game(game: Summary, bots: set[str]) -> bool:
+    return (
+        set(game.seats) == bots
+        and game.winner in (0, 1, None)
+        and (game.offender is None or game.offender in range(len(game.seats)))
+        and isinstance(game.reason, str)
+        and {*map(type, (*game.magazines, game.turns, game.requests))} == {int}
+    )
+
+
+def _seconds(values: Iterable[float | None]) -> str:
+    return f"[{','.join(['null' if x is None else f'{x:.4f}' for x in values])}]"
+
+
+@lru_cache(maxsize=1024)
+def _write_seats(seats: tuple[str, ...]) -> str:
+    return json.dumps(seats)
+
+
+@lru_cache(maxsize=4096)
+def _read_seats(text: str) -> tuple[str, ...]:
+    names = decode(text)
+    require(isinstance(names, list) and all(isinstance(x, str) for x in names), "a seating")
+    return tuple(names)

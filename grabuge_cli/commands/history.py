@@ -1,0 +1,23 @@
+"""`grabuge-arena history`."""
+
+import json
+from pathlib import Path
+
+import click
+
+from grabuge_arena import Results
+from grabuge_cli import flags
+
+
+@click.command()
+@flags.league_argument
+@flags.out_flag
+@click.option("--bot", metavar="NAME", help="Only this bot's versions.")
+@flags.json_flag
+def history(league_file: Path, out: Path | None, bot: str | None, as_json: bool) -> None:
+    """Rate every version of every bot on one scale."""
+    from grabuge_arena.history import compute_history  # loads NumPy
+    from grabuge_cli.draw.history import history_text
+
+    versions = compute_history(Results.open(league_file, out=out), bot)
+    print(json.dumps(versions.to_dict()) if as_json else history_text(versions))
