@@ -140,6 +140,9 @@ class Spawner:
         try:
             try:
                 socket.send_fds(self._socket, [b"+"], theirs)
+                # macOS can lose descriptors that are closed while they are on their way.
+                if not self._socket.recv(1):
+                    raise SupervisorLostError
             finally:
                 for descriptor in theirs:
                     os.close(descriptor)

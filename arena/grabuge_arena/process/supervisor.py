@@ -50,6 +50,7 @@ def main() -> None:
         _, rights, _, _ = referee.recvmsg(1, socket.CMSG_SPACE(4 * 4))
         if not rights:
             break
+        referee.send(b"+")  # Only now may it close its copies.
         *streams, control = memoryview(rights[0][2]).cast("i")
         for descriptor in (*streams, control):
             os.set_inheritable(descriptor, False)
