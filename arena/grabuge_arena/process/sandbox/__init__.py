@@ -1,6 +1,7 @@
 """Untrusted bots, kept apart by bubblewrap. docs/sandbox.md says what that stops."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -159,6 +160,13 @@ def _can_leave_root() -> bool:
 
 
 def _remedy(complaint: str) -> str:
+    answer = subprocess.run(["bwrap", "--version"], input=b"", capture_output=True).stdout
+    if old := re.match(rb"bubblewrap (0\.[0-6]\b[\d.]*)", answer):
+        return (
+            f"bubblewrap {old[1].decode()} is too old, and it needs 0.7 or later. Debian 12 and"
+            " Ubuntu 24.04 have that. On an older system, put conda-forge's first on PATH"
+            " (conda install -c conda-forge bubblewrap)"
+        )
     if "Unknown option" in complaint:
         return _INSTALL
     return (

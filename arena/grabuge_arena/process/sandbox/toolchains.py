@@ -24,7 +24,7 @@ _LANGUAGES = (
     *("cc", "c++", "gcc", "g++", "clang", "make", "ruby", "perl"),
 )
 _INSTALLED = ("bin", "lib", "lib64", "libexec", "include", "pyvenv.cfg")
-_WHOLE_IF = ("conda-meta", "lib/modules", "pkg/tool")  # a conda environment, a JDK, Go
+_WHOLE_IF = ("conda-meta", "lib/modules", "jre/lib", "pkg/tool")  # conda, a JDK, JDK 8, Go
 _INHERITED = (
     *("LD_LIBRARY_PATH", "PYTHONPATH", "JAVA_HOME", "GOROOT"),
     *("PYENV_VERSION", "RUSTUP_TOOLCHAIN", "RUST_BACKTRACE"),
@@ -114,7 +114,8 @@ def environment(scratch: Path, memory: int) -> dict[str, str]:
         "PYTHONUSERBASE": site.getuserbase(),
         "RUSTUP_AUTO_INSTALL": "0",
         # A JVM sizes its heap from the whole machine, and may not start within the limit.
-        "JAVA_TOOL_OPTIONS": f"-XX:MaxRAM={memory}m -XX:MaxRAMPercentage=60",
+        # Every Java takes these two options, unlike -XX:MaxRAM and its kin.
+        "JAVA_TOOL_OPTIONS": f"-Xms8m -Xmx{memory * 6 // 10}m",
     }
 
 

@@ -2,6 +2,7 @@
 
 import os
 import pickle
+import re
 import signal
 import socket
 import subprocess
@@ -84,12 +85,18 @@ def test_the_sandbox_works_here_and_can_be_sent_to_a_worker(sandbox):
     assert pickle.loads(pickle.dumps(sandbox)) == sandbox
 
 
+def failing(version, complaint):
+    return f"[ $1 = --version ] && echo bubblewrap {version} || ! echo 'bwrap: {complaint}' >&2"
+
+
 @pytest.mark.parametrize(
     ("script", "remedy"),
     [
         (None, "apt install bubblewrap"),
         ("echo 'bwrap: Unknown option --size' >&2; exit 1", "bubblewrap 0.7 or later"),
         ("echo 'bwrap: setting up uid map: Permission denied' >&2; exit 1", "user namespaces"),
+        (failing("0.6.1", "--perms must be followed by an option"), "0.6.1 is too old.*conda"),
+        (failing("0.10.0", "No permissions to create new namespace"), "user namespaces"),
         ("exit 0", "can't limit a bot's processes"),
     ],
 )
@@ -355,6 +362,24 @@ def test_an_entry_is_built_and_run_in_each_language(run, folder, file, source, b
     built = run(*build.split(), build=True, confined=True)
     assert built.returncode == 0, built.stderr
     assert run(*command.split(), confined=True).stdout == "ran\n"
+
+
+@needs("java")
+@pytest.mark.parametrize(("flags", "heap"), [((), 153), (("-Xmx64m",), 64)])
+def test_javas_heap_fits_the_limit_by_options_that_every_java_takes(run, flags, heap):
+    done = run("java", *flags, "-XX:+PrintFlagsFinal", "-version", memory=256)
+    assert "Picked up JAVA_TOOL_OPTIONS: -Xms8m -Xmx153m\n" in done.stderr
+    size = re.search(r" MaxHeapSize +:?= (\d+)", done.stdout)[1]
+    assert int(size) / 2**20 == pytest.approx(heap, abs=4)
+
+
+def test_java_8_is_shown_with_its_runtime(run, tmp_path_factory):
+    jdk = tmp_path_factory.mktemp("jdk8")
+    for name, text in ("bin/java", f"#!/bin/sh\ncat {jdk}/jre/lib/rt.jar"), ("jre/lib/rt.jar", "8"):
+        (jdk / name).parent.mkdir(parents=True)
+        (jdk / name).write_text(text)
+        (jdk / name).chmod(0o755)
+    assert run(str(jdk / "bin/java")).stdout == "8"
 
 
 def test_bots_that_share_a_folder_are_warned_of(folder):
