@@ -48,7 +48,7 @@ class GrabugeEnv(AECEnv):  # type: ignore[misc]
             for agent in self.possible_agents
         }
         self._rules = rules
-        self._next_seed = secrets.randbits(64)
+        self._next_seed: int | None = None  # not drawn ahead, or copies would deal the same games
         self._game: Game | None = None
 
     @property
@@ -69,8 +69,9 @@ class GrabugeEnv(AECEnv):  # type: ignore[misc]
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         """Deal the cards of `grabuge game --seed SEED`. That seed decides later resets too."""
         seed = self._next_seed if seed is None else int(seed)
-        self._next_seed = derive(seed, "next game", 64)
-        self._game = Game(self._rules, seed)
+        if seed is not None:
+            self._next_seed = derive(seed, "next game", 64)
+        self._game = Game(self._rules, secrets.randbits(64) if seed is None else seed)
         self.agents = self.possible_agents[:]
         self.agent_selection = self.agents[self._game.seat]
         self.rewards = dict.fromkeys(self.agents, 0.0)

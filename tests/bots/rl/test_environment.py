@@ -1,6 +1,8 @@
 """The learning environment, and the way from it to a league."""
 
+import copy
 import json
+import pickle
 import shlex
 import subprocess
 import sys
@@ -102,6 +104,17 @@ def test_a_seed_deals_the_referees_cards_and_fixes_later_resets():
     assert stocks() == stocks()
     assert len(set(stocks())) == 3
     assert stocks()[0] == Game(Rules(), 5).stock
+
+
+@pytest.mark.parametrize("used", [False, True])
+def test_copies_of_an_unseeded_environment_deal_other_games(used):
+    original = rl.env()
+    if used:
+        original.reset()
+    copies = [original, copy.deepcopy(original), pickle.loads(pickle.dumps(original))]
+    for env in copies:
+        env.reset()
+    assert len({env.game.stock for env in copies}) == 3
 
 
 def test_the_layout_is_the_one_on_the_page():
