@@ -1,4 +1,7 @@
-"""What both programs share: commands that load on demand, and how failures reach the user."""
+"""What both programs share: their start, and how failures reach the user.
+
+Ctrl-C gives a traceback until this module has loaded, so it imports little.
+"""
 
 import gc
 import io
@@ -7,12 +10,12 @@ import re
 import signal
 import sys
 import time
-from collections.abc import Sequence
-from importlib import import_module
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
-import click
-
-from grabuge_protocol import GrabugeError
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from grabuge_cli.group import CommandGroup
 
 FAILED = 1
 BAD_INPUT = 2
@@ -22,49 +25,21 @@ CLOSED_PIPE = 141
 
 _STOP_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP")  # by name, since Windows lacks the last
 _STOP_SECONDS = 2.0
+_NO_MEMORY = "failed to map segment|cannot map zero-fill|allocate memory|can't start new thread"
 _KEYWORDS = ("bot", "fresh", "insecure", "max_deals", "out", "partner", "replace", "scheduler")
 
 
-class Program(click.Group):
-    """A group whose command NAME is the function NAME in grabuge_cli/commands/NAME.py."""
+class Program:
+    """A program with subcommands. It takes charge of Ctrl-C before it imports anything slow."""
 
     def __init__(self, name: str, commands: Sequence[str], help: str) -> None:
-        super().__init__(name, help=help, context_settings={"help_option_names": ["-h", "--help"]})
-        self._names = list(commands)
-        click.version_option(package_name="grabuge")(self)
+        self._name, self._commands, self._help = name, commands, help
 
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return self._names
+    def group(self) -> "CommandGroup":
+        """Its commands, as click sees them."""
+        from grabuge_cli.group import CommandGroup
 
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in self._names:
-            return None
-        module = import_module(f"grabuge_cli.commands.{cmd_name}")
-        command: click.Command = getattr(module, cmd_name)
-        return command
-
-    def invoke(self, ctx: click.Context) -> None:
-        """Run the command, turning each failure into a message and an exit status."""
-        try:
-            try:
-                super().invoke(ctx)
-            finally:
-                sys.stdout.flush()
-        except BrokenPipeError:
-            _abandon_output()
-            sys.exit(CLOSED_PIPE)
-        except KeyboardInterrupt as interrupt:
-            _on_stop_signals(signal.SIG_IGN)
-            warn(" ".join(["Interrupted.", *getattr(interrupt, "__notes__", ())]))
-            sys.exit(INTERRUPTED)
-        except GrabugeError as error:
-            warn(f"Error: {with_flags(str(error))}")
-            sys.exit(BAD_INPUT)
-        except OSError as error:
-            _abandon_output()
-            where = f"{error.filename}: " if error.filename else ""
-            warn(f"Error: {where}{error.strerror or error}")
-            sys.exit(BAD_INPUT)
+        return CommandGroup(self._name, self._commands, self._help)
 
     def run(self) -> None:
         """The program's entry point."""
@@ -77,13 +52,51 @@ class Program(click.Group):
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper):
                 stream.reconfigure(errors="backslashreplace")
-        _on_stop_signals(_Interrupter())
         # Imports make no garbage, and looking for it, now and at exit, slows a short command.
         gc.set_threshold(20_000)
         try:
-            self.main(prog_name=self.name)
+            with plain_failures():
+                _on_stop_signals(_interrupter)
+                sys.unraisablehook = _interrupter.unraisable
+                from grabuge_cli.memory import prepare_for_limit  # which Windows can't import
+
+                prepare_for_limit()
+                self.group().main(prog_name=self._name)
         finally:
             gc.freeze()
+
+
+@contextmanager
+def plain_failures() -> Iterator[None]:
+    """Turn an interrupt, or a failure of the machine, into a message and an exit status."""
+    try:
+        try:
+            yield
+        finally:
+            sys.stdout.flush()
+    except BrokenPipeError:
+        _abandon_output()
+        sys.exit(CLOSED_PIPE)
+    except KeyboardInterrupt as interrupt:
+        _exit_interrupted(getattr(interrupt, "__notes__", ()))
+    except OSError as error:
+        _abandon_output()
+        where = f"{error.filename}: " if error.filename else ""
+        warn(f"Error: {where}{error.strerror or error}")
+        sys.exit(BAD_INPUT)
+    except Exception as error:
+        if _interrupter.is_stopping():  # An import may turn an interrupt into another error.
+            _exit_interrupted(())
+        if not isinstance(error, MemoryError) and not re.search(_NO_MEMORY, str(error)):
+            raise
+        warn("Error: out of memory: free some, or raise ulimit -v. Any stored games are whole")
+        sys.exit(BAD_INPUT)
+
+
+def _exit_interrupted(notes: Sequence[str]) -> None:
+    _on_stop_signals(signal.SIG_IGN)
+    warn(" ".join(["Interrupted.", *notes]))
+    sys.exit(INTERRUPTED)
 
 
 class _Interrupter:
@@ -95,10 +108,25 @@ class _Interrupter:
     def __init__(self) -> None:
         self._quiet_until = 0.0
 
+    def is_stopping(self) -> bool:
+        return time.monotonic() < self._quiet_until
+
     def __call__(self, *_: object) -> None:
-        if time.monotonic() >= self._quiet_until:
+        if not self.is_stopping():
             self._quiet_until = time.monotonic() + _STOP_SECONDS
             raise KeyboardInterrupt
+
+    def unraisable(self, details: "sys.UnraisableHookArgs") -> None:
+        """Python drops an interrupt that lands in a finalizer, as imports have many: repeat it."""
+        if details.exc_type is not KeyboardInterrupt:
+            sys.__unraisablehook__(details)
+            return
+        self._quiet_until = 0.0
+        signal.signal(signal.SIGALRM, self)
+        signal.setitimer(signal.ITIMER_REAL, 0.01)
+
+
+_interrupter = _Interrupter()
 
 
 def _on_stop_signals(handler: _Interrupter | signal.Handlers) -> None:

@@ -110,7 +110,7 @@ def surface(undocumented=False):
     """The present commands and names, in the form of the listing."""
     found = {}
     for program in (grabuge, arena):
-        group = program.main.__self__
+        group = program.main.__self__.group()
         found |= command_surface(group.name, group)
     found["grabuge-bot"] = {"argument 1": [f"choice {name}" for name in BUILTINS]}
     found |= command_surface("python -m grabuge_bots.training", trainer)

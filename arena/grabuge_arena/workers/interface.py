@@ -33,8 +33,9 @@ class Failure(NamedTuple):
         """An error that we don't raise on purpose is our bug, and keeps its traceback."""
         if isinstance(error, GrabugeError):
             return Failure(str(error))
-        if isinstance(error, OSError):
-            return Failure(f"a worker can't go on: {error}. The stored games are whole")
+        if isinstance(error, OSError | MemoryError):
+            why = "out of memory" if isinstance(error, MemoryError) else error
+            return Failure(f"a worker can't go on: {why}. The stored games are whole")
         return Failure(
             "this is a bug in Grabuge, and no bot is to blame. The stored games are whole."
             " Please report it, with the worker's traceback:\n"
