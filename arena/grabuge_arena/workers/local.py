@@ -8,7 +8,7 @@ import socket
 import subprocess
 import sys
 import time
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from multiprocessing.connection import Connection
 
 from grabuge_arena.events import Event, FinishedGame
@@ -38,13 +38,14 @@ def most_workers() -> int:
 class _Worker:
     """One process, and what is left of its job."""
 
-    def __init__(self, number: int) -> None:
+    def __init__(self, number: int, env: Mapping[str, str] | None) -> None:
         ours, theirs = socket.socketpair()
         with ours, theirs:
             self.process = subprocess.Popen(
                 [sys.executable, "-P", "-m", f"{__package__}.worker", str(theirs.fileno())],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.DEVNULL,
+                env=env,
                 pass_fds=[theirs.fileno()],
                 process_group=0,  # Ctrl-C is for the arena, which then stops its workers in order.
             )
@@ -73,11 +74,18 @@ class LocalWorkers:
     _config: WorkerConfig
     _capacity: int
 
-    def __init__(self, cores: Sequence[set[int] | None], on_machine: int | None = None) -> None:
+    def __init__(
+        self,
+        cores: Sequence[set[int] | None],
+        on_machine: int | None = None,
+        env: Mapping[str, str] | None = None,
+    ) -> None:
         """`cores` has each worker's affinity, if it has one.
 
-        `on_machine` is how many workers share the memory, if these are not all of them.
+        `on_machine` is how many workers share the memory, if these are not all of them. `env` is
+        the environment of the workers and their bots, if that is not ours.
         """
+        self._env = env
         self._cores, self._on_machine = cores, on_machine or len(cores)
         self._workers: dict[int, _Worker] = {}
         self._idle: list[_Worker] = []
@@ -117,7 +125,7 @@ class LocalWorkers:
 
     def _start_worker(self) -> _Worker:
         number = next(n for n in range(len(self._cores)) if n not in self._workers)
-        worker = self._workers[number] = _Worker(number)
+        worker = self._workers[number] = _Worker(number, self._env)
         cores = self._cores[number]
         log.debug(
             "Worker %d is process %d, on cores: %s", number, worker.process.pid, cores or "all"

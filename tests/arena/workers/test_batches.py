@@ -1,5 +1,6 @@
 """How games are cut into batches, and what a runner makes of one. No cluster is needed."""
 
+import os
 import re
 import threading
 import zlib
@@ -46,7 +47,9 @@ def test_a_runner_leaves_a_batch_when_its_time_is_up_and_plays_the_rest_with_war
     bots = {name: BotSpec(name, command=command, cwd=Path(tmp_path)) for name in "ab"}
     settings = GameSettings(Rules(2, magazine=1), TimeControl(200_000, 0), startup=60)
     runner = BatchRunner(
-        WorkerConfig(settings, bots, dict.fromkeys("ab", Fingerprint({})), None), threading.Event()
+        WorkerConfig(settings, bots, dict.fromkeys("ab", Fingerprint({})), None),
+        os.environ,
+        threading.Event(),
     )
     batch = [job(*range(1, 9)), job(9)]
     try:
@@ -66,7 +69,9 @@ def test_each_job_is_played_with_its_own_options(tmp_path):
     bots = {name: BotSpec(name, command=(*PYTHON, str(PLAIN)), cwd=tmp_path) for name in "ab"}
     settings = GameSettings(Rules(2, magazine=1), TimeControl(200_000, 0), startup=60)
     runner = BatchRunner(
-        WorkerConfig(settings, bots, dict.fromkeys("ab", Fingerprint({})), None), threading.Event()
+        WorkerConfig(settings, bots, dict.fromkeys("ab", Fingerprint({})), None),
+        os.environ,
+        threading.Event(),
     )
     versions = [(BotVersion("a", 1, (("Depth", depth),)), VERSIONS[1]) for depth in "23"]
     try:

@@ -7,7 +7,7 @@ for Python's lock behind Dask or behind another game.
 import sys
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from grabuge_arena.events import Event, FinishedGame, Logged, StartFailed
 from grabuge_arena.schedule import GameId, Job
@@ -22,10 +22,12 @@ _MOST_LOG = 4 << 20  # bytes, after which a batch is cut short
 class BatchRunner:
     """Plays one batch at a time, and keeps its bots between them."""
 
-    def __init__(self, config: WorkerConfig, closing: threading.Event) -> None:
+    def __init__(
+        self, config: WorkerConfig, env: Mapping[str, str], closing: threading.Event
+    ) -> None:
         self._config, self._closing = config, closing
         self._seen: set[GameId] = set()
-        self._worker = LocalWorkers([None], on_machine=usable_cores())
+        self._worker = LocalWorkers([None], on_machine=usable_cores(), env=env)
 
     def play(self, batch: Sequence[Job], seconds: float) -> list[Event]:
         """The batch's events.

@@ -2,13 +2,12 @@
 
 import asyncio
 import concurrent.futures
-import contextlib
 import pickle
 import secrets
 import threading
 from collections.abc import Awaitable, Callable, Coroutine
 from concurrent.futures import Future
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import dask.config
 import distributed
@@ -17,12 +16,21 @@ from dask.utils import parse_timedelta
 from grabuge_protocol import GrabugeError
 from grabuge_protocol.text import printable
 
+ANY_WORKER = ""
+
 _T = TypeVar("_T")
 _MOST_CONNECT_SECONDS = 10.0
-_CLOSE_SECONDS = 0.2
+_CLOSE_SECONDS = 0.5
 _TLS_SETTINGS = ", ".join(
     f"DASK_DISTRIBUTED__COMM__TLS__{name}" for name in ("CA_FILE", "CLIENT__CERT", "CLIENT__KEY")
 )
+
+
+class WorkerList(NamedTuple):
+    """The scheduler's workers, by their addresses."""
+
+    threads: dict[str, int]
+    running: set[str]  # those that are given tasks. Dask pauses one that is short of memory.
 
 
 class _Call:
@@ -53,7 +61,8 @@ class DaskClient:
         self.patience = float(parse_timedelta(dask.config.get("distributed.comm.timeouts.connect")))
         self._held: dict[str, dict[str, Any]] = {}  # Dask's futures, by worker and key
         self._loop = asyncio.new_event_loop()
-        threading.Thread(target=self._run_loop, daemon=True).start()
+        self._thread = threading.Thread(target=self._run_loop, daemon=True)
+        self._thread.start()
         try:
             self._client: Any = self._start(self._connect()).result()
         except BaseException:
@@ -96,13 +105,26 @@ class DaskClient:
         """Whether the connection holds, as far as is known."""
         return bool(self._client.status == "running")
 
-    def workers(self) -> Future[dict[str, int]]:
-        """The threads of each worker, by its address."""
+    def workers(self) -> Future[WorkerList]:
+        """Ask the scheduler for its workers."""
 
-        async def ask() -> dict[str, int]:
-            return dict(await self._client.nthreads())
+        async def ask() -> WorkerList:
+            threads = dict(await self._client.nthreads())
+            return WorkerList(threads, set(await self._client.scheduler.ncores_running()))
 
         return self._start(ask())
+
+    def request_worker(self) -> None:
+        """Submit an empty task, since an adaptive cluster starts no worker until it sees one.
+
+        The result is held until `release(ANY_WORKER)`, so that the worker isn't retired as idle.
+        """
+
+        async def run() -> None:
+            key = f"grabuge_request-{secrets.token_hex(16)}"
+            self._held.setdefault(ANY_WORKER, {})[key] = self._client.submit(int, key=key)
+
+        self._start(run())
 
     def submit(
         self, worker: str, function: Callable[..., _T], *arguments: object, keep_as: str = ""
@@ -156,8 +178,7 @@ class DaskClient:
 
         closed = self._start(run())
         closed.add_done_callback(lambda _: self._loop.call_soon_threadsafe(self._loop.stop))
-        with contextlib.suppress(Exception):
-            closed.result(_CLOSE_SECONDS)
+        self._thread.join(_CLOSE_SECONDS)
 
 
 def _security(address: str) -> Any:

@@ -1,7 +1,8 @@
 """A Dask cluster as the arena's workers.
 
 The scheduler is asked for its workers every second. Each new one must show the arena's release and
-pass the preflight checks. It then gets batches of jobs, which go to the others if it is lost.
+pass the preflight checks. It then gets batches of jobs, which go to the others if it is lost
+or paused.
 """
 
 import contextlib
@@ -20,7 +21,7 @@ from grabuge_arena.events import Event, FinishedGame
 from grabuge_arena.league.work.cluster.release import loaded_release
 from grabuge_arena.schedule import Job
 from grabuge_arena.workers.backlog import MOST_LOSSES, Backlog
-from grabuge_arena.workers.dask.client import DaskClient
+from grabuge_arena.workers.dask.client import ANY_WORKER, DaskClient, WorkerList
 from grabuge_arena.workers.dask.preflight import RunSpec
 from grabuge_arena.workers.dask.refusals import explain, refusals, some_workers
 from grabuge_arena.workers.dask.remote import BatchResult, Ready, close_run, open_run, play_batch
@@ -50,8 +51,17 @@ class _Member:
     release: str = ""  # once it has shown ours
     ready: bool = False
     problem: str = ""  # neither this nor `ready` is set while it is being checked
+    listed_as_stopped: int = 0  # times in a row. Once is usual, as a worker starts or leaves.
     batch_size: int = 2
     batches: dict[Future[Any], list[Job]] = field(default_factory=dict)
+
+    @property
+    def paused(self) -> bool:
+        return self.listed_as_stopped >= 2
+
+    @property
+    def playing(self) -> bool:
+        return self.ready and not self.paused
 
 
 class DaskWorkers:
@@ -72,7 +82,7 @@ class DaskWorkers:
         self._spec = RunSpec(run_id, release, config, self._home, self._private)
         self._backlog = Backlog()
         self._begun = False  # whether the workers that were there at the start have all passed
-        self._listing: Future[dict[str, int]] | None = None
+        self._listing: Future[WorkerList] | None = None
         self._listing_age = _LISTING_SECONDS
         self._looked = time.monotonic()
         self._reminder = self._looked + _REMINDER_SECONDS  # when to say who holds up the start
@@ -83,7 +93,7 @@ class DaskWorkers:
         room = sum(
             (BATCHES_PER_THREAD * member.threads - len(member.batches)) * member.batch_size
             for member in self._members.values()
-            if member.ready
+            if member.playing
         )
         return self._backlog.waiting < max(room, 1)
 
@@ -111,6 +121,8 @@ class DaskWorkers:
         if finished is None or self._members.get(finished[0].address) is not finished[0]:
             return
         member, task = finished
+        if member.ready and task not in member.batches:  # It was taken back at a pause.
+            return
         self._check_connection()
         error = None if task.cancelled() else task.exception()
         match None if task.cancelled() else explain(error) if error else task.result():
@@ -157,25 +169,44 @@ class DaskWorkers:
         if self._without_workers:
             self._without_workers += seconds
 
-    def _set_members(self, threads: dict[str, int]) -> None:
+    def _set_members(self, listed: WorkerList) -> None:
+        threads = listed.threads
         for member in [x for x in self._members.values() if x.address not in threads]:
             self._lose(member)
         for address in sorted(threads.keys() - self._members.keys()):
             self._members[address] = member = _Member(address, threads[address])
             self._expect(member, self._client.submit(address, loaded_release, keep_as=member.key))
-        patience = self._client.patience
-        if any(not member.problem for member in self._members.values()):
+        members, patience = self._members.values(), self._client.patience
+        for member in members:
+            self._set_running(member, member.address in listed.running)
+        if any(not (member.problem or member.paused) for member in members):
             self._without_workers = 0.0
-        elif self._members and not self._begun:
+        elif not self._begun and any(member.problem for member in members):
             pass  # `_begin` says what is wrong with them.
         elif not self._without_workers:
             self._without_workers = _TICK
+            self._client.request_worker()
             log.info(f"No worker can play yet: waiting up to {patience:g} s for one")
         elif self._without_workers > patience:
             raise GrabugeError(
                 f"the scheduler at {self._client.address} has had no worker that can play for"
                 f" {patience:g} s: start some with `dask worker`, and run again"
             )
+
+    def _set_running(self, member: _Member, running: bool) -> None:
+        was_paused = member.paused
+        member.listed_as_stopped = 0 if running else member.listed_as_stopped + 1
+        if was_paused and running:
+            log.info(f"Worker {member.address} is no longer paused")
+        elif member.paused and not was_paused:
+            log.warning(
+                f"Dask has paused worker {member.address}, as it does when one is short of memory:"
+                " its games go to the others"
+            )
+            while member.batches:
+                task, batch = member.batches.popitem()
+                task.cancel()
+                self._backlog.take_back(batch)
 
     def _check_release(self, member: _Member, release: str) -> None:
         if release != self._spec.release:
@@ -196,8 +227,8 @@ class DaskWorkers:
             )
 
     def _begin(self) -> bool:
-        """Whether all the workers that are there at the start have passed."""
-        members = self._members.values()
+        """Whether all the workers that are there at the start have passed, or are paused."""
+        members = [x for x in self._members.values() if x.problem or not x.paused]
         waiting = [member.address for member in members if not (member.ready or member.problem)]
         if waiting and time.monotonic() > self._reminder:
             self._reminder = time.monotonic() + 12 * _REMINDER_SECONDS
@@ -214,7 +245,7 @@ class DaskWorkers:
         return True
 
     def _threads(self) -> int:
-        return sum(member.threads for member in self._members.values() if member.ready) or 1
+        return sum(member.threads for member in self._members.values() if member.playing) or 1
 
     def _batch_seconds(self) -> float:
         return max(_BATCH_SECONDS, self._threads() / _BATCHES_A_SECOND)
@@ -229,7 +260,7 @@ class DaskWorkers:
         # Every thread gets its first batch before any gets a second.
         for depth in range(1, BATCHES_PER_THREAD + 1):
             for member in self._members.values():
-                while member.ready and len(member.batches) < depth * member.threads:
+                while member.playing and len(member.batches) < depth * member.threads:
                     if not (batch := self._backlog.take_batch(self._batch_size(member))):
                         return
                     first, last = batch[0].games[0][0], batch[-1].games[-1][0]
@@ -279,8 +310,8 @@ class DaskWorkers:
                 if member.ready
             ]
             wait(answers, seconds)
-            for member in members:
-                self._client.release(member.address)
+            for address in (ANY_WORKER, *(member.address for member in members)):
+                self._client.release(address)
         for answer in answers:
             returned = answer.done() and not answer.cancelled() and not answer.exception()
             if returned and isinstance(result := answer.result(), BatchResult):

@@ -6,15 +6,17 @@ result as soon as the arena has gone, however it went, and the run then closes.
 
 import asyncio
 import contextlib
+import os
 import pickle
 import subprocess
 import sys
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
+import psutil
 from distributed import Status, Worker, get_worker
 
 from grabuge_arena.events import Event
@@ -26,6 +28,13 @@ from grabuge_arena.workers.interface import Failure, WorkerConfig
 
 _WATCH_SECONDS = 0.2
 _LEAVING = (Status.closing, Status.closed, Status.failed)
+_SET_BY_NANNY = {
+    "MALLOC_TRIM_THRESHOLD_": "65536",
+    "MKL_NUM_THREADS": "1",
+    "OMP_NUM_THREADS": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+    "PYTHONHASHSEED": "6640",
+}
 
 
 class Ready:
@@ -48,7 +57,8 @@ class RemoteRun:
 
     _config: WorkerConfig
 
-    def __init__(self) -> None:
+    def __init__(self, env: Mapping[str, str]) -> None:
+        self._env = env
         self.closing = threading.Event()
         self._lock = threading.Lock()
         self._idle: list[BatchRunner] = []
@@ -59,7 +69,9 @@ class RemoteRun:
         pipe = subprocess.PIPE
         with (
             ThreadPoolExecutor(1) as reader,
-            subprocess.Popen(command, stdin=pipe, stdout=pipe, process_group=0) as process,
+            subprocess.Popen(
+                command, stdin=pipe, stdout=pipe, env=self._env, process_group=0
+            ) as process,
         ):
             assert process.stdin is not None and process.stdout is not None
             pickle.dump(spec, process.stdin)
@@ -81,7 +93,8 @@ class RemoteRun:
     def play(self, batch: Sequence[Job], seconds: float) -> BatchResult:
         """Play the batch with an idle runner, for about `seconds` at most."""
         with self._lock:
-            runner = self._idle.pop() if self._idle else BatchRunner(self._config, self.closing)
+            idle = self._idle.pop() if self._idle else None
+        runner = idle or BatchRunner(self._config, self._env, self.closing)
         started = time.monotonic()
         try:
             events = runner.play(batch, seconds)
@@ -108,7 +121,7 @@ _runs: dict[str, RemoteRun] = {}
 
 def open_run(key: str, spec: RunSpec) -> Ready | Closed | Failure:
     """A task: check that this worker can play."""
-    run = RemoteRun()
+    run = RemoteRun(_started_with(get_worker()))
     if earlier := _runs.get(key):  # Dask has run this task again.
         earlier.close()
     _runs[key] = run
@@ -134,6 +147,19 @@ async def close_run(key: str) -> bytes:
     """Not a task, which would wait for a thread: the run's last BatchResult, pickled."""
     run = _runs.get(key)
     return pickle.dumps(BatchResult(await asyncio.to_thread(run.close) if run else []))
+
+
+def _started_with(worker: Worker) -> dict[str, str]:
+    """The environment without what Dask and its nanny add, which could change a bot's play."""
+    env = {name: value for name, value in os.environ.items() if name != "__DASK_PARENT_PID"}
+    if worker.nanny:
+        added = [name for name, value in _SET_BY_NANNY.items() if env.get(name) == value]
+        for name in added:
+            del env[name]
+        with contextlib.suppress(psutil.Error):  # The user may have set the very same value.
+            original = psutil.Process(os.getppid()).environ()
+            env |= {name: original[name] for name in added if name in original}
+    return env
 
 
 def _watch(worker: Worker, key: str, run: RemoteRun, spec: RunSpec) -> None:

@@ -5,6 +5,8 @@ import os
 import subprocess
 import sys
 
+import distributed
+
 from tests.league_folder import until
 
 # Dask looks up a route to a public address when it has to guess its host.
@@ -77,8 +79,11 @@ class Cluster(Started):
             raise
         self.address = json.loads(file.read_text())["address"]
 
-    def add_workers(self, *environments, threads=1):
-        flags = [*self._flags, "--no-nanny", "--nthreads", threads]
+    def client(self):
+        return distributed.Client(self.address, set_as_default=False)
+
+    def add_workers(self, *environments, threads=1, nanny=False):
+        flags = [*self._flags, "--nanny" if nanny else "--no-nanny", "--nthreads", threads]
         command = ["-m", "distributed.cli.dask_worker", self.address, *flags]
         workers = [self.start(command, {**self._env, **env}) for env in environments]
         for worker in workers:

@@ -3,6 +3,7 @@
 import itertools
 import json
 import math
+import re
 import signal
 import sys
 import time
@@ -101,6 +102,95 @@ def test_a_bot_that_stops_starting_is_benched(cluster, started, league):
     Witnesses(league, deals=10**6, first=quitter)
     said = ended(started.arena("run", league.file, "--scheduler", cluster.address), 1)
     assert 'Bot "first" is benched for this run: it failed to start' in said
+
+
+def test_a_paused_worker_is_named_and_holds_up_nobody(cluster, started, league):
+    def pause_at(fraction, dask_worker):
+        dask_worker.memory_manager.memory_pause_fraction = fraction
+
+    bots = Witnesses(league, deals=12)
+    bots.hold()
+    with cluster.client() as client:
+        first, second = client.nthreads()
+        try:
+            client.run(pause_at, 1e-9, workers=[first])
+            arena = started.arena("run", league.file, "--scheduler", cluster.address)
+            until(lambda: bots.held() == 2)
+            assert f"Warning: Dask has paused worker {first}" in arena.said()
+            client.run(pause_at, 0.8, workers=[first])
+            until(lambda: bots.held() == THREADS)
+            client.run(pause_at, 1e-9, workers=[second])  # with two games, and two batches to come
+            until(lambda: f"paused worker {second}" in arena.said())
+            bots.let_go()
+            assert f"Worker {first} has joined" in ended(arena, 0)
+        finally:
+            client.run(pause_at, 0.8)
+    assert league.stored() == 24
+    assert_workers_left_empty(cluster)
+
+
+LIBRARY_USER = """
+import json, logging, sys, threading, warnings
+import distributed
+from grabuge_arena import Arena, League
+
+def state():
+    names = "distributed distributed.client distributed.core dask tornado asyncio".split()
+    loggers = [logging.root, *map(logging.getLogger, names)]
+    return {
+        "threads": sorted(thread.name for thread in threading.enumerate()),
+        "loggers": [repr((x, x.disabled, x.propagate, x.handlers, x.filters)) for x in loggers],
+        "filters": list(map(repr, warnings.filters)),
+    }
+
+before = state()
+with Arena(League.load(sys.argv[1]), scheduler=sys.argv[2]) as arena:
+    for game in arena.play():
+        break
+    missing = arena.missing
+    rest = len(list(arena.play()))
+for thread in set(threading.enumerate()) - {threading.main_thread()}:
+    thread.join(5)  # On a busy machine it may still be closing.
+print(json.dumps([before, state(), missing, rest, arena.missing]))
+"""
+
+
+def test_a_script_can_stop_and_go_on_and_is_left_as_it_was(cluster, started, league):
+    Witnesses(league, deals=40, concurrency=None)
+    script = started.start(["-c", LIBRARY_USER, league.file, cluster.address], {})
+    assert ended(script, 0) == ""
+    before, after, missing, rest, at_last = json.loads(script.printed())
+    assert after == before
+    assert (rest, at_last, league.stored()) == (missing, 0, 80)
+    assert rest > 0
+    assert_workers_left_empty(cluster)
+
+
+# Gives the workers a setting that their referees can't use.
+BUGGY_ARENA = """
+from dataclasses import replace
+from grabuge_arena.workers.dask.cluster import DaskWorkers
+from grabuge_cli.arena import main
+
+start = DaskWorkers.start
+def start_spoilt(self, config):
+    start(self, replace(config, settings=replace(config.settings, margin=None)))
+DaskWorkers.start = start_spoilt
+main()
+"""
+
+
+def test_a_bug_in_a_worker_comes_with_its_whole_traceback(cluster, started, league):
+    Witnesses(league)
+    arena = started.start(
+        ["-c", BUGGY_ARENA, "run", league.file, "--scheduler", cluster.address], {}
+    )
+    assert arena.wait(120) == 2
+    message, traceback = arena.said().split("Traceback (most recent call last):")
+    assert re.search(r"on worker tcp://127.0.0.1:\d+: this is a bug in Grabuge", message)
+    assert re.search(r"(?s)worker\.py.* in main\n.*job_runner\.py.*\n\w+Error: .*None", traceback)
+    assert league.stored() == 0
+    assert_workers_left_empty(cluster)
 
 
 def test_ctrl_c_ends_the_run_and_its_bots(cluster, started, league):

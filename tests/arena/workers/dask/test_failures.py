@@ -1,13 +1,15 @@
 """Workers and schedulers that are missing, unfit or lost."""
 
+import shlex
 import shutil
 import socket
+from functools import partial
 from pathlib import Path
 
 import grabuge_protocol
 from tests.arena.workers.dask.processes import IMPATIENT, ended
 from tests.arena.workers.dask.witnesses import Witnesses
-from tests.league_folder import PROMPTLY, until
+from tests.league_folder import PROMPTLY, fake, until
 from tests.tools import needs
 
 
@@ -90,6 +92,31 @@ def test_an_unreachable_scheduler_is_named_and_no_result_is_touched(started, lea
         for address, arena in zip(addresses, runs, strict=True):
             assert f"can't reach the scheduler at {address}" in ended(arena, 2)
     assert not league.results.exists()
+
+
+def test_a_run_asks_for_a_worker_and_its_bots_get_nothing_from_the_nanny(
+    bare_cluster, started, league
+):
+    dump = f"env -0 > {league.path}/env-$WHERE-$$; exec {shlex.join(fake())}"
+    league.write({"plain": fake(), "nosy": ["sh", "-c", dump]}, deals=1)
+    flags = ["--scheduler", bare_cluster.address]
+    with bare_cluster.client() as client:
+        wanted = partial(client.sync, client.scheduler.adaptive_target)  # what `adapt` follows
+        assert wanted() == 0
+        arena = started.arena("run", league.file, *flags, env={"WHERE": "arena"})
+        until(lambda: wanted() == 1)
+    own = {"WHERE": "worker", "MKL_NUM_THREADS": "1", "PYTHONHASHSEED": "7"}
+    bare_cluster.add_workers(own, nanny=True)
+    ended(arena, 0)
+
+    def variables(where):
+        files = league.path.glob(f"env-{where}-*")
+        return {frozenset(file.read_text().split("\0")) for file in files}
+
+    (local,), (remote,) = variables("arena"), variables("worker")
+    folders = dict.fromkeys(("DASK_TEMPORARY_DIRECTORY", "TMPDIR"), bare_cluster.folder)
+    assert remote - local == {f"{name}={value}" for name, value in (own | folders).items()} - local
+    assert "MKL_NUM_THREADS=1" in remote
 
 
 def test_a_run_waits_for_workers_for_a_while_and_ends_with_its_scheduler(
