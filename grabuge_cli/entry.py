@@ -26,7 +26,17 @@ CLOSED_PIPE = 141
 _STOP_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP")  # by name, since Windows lacks the last
 _STOP_SECONDS = 2.0
 _NO_MEMORY = "failed to map segment|cannot map zero-fill|allocate memory|can't start new thread"
-_KEYWORDS = ("bot", "fresh", "insecure", "max_deals", "out", "partner", "replace", "scheduler")
+_KEYWORDS = (
+    "bot",
+    "fresh",
+    "gauntlet",
+    "insecure",
+    "max_deals",
+    "out",
+    "partner",
+    "replace",
+    "scheduler",
+)
 
 
 class Program:

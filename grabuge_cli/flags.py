@@ -140,6 +140,9 @@ out_flag = click.option(
     metavar="DIR",
     help="The results folder (default: STEM.results beside STEM.yaml).",
 )
+gauntlet_flag = click.option(
+    "--gauntlet", multiple=True, metavar="NAME", help="Only this bot's matches. May repeat."
+)
 fresh_flag = click.option(
     "--fresh", is_flag=True, help="Set the stored results aside and start again. Deletes nothing."
 )

@@ -80,6 +80,7 @@ grabuge-arena init:
 grabuge-arena plan:
   argument 1: [takes a value]
   --out: [optional, takes a value]
+  --gauntlet: [optional, takes a value, repeats]
   --all: [optional, switch]
   --help: [optional, switch]
 grabuge-arena report:
@@ -95,6 +96,7 @@ grabuge-arena run:
   --out: [optional, takes a value]
   --json: [optional, switch]
   --sandbox: [optional, switch]
+  --gauntlet: [optional, takes a value, repeats]
   --fresh: [optional, switch]
   --replace: [optional, takes a value, repeats]
   -v: [optional, switch]

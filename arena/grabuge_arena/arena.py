@@ -11,6 +11,7 @@ from grabuge_arena import progress
 from grabuge_arena.benching import Benching
 from grabuge_arena.config.league import League, check_names
 from grabuge_arena.config.overrides import override_league
+from grabuge_arena.config.revisions import check_out_league
 from grabuge_arena.events import Event, FinishedGame, Logged, Misconduct, StartFailed, TimeUse
 from grabuge_arena.lineup import Lineup
 from grabuge_arena.pairing.interface import Pairing, Progress
@@ -53,11 +54,13 @@ class Arena:
         sandbox: bool = False,
         fresh: bool = False,
         replace: str | Iterable[str] = (),
+        gauntlet: str | Iterable[str] = (),
         _pairing: Pairing | None = None,
     ) -> None:
         if not isinstance(league, League):
             raise GrabugeError("an Arena takes a League: make one with League.load or from_dict")
-        self._league = override_league(
+        league = league.with_gauntlet(gauntlet)
+        self._requested = override_league(
             league, concurrency=concurrency, affinity=affinity, sandbox=sandbox
         )
         self._pairing = _pairing or RoundRobin(league)
@@ -71,7 +74,8 @@ class Arena:
 
     def __enter__(self) -> Self:
         """Whatever can refuse the run does so before anything is set aside."""
-        league, folder = self._league, self._folder
+        self._league = league = check_out_league(self._requested)
+        folder = self._folder
         with ExitStack() as stack:
             self._workers = stack.enter_context(
                 open_workers(league, folder.private(league), self._scheduler, self._insecure)

@@ -38,8 +38,8 @@ def check(
 ) -> None:
     """Test a bot against the protocol, up to its first failure.
 
-    BOT is a built-in's name, a folder with a bot.yaml, or a command line in quotes. --startup is
-    also how long it may take over any one answer.
+    BOT is a built-in's name, a folder with a bot.yaml, FOLDER@REV for that folder at a git
+    revision, or a command line in quotes. --startup is also how long it may take over any answer.
     """
     [spec] = read_bots([bot], league, [option])
     base = league.settings if league else GameSettings()

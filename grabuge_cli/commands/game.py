@@ -54,9 +54,9 @@ def game(
 ) -> None:
     """Play one game, told move by move.
 
-    A BOT is a built-in's name, a folder with a bot.yaml, a command line in quotes, or - to play
-    that seat over standard input and output. Give one for each seat, or two and --players to fill
-    the two sides.
+    A BOT is a built-in's name, a folder with a bot.yaml, FOLDER@REV for that folder at a git
+    revision, a command line in quotes, or - to play that seat over standard input and output. Give
+    one for each seat, or two and --players to fill the two sides.
     """
     base = league.settings if league else GameSettings()
     players = given["players"] or (base.rules.players if league and len(bots) == 2 else None)

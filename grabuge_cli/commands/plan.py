@@ -9,6 +9,8 @@ from pathlib import Path
 import click
 
 from grabuge_arena import League
+from grabuge_arena.config.revisions import checked_out_briefly
+from grabuge_arena.config.spec import BotSpec
 from grabuge_arena.dates import duration
 from grabuge_arena.plan import preview
 from grabuge_arena.schedule import Match
@@ -16,6 +18,7 @@ from grabuge_arena.store.folder import ResultsFolder
 from grabuge_arena.workers.cores import usable_cores
 from grabuge_cli import flags
 from grabuge_cli.entry import warn, with_flags
+from grabuge_cli.log import showing_log
 from grabuge_protocol.text import printable
 
 _MOST_LISTED = 60  # bots, or matches
@@ -25,11 +28,13 @@ _SAMPLE = 10  # of a longer list
 @click.command()
 @flags.league_argument
 @flags.out_flag
+@flags.gauntlet_flag
 @click.option("--all", "in_full", is_flag=True, help="List every bot and match, however many.")
-def plan(league_file: Path, out: Path | None, in_full: bool) -> None:
+def plan(league_file: Path, out: Path | None, gauntlet: tuple[str, ...], in_full: bool) -> None:
     """Check a league file and show what it would play, starting no bot."""
-    league = League.load(league_file)
-    planned, warnings = preview(league, ResultsFolder.of(league, out))
+    loaded = League.load(league_file).with_gauntlet(gauntlet)
+    with showing_log(False), checked_out_briefly(loaded) as league:
+        planned, warnings = preview(league, ResultsFolder.of(league, out))
     for name, problem in league.unreadable.items():
         warn(f'Skipping "{name}": {problem}')
     for warning in warnings:
@@ -40,8 +45,7 @@ def plan(league_file: Path, out: Path | None, in_full: bool) -> None:
         f" {rules.magazine}, discard {rules.discard}, turn limit {rules.turn_limit},"
         f" talk {rules.talk}\n\nBots"
     )
-    bots = (f"{bot.name}: {printable(bot.command_text)}" for bot in league.bots)
-    _print_list(bots, len(league.bots), in_full)
+    _print_list(map(_describe, league.bots), len(league.bots), in_full)
     print("\nMatches")
     count, deals = len(planned.matches), league.deals
     matches = ("  v  ".join(map(" + ".join, match.sides)) for match in planned.matches)
@@ -61,6 +65,12 @@ def plan(league_file: Path, out: Path | None, in_full: bool) -> None:
     print(
         f"The clocks allow at most {duration(longest)} a game, and"
         f" {duration(in_all)} in all at concurrency {concurrency}"
+    )
+
+
+def _describe(bot: BotSpec) -> str:
+    return printable(
+        f"{bot.name}: {bot.command_text}" + f", at {bot.revision}" * bool(bot.revision)
     )
 
 

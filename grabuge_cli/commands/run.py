@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 @flags.out_flag
 @flags.json_flag
 @flags.sandbox_flag
+@flags.gauntlet_flag
 @flags.fresh_flag
 @click.option(
     "--replace",

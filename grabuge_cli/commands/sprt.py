@@ -45,7 +45,8 @@ from grabuge_cli.log import showing_log, silence_dask
 def sprt(as_json: bool, verbose: bool, **given: Any) -> None:
     """Play until it is clear whether NEW is stronger than OLD.
 
-    Each is a built-in's name, a folder with a bot.yaml, or a command line in quotes.
+    Each is a built-in's name, a folder with a bot.yaml, FOLDER@REV for that folder at a git
+    revision, or a command line in quotes.
 
     The exit status is 0 for H1 (stronger), 1 for H0, and 3 if it is still undecided.
     """

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from grabuge_arena.config.command import split_command
 from grabuge_arena.config.options import GivenOptions, merge_options, parse_options
-from grabuge_arena.config.spec import BOT_FILE, BotSpec
+from grabuge_arena.config.spec import BOT_FILE, BotSpec, Revision
 from grabuge_bots.builtin import BUILTINS
 from grabuge_protocol import GrabugeError
 from grabuge_protocol.text import printable, quoted
@@ -40,7 +40,7 @@ def read_bots(
 ) -> list[BotSpec]:
     """The bot that each argument means. `options[i]` is for `arguments[i]`. Raises GrabugeError.
 
-    Nothing is built. Bots may share a name: `with_distinct_names` numbers those.
+    Revisions are checked out, but nothing is built. Bots may share a name.
     """
     texts = list(map(str, arguments))
     given = list(map(parse_options, options))
@@ -65,14 +65,36 @@ def _read_argument(text: str, league: "League | None") -> BotSpec:
         raise GrabugeError(league.unreadable[text])
     for bot in league.bots if league else ():
         if bot.name == text:
-            return bot
+            return _checked_out(bot, league) if bot.revision else bot
     if text in BUILTINS:
         return BotSpec(text, builtin=text)
-    if _holds_bot_file(text) and not _is_command(text):
-        from grabuge_arena.config.bot import read_folder
-
-        return read_folder(Path(text))
+    folder, revision = _split_revision(text)
+    if _holds_bot_file(folder) and not _is_command(text):
+        return _read_folder(folder, revision, league)
     return _read_command(text, league)
+
+
+def _split_revision(text: str) -> tuple[str, str | None]:
+    """`FOLDER@REV` in two, if FOLDER is a bot's. Either part may hold an "@" of its own."""
+    end = len(text)
+    while end > 0 and not _holds_bot_file(text[:end]):
+        end = text.rfind("@", 0, end)
+    return (text[:end], text[end + 1 :]) if 0 < end < len(text) else (text, None)
+
+
+def _read_folder(folder: str, revision: str | None, league: "League | None") -> BotSpec:
+    from grabuge_arena.config.bot import revision_name, with_folder_keys
+
+    if revision is None:
+        return with_folder_keys(BotSpec(""), Path(folder), printable(str(Path(folder, BOT_FILE))))
+    wanted = Revision(revision, Path(os.path.realpath(folder)))
+    return _checked_out(BotSpec(revision_name(wanted), revision=wanted), league)
+
+
+def _checked_out(bot: BotSpec, league: "League | None") -> BotSpec:
+    from grabuge_arena.config.revisions import check_out
+
+    return check_out(bot, league)
 
 
 def _holds_bot_file(folder: str) -> bool:
@@ -89,9 +111,10 @@ def _is_command(text: str) -> bool:
 
 def _read_command(text: str, league: "League | None") -> BotSpec:
     """The bot is named after its script or program."""
-    if os.path.isdir(text) and not _is_command(text):
+    folders = filter(os.path.isdir, (text, text.rpartition("@")[0]))
+    if (folder := next(folders, None)) and not _is_command(text):
         raise GrabugeError(
-            f"the folder {quoted(text)} holds no {BOT_FILE}: write one that says how to start the"
+            f"the folder {quoted(folder)} holds no {BOT_FILE}: write one that says how to start the"
             ' bot, such as "command: python3 bot.py", or give that command line as the BOT'
         )
     command = split_command(text)

@@ -3,7 +3,7 @@
 import os
 import sys
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
@@ -11,6 +11,7 @@ from grabuge_arena.config.bot import BOT_KEYS, MAX_BOTS, name_key, read_bot, rea
 from grabuge_arena.config.document import Node, parse_document, read_file
 from grabuge_arena.config.entries import read_entries
 from grabuge_arena.config.fields import Fields, shown
+from grabuge_arena.config.gauntlet import gauntlet_bots
 from grabuge_arena.config.partners import Partners, read_partners
 from grabuge_arena.config.spec import MAX_CONCURRENCY, BotSpec, GameSettings
 from grabuge_arena.config.values import tree_of
@@ -32,6 +33,7 @@ MAX_SEED_BITS = 256
 _RULE_KEYS = ("magazine", "discard", "turn_limit", "talk")
 _KEYS = (
     *("name", "players", "partners", "deals", "matches_per_bot", "seed", "time", "margin"),
+    "gauntlet",
     *("startup", "concurrency", "affinity", "sandbox", "broken", "bots_from", "rules", "bots"),
 )
 
@@ -49,6 +51,7 @@ class League:
     settings: GameSettings = field(default_factory=GameSettings)
     folder: Path = field(default_factory=Path.cwd)  # from which its relative paths start
     partners: Partners = "mixed"
+    gauntlet: frozenset[str] = frozenset()  # if any: only matches with one of these bots are played
     deals: int = 50
     matches_per_bot: int = 30
     seed: int | None = None  # None for a secret one, kept with the results
@@ -74,6 +77,16 @@ class League:
     def from_dict(data: Mapping[str, object], folder: str | os.PathLike[str] = ".") -> "League":
         """The league of a file `league.yaml` in `folder` with these keys. Raises GrabugeError."""
         return _read(tree_of(data, "league"), None, Path(folder))
+
+    def with_gauntlet(self, typed: str | Iterable[str] | None) -> "League":
+        """The league with these bots, if there are any, as its gauntlet. Raises GrabugeError."""
+        names = [*(bot.name for bot in self.bots), *self.unreadable]
+        listed = [typed] if isinstance(typed, str) else map(str, typed or ())
+        try:
+            chosen = gauntlet_bots(listed, names, self.partners)
+        except GrabugeError as error:
+            raise GrabugeError(f"`gauntlet=`: {error}") from None
+        return replace(self, gauntlet=chosen or self.gauntlet)
 
     @property
     def results_name(self) -> str:
@@ -112,13 +125,15 @@ def _read(root: Node, path: Path | None, folder: Path) -> League:
             "bots" if bots and not entries else "bots_from",
             f'a league needs at least two bots, from "bots" or "bots_from", and has {len(names)}',
         )
+    partners = read_partners(fields, settings.rules.players, names, complete=not unreadable)
     return League(
         path=path,
         name=read_name(fields) or (printable(path.stem) if path else "league"),
         bots=tuple(bots),
         settings=settings,
         folder=folder,
-        partners=read_partners(fields, settings.rules.players, names, complete=not unreadable),
+        partners=partners,
+        gauntlet=_gauntlet(fields, names, partners),
         deals=fields.whole("deals", League.deals, range(1, MAX_DEALS + 1)),
         matches_per_bot=fields.whole(
             "matches_per_bot", League.matches_per_bot, range(1, MAX_MATCHES_PER_BOT + 1)
@@ -136,6 +151,14 @@ def _read(root: Node, path: Path | None, folder: Path) -> League:
         unreadable=unreadable,
         absent_folders=absent_folders,
     )
+
+
+def _gauntlet(fields: Fields, names: list[str], partners: Partners) -> frozenset[str]:
+    typed = fields.texts("gauntlet") or ()
+    try:
+        return gauntlet_bots(typed, names, partners)
+    except GrabugeError as error:
+        raise fields.error("gauntlet", f"gauntlet: {error}") from None
 
 
 def _settings(fields: Fields) -> GameSettings:

@@ -18,6 +18,21 @@ MAX_CONCURRENCY = 4096
 
 
 @dataclass(frozen=True)
+class Revision:
+    """The git revision from which a bot takes its folder."""
+
+    name: str  # as typed
+    folder: Path  # in the work tree
+    # Once it is checked out:
+    commit: str = ""
+    omitted: tuple[str, ...] = ()  # paths in the folder that the copy goes without
+    copy: Path | None = None
+
+    def __str__(self) -> str:
+        return f"revision {self.name} (commit {self.commit[:10]})"
+
+
+@dataclass(frozen=True)
 class BotSpec:
     """One entry of a league, or one BOT argument."""
 
@@ -32,6 +47,8 @@ class BotSpec:
     memory: int = 1024  # MiB, under the sandbox
     confined: bool = False  # from `bots_from`: no file outside `cwd` is read on its behalf
     own_folder: bool = False  # the user named `cwd` as the bot, so all that is in it is the bot's
+    # Until it is checked out, `cwd` is in the work tree, and `command` may be left to BOT_FILE.
+    revision: Revision | None = None
 
     @property
     def argv(self) -> tuple[str, ...]:
@@ -44,6 +61,12 @@ class BotSpec:
         """Its variables outside the sandbox. PATH ends where `grabuge-bot` is installed."""
         path = (os.environ.get("PATH", os.defpath), os.path.dirname(sys.executable))
         return {**os.environ, "PATH": os.pathsep.join(path), **self.env}
+
+    @property
+    def folder_notes(self) -> list[str]:
+        """Lines for a message that it failed, if its folder isn't the one that the user sees."""
+        note = f"  folder: {self.cwd}, which has only the committed files of {self.revision}"
+        return [note] if self.revision else []
 
     @property
     def command_text(self) -> str:

@@ -15,6 +15,7 @@ bots:
   # - name: mine
   #   command: python3 bot.py   # no shell runs; a list of arguments works too
   #   cwd: mine                 # the bot's folder
+  #   revision: v2              # take that folder from a git revision
   #   build: make               # run once, before the league
   #   watch: ["*.py"]           # when these files change, its games are played anew
   #   env: {LOG_LEVEL: debug}
@@ -24,6 +25,7 @@ bots:
 # The other settings, with their defaults:
 # name: league          # the title of the report; by default the file's name
 # matches_per_bot: 30   # for `mixed`, where a full round robin would be longer
+# gauntlet:             # such as [mine]: play only the matches of these bots
 # seed:                 # a number; by default a secret one, kept with the results
 # margin: 0.1           # seconds of grace past the clock
 # startup: 10           # seconds for a bot to start, and to get ready for each game

@@ -18,17 +18,24 @@ _MOST_EXCHANGES = 100_000
 
 
 def balanced_matches(
-    bots: int, seats: int, share: int, stored: set[NumberedSides]
+    bots: int, seats: int, share: int, stored: set[NumberedSides], gauntlet: set[int]
 ) -> list[NumberedSides]:
-    """The matches to add, so that every bot has `share` and all are linked by their matches."""
+    """The matches to add, so that every bot has `share` and all are linked by their matches.
+
+    With a `gauntlet`, only its bots need their share, and each match has one of them.
+    """
     chance = Random(0)  # Only `random()` is used: its sequence is the same in every Python.
     seating = _Seating(bots, seats, stored, chance)
     matches = []
-    while seating.played[idlest := seating.idlest()] < share:
+    while seating.played[idlest := seating.idlest(gauntlet)] < share:
+        if gauntlet:
+            seating.led[idlest] += 1
         matches.append(seating.add([idlest]))
-    _even_out(matches, seating.taken, bots, chance)
+    _even_out(matches, seating.taken, bots, gauntlet, chance)
     while len(groups := _groups(bots, seating.taken)) > 1:
-        links = [min(group, key=seating.played.__getitem__) for group in groups[: 2 * seats]]
+        lead = [seating.idlest(gauntlet)] if gauntlet else []
+        apart = [group for group in groups if set(lead).isdisjoint(group)][: 2 * seats - len(lead)]
+        links = lead + [min(group, key=seating.played.__getitem__) for group in apart]
         matches.append(seating.add(links))
     return matches
 
@@ -44,6 +51,8 @@ class _Seating:
     def __init__(self, bots: int, seats: int, stored: set[NumberedSides], chance: Random) -> None:
         self.taken = set(stored)
         self.played = Counter(bot for one, other in stored for bot in {*one, *other})
+        # The matches that were made for a gauntlet's bot. It queues for the others like any bot.
+        self.led = Counter[int]()
         self._seats = seats
         self._random = chance.random
         # Newcomers queue apart. In one queue they would all be in front, and meet only each other.
@@ -54,7 +63,9 @@ class _Seating:
         for queue, place in zip(self._queue_of, self._places, strict=True):
             insort(queue, place)
 
-    def idlest(self) -> int:
+    def idlest(self, among: set[int]) -> int:
+        if among:
+            return min((self.played[bot], bot) for bot in among)[1]
         return min(queue[0] for queue in self._queues if queue)[2]
 
     def add(self, required: list[int]) -> NumberedSides:
@@ -66,7 +77,7 @@ class _Seating:
         for bot in sorted({*match[0], *match[1]}):
             self.played[bot] += 1
             self._queue_of[bot].remove(self._places[bot])
-            self._places[bot] = (self.played[bot], self._random(), bot)
+            self._places[bot] = (self.played[bot] - self.led[bot], self._random(), bot)
             insort(self._queue_of[bot], self._places[bot])
         return match
 
@@ -141,7 +152,11 @@ class _Meetings:
 
 
 def _even_out(
-    matches: list[NumberedSides], taken: set[NumberedSides], bots: int, chance: Random
+    matches: list[NumberedSides],
+    taken: set[NumberedSides],
+    bots: int,
+    gauntlet: set[int],
+    chance: Random,
 ) -> None:
     if not matches:
         return
@@ -168,6 +183,8 @@ def _even_out(
         old = [matches[place] for place in places]
         new = [_match(*([swap.get(bot, bot) for bot in side] for side in match)) for match in old]
         if not taken.isdisjoint(new):
+            continue
+        if gauntlet and any(gauntlet.isdisjoint(one + other) for one, other in new):
             continue
         if meetings.replace(old, new) > 0:
             meetings.replace(new, old)

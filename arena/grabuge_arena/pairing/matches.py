@@ -17,6 +17,9 @@ def new_matches(league: League, names: Sequence[str], stored: Sequence[Sides]) -
     bots = sorted(set(names))
     seats = league.settings.rules.players // 2
     present = set(bots)
+    leads = [bot for bot in bots if bot in league.gauntlet] if league.gauntlet else bots
+    if not leads:
+        return []
     known = {match for match in stored if present.issuperset(match[0] + match[1])}
     wanted: Iterable[Sides]
     if not isinstance(league.partners, str):
@@ -25,15 +28,26 @@ def new_matches(league: League, names: Sequence[str], stored: Sequence[Sides]) -
         wanted = _round_robin((bot,) * seats for bot in bots)
     elif _mixed_matches_per_bot(len(bots), seats) <= league.matches_per_bot:
         wanted = _mixed_round_robin(bots, seats)
-    elif len(bots) * league.matches_per_bot > MAX_MATCHES * 2 * seats:
+    elif len(leads) * league.matches_per_bot > MAX_MATCHES * _leads_at_a_table(leads, bots, seats):
         raise _too_many(league)
     else:
-        wanted = _choice(bots, seats, league.matches_per_bot, known)
+        wanted = _choice(bots, leads, seats, league.matches_per_bot, known)
     room = max(MAX_MATCHES - len(known), 0)
-    added = list(islice((match for match in wanted if match not in known), room + 1))
+    new = (match for match in wanted if match not in known and in_gauntlet(league, match))
+    added = list(islice(new, room + 1))
     if len(added) > room:
         raise _too_many(league)
     return added
+
+
+def in_gauntlet(league: League, match: Sides) -> bool:
+    """Whether one of the gauntlet's bots plays in the match. Without a gauntlet, true of all."""
+    return not league.gauntlet or not league.gauntlet.isdisjoint(match[0] + match[1])
+
+
+def _leads_at_a_table(leads: list[str], bots: list[str], seats: int) -> float:
+    """How many of the bots that need their share sit in a match that is made for one of them."""
+    return 1 + (2 * seats - 1) * (len(leads) - 1) / (len(bots) - 1)
 
 
 def _too_many(league: League) -> GrabugeError:
@@ -69,8 +83,11 @@ def _mixed_matches_per_bot(bots: int, seats: int) -> int:
     )
 
 
-def _choice(bots: list[str], seats: int, share: int, known: set[Sides]) -> Iterator[Sides]:
+def _choice(
+    bots: list[str], leads: list[str], seats: int, share: int, known: set[Sides]
+) -> Iterator[Sides]:
     number = {bot: index for index, bot in enumerate(bots)}.__getitem__
     stored = {(tuple(map(number, one)), tuple(map(number, other))) for one, other in known}
-    for one, other in balanced_matches(len(bots), seats, share, stored):
+    gauntlet = set(map(number, leads)) if leads != bots else set()
+    for one, other in balanced_matches(len(bots), seats, share, stored, gauntlet):
         yield tuple(bots[bot] for bot in one), tuple(bots[bot] for bot in other)

@@ -8,7 +8,7 @@ from grabuge_arena.config.league import League
 from grabuge_arena.config.spec import Sides
 from grabuge_arena.dates import duration
 from grabuge_arena.pairing.interface import Progress
-from grabuge_arena.pairing.matches import new_matches
+from grabuge_arena.pairing.matches import in_gauntlet, new_matches
 from grabuge_arena.pairing.order import balanced_order
 from grabuge_arena.referee.summary import Summary
 from grabuge_arena.schedule import MAX_JOB_DEALS, GameId, Job, Match, make_job
@@ -28,8 +28,9 @@ class RoundRobin:
         self._league = league
 
     def choose(self, ready: Sequence[str], stored: Sequence[Sides]) -> list[Sides]:
-        """The stored matches, which always count, and those that the league adds."""
-        return sorted([*stored, *new_matches(self._league, ready, stored)])
+        """The stored matches, less those outside a gauntlet, and those that the league adds."""
+        kept = (match for match in stored if in_gauntlet(self._league, match))
+        return sorted([*kept, *new_matches(self._league, ready, stored)])
 
     def jobs(self, matches: Sequence[Match], suspended: Container[str]) -> Iterator[Job]:
         """A few deals of each match in turn, with the matches in an order that keeps them even."""

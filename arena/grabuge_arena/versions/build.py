@@ -62,5 +62,6 @@ def _build_error(spec: BotSpec, why: str, output: bytes) -> GrabugeError:
         lines[_BUILD_LINES:-_BUILD_LINES] = [b"..."]
     head = [f'bot "{spec.name}" failed to build: {why}', f"  build: {' '.join(spec.build)}"]
     head += shell_notes(spec.build, spec.env)
+    head += spec.folder_notes
     shown = [f"    {last_lines(line[:300], 1)}" for line in lines]
     return GrabugeError("\n".join([*map(printable, head), *shown]))

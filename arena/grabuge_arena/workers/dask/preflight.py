@@ -13,6 +13,7 @@ import threading
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from grabuge_arena.config.revisions import copied_again
 from grabuge_arena.config.spec import BotSpec
 from grabuge_arena.league.work.cluster.release import installed_release
 from grabuge_arena.process.launcher import BotLauncher
@@ -45,6 +46,11 @@ class RunSpec:
     def build_notes(self) -> Path:
         """The file in which one machine's workers note what they have built for this run."""
         return Path(tempfile.gettempdir(), f"grabuge-built-{self.id}")
+
+    @property
+    def revisions(self) -> Path:
+        """The folder in which one machine's workers keep this run's copies of git revisions."""
+        return Path(os.path.realpath(tempfile.gettempdir()), f"grabuge-revisions-{self.id}")
 
 
 def check_machine(run: RunSpec) -> WorkerConfig:
@@ -84,8 +90,11 @@ def _moved_config(run: RunSpec) -> WorkerConfig:
         return _moved(path, run.home)
 
     bots = {}
-    for name, bot in run.config.bots.items():
+    for index, (name, bot) in enumerate(run.config.bots.items()):
         folder = moved(bot.cwd)
+        if bot.revision and not folder.is_dir():  # The arena's cache is on another machine.
+            run.revisions.mkdir(mode=0o700, exist_ok=True)
+            folder = copied_again(bot, moved(bot.revision.folder), run.revisions / str(index)).cwd
         if bot.builtin and not (bot.build or bot.watch or folder.is_dir()):
             folder = Path("/")  # It needs no file of the league's.
         bots[name] = replace(bot, cwd=folder)

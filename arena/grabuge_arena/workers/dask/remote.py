@@ -8,6 +8,7 @@ import asyncio
 import contextlib
 import os
 import pickle
+import shutil
 import subprocess
 import sys
 import threading
@@ -171,3 +172,4 @@ def _watch(worker: Worker, key: str, run: RemoteRun, spec: RunSpec) -> None:
         run.close()
     if worker.status not in _LEAVING:  # Then the run is over, and not just this worker.
         spec.build_notes.unlink(missing_ok=True)
+        shutil.rmtree(spec.revisions, ignore_errors=True)
