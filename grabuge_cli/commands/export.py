@@ -3,7 +3,7 @@
 import csv
 import json
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 import click
@@ -12,6 +12,12 @@ from grabuge_arena import Results
 from grabuge_arena.referee.summary import Summary
 from grabuge_cli import flags
 from grabuge_cli.draw.csv import csv_cell
+from grabuge_cli.entry import warn
+from grabuge_cli.saving import save_record_text
+from grabuge_protocol import GrabugeError, read_record
+from grabuge_protocol.record.decisions import Decision
+
+_Records = Iterable[tuple[str, bytes]]  # each game's id, and the text of its record
 
 
 @click.command()
@@ -20,21 +26,92 @@ from grabuge_cli.draw.csv import csv_cell
 @click.option(
     "--format", "form", type=click.Choice(["json", "csv"], case_sensitive=False), default="json"
 )
-@click.option("--bot", metavar="NAME", help="Only the games in which this bot plays.")
-@click.option("--game", metavar="ID", help="Print this game's record, for `grabuge replay`.")
+@click.option(
+    "--bot", metavar="NAME", help="Only the games in which this bot plays, and only its decisions."
+)
+@click.option(
+    "--game",
+    "game_ids",
+    metavar="ID",
+    multiple=True,
+    help="Print this game's record, for `grabuge replay`. May repeat.",
+)
+@click.option("--decisions", is_flag=True, help="Print one line for each request and its reply.")
+@click.option(
+    "--records",
+    type=flags.NamedPath(file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="Write each game's record to DIR/ID.txt.",
+)
 def export(
-    league_file: Path, out: Path | None, form: str, bot: str | None, game: str | None
+    league_file: Path,
+    out: Path | None,
+    form: str,
+    bot: str | None,
+    game_ids: tuple[str, ...],
+    decisions: bool,
+    records: Path | None,
 ) -> None:
-    """Print one line for each game, in schedule order."""
+    """Print one line for each game, in schedule order.
+
+    --game and --bot also choose the games for --decisions and --records.
+    """
+    if records and (decisions or form != "json"):
+        raise GrabugeError("--records writes record files: leave out --decisions and --format")
     results = Results.open(league_file, out=out)
     games = results.iter_games(bot)
-    if game is not None:
-        sys.stdout.buffer.write(results.record_text(game))
+    if records:
+        _save_records(_records(results, bot, game_ids), records)
+    elif decisions:
+        _write_decisions(_decisions(_records(results, bot, game_ids), bot), form)
+    elif game_ids:
+        sys.stdout.buffer.writelines(text for _, text in _records(results, bot, game_ids))
     elif form == "csv":
         _write_csv(games, results.settings.rules.players)
     else:
         for summary in games:
             print(json.dumps(summary._asdict()))
+
+
+def _records(results: Results, bot: str | None, game_ids: Sequence[str]) -> _Records:
+    """Games that are named are all fetched first, so that a wrong id leaves no partial output."""
+    if not game_ids:
+        return ((game.id, text) for game, text in results.iter_record_texts(bot))
+    texts = [results.record_text(game_id) for game_id in game_ids]
+    return [(game_id.strip().lower(), text) for game_id, text in zip(game_ids, texts, strict=True)]
+
+
+def _save_records(records: _Records, folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    count = 0
+    for game_id, text in records:
+        save_record_text(text, folder / f"{game_id}.txt")
+        count += 1
+    warn(f"Wrote {count:,} record{'s' * (count != 1)} to {folder}")
+
+
+def _decisions(records: _Records, bot: str | None) -> Iterator[list[Decision]]:
+    for game_id, text in records:
+        decisions = read_record(text, f"game {game_id}").decisions()
+        yield decisions if bot is None else [each for each in decisions if each.bot == bot]
+
+
+def _write_decisions(games: Iterable[list[Decision]], form: str) -> None:
+    if form == "csv":
+        writer = csv.writer(sys.stdout, lineterminator="\n")
+        writer.writerow(Decision._fields)
+        for decisions in games:
+            writer.writerows(map(_decision_cells, decisions))
+    else:
+        encode = json.JSONEncoder(check_circular=False).encode
+        for decisions in games:
+            sys.stdout.write("".join([f"{encode(each._asdict())}\n" for each in decisions]))
+
+
+def _decision_cells(decision: Decision) -> Iterator[str]:
+    lists = {"legal": " ", "reply": " ", "info": " | "}
+    for key, value in decision._asdict().items():
+        yield csv_cell(lists[key].join(value) if key in lists else value)
 
 
 def _write_csv(games: Iterable[Summary], players: int) -> None:

@@ -3,19 +3,19 @@
 import textwrap
 from itertools import islice
 
+from grabuge_arena.analysis.review import review_game
+from grabuge_arena.analysis.wording import TITLES, describe_moment
 from grabuge_cli.draw.colour import show
 from grabuge_cli.draw.story import describe_step, verdict
 from grabuge_cli.draw.table import WIDTH, draw_table, hands_seen
-from grabuge_protocol import Game, GrabugeError
+from grabuge_protocol import Game
 from grabuge_protocol.record.model import Record
-from grabuge_protocol.record.replay import Step, steps
+from grabuge_protocol.record.replay import Step, count_moves, steps
 
 
 def show_moment(record: Record, move: int, viewer: int | None) -> None:
     """The state after `move` steps, as `viewer` sees it, or with every hand open."""
-    total = sum(len(reply.moves) or 1 for reply in record.replies)
-    if not 0 <= move <= total:
-        raise GrabugeError(f"there is no move {move}: this game has 0 (the deal) to {total}")
+    total = count_moves(record)
     names = [seat.name for seat in record.seats]
     near = dict(islice(enumerate(steps(record), 1), max(0, move - 1), move + 1))
     last, following = near.get(move), near.get(move + 1)
@@ -25,6 +25,10 @@ def show_moment(record: Record, move: int, viewer: int | None) -> None:
     _say(f"Move {move} of {total}: {_told(last, names, viewer) if last else 'the deal'}")
     show(f"{draw_table(view, names, hands, game.seat if following else None)}\n")
     _say(f"Next: {_told(following, names, viewer)}" if following else verdict(record))
+    if following and viewer in (None, game.seat):
+        for moment in review_game(record, [names[game.seat]]).moments:
+            if moment.move == move:
+                _say(f"{TITLES[moment.kind]}. {describe_moment(moment)}")
 
 
 def _told(step: Step, names: list[str], viewer: int | None) -> str:

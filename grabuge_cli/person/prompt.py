@@ -5,17 +5,20 @@ import io
 import sys
 from collections.abc import Sequence
 
+from grabuge_arena.analysis.search import OutOfNodesError, Search
 from grabuge_bots import Request
 from grabuge_bots.builtin import load_builtin
+from grabuge_bots.kit.request import Memory
 from grabuge_cli.draw.colour import show
 from grabuge_cli.draw.table import draw_table, hands_seen
 from grabuge_cli.person.commentary import in_words, say
 from grabuge_cli.person.texts import HELP, rules_text
 from grabuge_cli.person.typed import parse_moves
-from grabuge_protocol import GrabugeError, IllegalMoveError
-from grabuge_protocol.wire.position import format_position
+from grabuge_protocol import GrabugeError, IllegalMoveError, View
 
 ADVISER = "planner"
+_ADVISERS_CLOCK = "go time 10000 inc 100"
+_HINT_NODES = 2000
 
 
 class Prompt:
@@ -102,8 +105,8 @@ def _playable(moves: list[str], request: Request) -> list[str]:
 
 def _hint(request: Request) -> None:
     bot = load_builtin(ADVISER)
-    position = format_position(request.view)
-    advice = bot.choose(Request.from_position(position, request.rules, options=bot.options))
+    memory = Memory(request.rules, 0, {option.name: option.default for option in bot.options}, [])
+    advice = bot.choose(Request(memory, request.view, request.legal, _ADVISERS_CLOCK, ()))
     game = request.sample()
     moves, events = [], []
     for move in advice.split() if isinstance(advice, str) else advice:
@@ -115,3 +118,14 @@ def _hint(request: Request) -> None:
             break
     say(f"Hint: {' '.join(moves)}")
     say(f"That {in_words(events)}.")
+    # The search's own figures, which end its `info`, would tell a person nothing.
+    aims = [f"it {info.partition('; value')[0]}" for _, info in memory.notes]
+    say(f"Why: {_no_route(request.view)}{'; '.join(aims)}.")
+
+
+def _no_route(view: View) -> str:
+    """The start of a reason, if the magazine card is sure to be out of reach."""
+    with contextlib.suppress(OutOfNodesError):
+        if view.phase == "play" and not Search(_HINT_NODES).route(view):
+            return f"nothing reaches your magazine's {view.magazines[view.team].top} yet, so "
+    return ""

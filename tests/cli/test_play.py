@@ -75,7 +75,11 @@ def test_a_person_who_follows_the_hints_reaches_the_end_of_a_game(terminal, tmp_
     game = terminal("--players", 8, "--seed", 5, "--magazine", 8, "--record", file, NO_COLOR="1")
     game.type()
     while game.process.returncode is None:
-        hint = re.search(r"Hint: (.*?)\nThat", game.type("hint\n"), re.DOTALL)[1]
+        said = " ".join(game.type("hint\n").split())
+        hint, reason = re.search(r"Hint: (.*?) That .* Why: (.*)\.", said).groups()
+        assert ("it reaches the magazine" in reason or "last" in reason) == hint.endswith("m")
+        assert reason.startswith("nothing reaches") != hint.endswith("m")
+        assert "nodes" not in reason
         assert "not " not in game.type(" ".join(hint.lower().split()) + "\n")
     assert game.process.returncode == 0
     record = read_record(file.read_bytes(), "game.txt")

@@ -7,6 +7,8 @@ piles. static/table.js reads them in the same order. A move carries only the pla
 from functools import lru_cache
 from typing import Any
 
+from grabuge_arena.analysis.review import review_game
+from grabuge_arena.analysis.wording import TITLES, describe_moment
 from grabuge_arena.referee.wording import describe_event, describe_result
 from grabuge_protocol import Game
 from grabuge_protocol.game.cards import PILES
@@ -26,7 +28,7 @@ _FAULTS = {
 
 
 def game_frames(record: Record) -> dict[str, Any]:
-    """The deal, and each request with its moves. Move N is the Nth of `steps(record)`."""
+    """The deal, each request with its moves, and the moments. Move N is the Nth of `steps`."""
     game = Game(record.rules, record.seed)
     deal = frame = _places(game)
     replies: list[list[Any]] = []
@@ -45,6 +47,10 @@ def game_frames(record: Record) -> dict[str, Any]:
         "dealer": game.dealer,
         "deal": deal,
         "replies": replies,
+        "moments": [
+            [each.move, each.seat, each.kind, TITLES[each.kind], describe_moment(each)]
+            for each in review_game(record).moments
+        ],
         "verdict": _verdict(record),
         "offender": record.result.offender,
         "cause": record.cause,

@@ -40,13 +40,22 @@ def reply_steps(game: Game, reply: Reply) -> Iterator[Step]:
         yield Step(reply, index == 0, move, tuple(game.log), game)
 
 
-def wire_lines(record: Record, seat: int) -> Iterator[bytes]:
-    """All that `seat` was sent, as if this had been its process's only game."""
+def count_moves(record: Record) -> int:
+    """How many `steps` there are."""
+    return sum(len(reply.moves) or 1 for reply in record.replies)
+
+
+def wire_lines(record: Record, seat: int, move: int | None = None) -> Iterator[bytes]:
+    """All that `seat` was sent, as if this had been its process's only game.
+
+    With `move`, only what was sent before more than that many moves had been made.
+    """
     session = Session(Game(record.rules, record.seed), record.clock.inc)
     player, result = record.seats[seat], record.result
     for line in (HELLO, *(format_setoption(*option) for option in player.options)):
         yield f"{line}\n".encode()
     yield format_opening(session.game, seat, player.seed)
+    made = 0
     for reply in record.replies:
         request = session.request(reply.time)
         if reply.seat == seat:
@@ -55,6 +64,9 @@ def wire_lines(record: Record, seat: int) -> Iterator[bytes]:
             session.say(reply.say)
         if reply.moves:
             session.play(reply.moves)
+        made += len(reply.moves) or 1
+        if move is not None and made > move:
+            return
     if not session.game.result:
         session.game.forfeit(result.reason)
     fault = result.reason if result.offender == seat else None

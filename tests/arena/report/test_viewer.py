@@ -2,6 +2,7 @@
 
 import pytest
 
+from grabuge_arena.analysis.review import review_game
 from grabuge_arena.report.replay import replay_page
 from grabuge_protocol import Game
 from grabuge_protocol.record.reader import read_record
@@ -167,3 +168,26 @@ def test_every_card_stays_within_its_seat_at_any_width(watch, name):
           return card.left < seat.left || card.right > seat.right || card.bottom > seat.bottom;
         }).length""")
         assert (spilt, page.evaluate("document.documentElement.scrollWidth")) == (0, width)
+
+
+def test_moments_are_marked_told_and_kept_from_other_seats_views(watch):
+    record = golden("penalties")
+    moments = review_game(record).moments
+    assert len({moment.seat for moment in moments}) > 1
+    page = watch(record)
+    marks = "() => [...document.querySelectorAll('#marks .mark')].map((x) => +x.dataset.move)"
+    assert page.evaluate(marks) == [moment.move for moment in moments]
+
+    moves = sorted({moment.move for moment in moments} - {0})
+    for key, move in ("m", moves[0]), ("m", moves[1]), ("Shift+M", moves[0]):
+        page.keyboard.press(key)
+        assert move_shown(page) == move
+    last = moments[-1]
+    page.locator("#marks .mark").last.click()
+    assert move_shown(page) == last.move
+    assert " ".join(last.instead) in page.locator(".moment").last.inner_text()
+
+    other = next(moment.seat for moment in moments if moment.seat != last.seat)
+    page.select_option("#view", str(other))
+    assert page.evaluate(marks) == [moment.move for moment in moments if moment.seat == other]
+    assert all(f"seat {other}," in text for text in page.locator(".moment").all_inner_texts())

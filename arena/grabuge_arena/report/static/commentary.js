@@ -5,7 +5,9 @@ const MOVES_TOLD = 60;
 /** The latest moves, under their turns, each after what its bot wrote with it. */
 function drawLog(log, tape, viewer, wire) {
   const { game, moves, at } = tape;
+  const moments = tape.momentsOf(viewer);
   const knows = (seat) => viewer === null || viewer === seat;
+  const momentsAt = (number) => moments.filter((moment) => moment.at === number).map((moment) => momentNode(moment, game));
   const first = Math.max(0, at - MOVES_TOLD);
   const nodes = first ? [] : [html("p", "aside", `Seat ${game.dealer} deals, and seat ${moves[0].seat} starts.`)];
   for (let index = first; index < at; index++) {
@@ -23,12 +25,14 @@ function drawLog(log, tape, viewer, wire) {
         ),
       );
     }
+    nodes.push(...momentsAt(index));
     if (move.say !== null) nodes.push(html("p", "said", move.say ? `says “${move.say}”` : "speaks"));
     const line = html("p", index === at - 1 ? "move now" : "move", html("code", {}, move.token), move.words);
     line.dataset.move = index + 1;
     nodes.push(line);
     if (knows(move.seat) && move.info.length) nodes.push(html("p", "info", move.info.join("\n")));
   }
+  nodes.push(...momentsAt(at));
   if (tape.ended) {
     const ending = html("div", "ending", html("b", {}, game.verdict));
     // A cause lists the legal moves, and the wire shows the hand.
@@ -39,15 +43,32 @@ function drawLog(log, tape, viewer, wire) {
   log.scrollTop = Math.min(log.scrollHeight, (log.querySelector(".now")?.offsetTop ?? 0) - 34);
 }
 
+function momentNode({ at, seat, title, words }, game) {
+  const heading = html("b", {}, `${title}: seat ${seat}, ${game.seats[seat]}`);
+  return html("p", { class: `moment team${seat % 2}`, "data-move": at }, heading, words);
+}
+
+/** A button for each moment, under its place in the chart. */
+function drawMarks(strip, tape, viewer) {
+  const marks = tape.momentsOf(viewer).map(({ at, seat, kind, title }) => {
+    const label = `${title}: seat ${seat}, after move ${at}`;
+    const mark = html("button", { type: "button", class: `mark ${kind} team${seat % 2}`, title: label, "aria-label": label, "data-move": at });
+    mark.style.left = `${(100 * at) / tape.moves.length}%`;
+    return mark;
+  });
+  strip.replaceChildren(...marks);
+}
+
 function faultNodes(seat, cause, wire) {
   const nodes = [html("p", "cause", `Seat ${seat}: ${cause}`)];
   return wire ? [...nodes, html("p", "label", "Last on the wire"), html("pre", {}, wire)] : nodes;
 }
 
-function captionOf({ game, move, ended }) {
-  if (!move) return "The deal.";
-  const words = `Turn ${move.turn}: seat ${move.seat} ${move.words}.`;
-  return ended ? `${words} ${game.verdict}` : words;
+function captionOf(tape, viewer) {
+  const { game, move, ended, at } = tape;
+  const words = [move ? `Turn ${move.turn}: seat ${move.seat} ${move.words}.` : "The deal."];
+  for (const moment of tape.momentsOf(viewer)) if (moment.at === at) words.push(`Next: ${moment.title.toLowerCase()} by seat ${moment.seat}.`);
+  return [...words, ...(ended ? [game.verdict] : [])].join(" ");
 }
 
 /** Both magazines as step lines. Gives a function that moves the cursor. */

@@ -22,6 +22,7 @@ class Tape {
         this.sizes.forEach((sizes, team) => sizes.push(frame[MAGAZINE_SIZES + team]));
       });
     }
+    this.moments = game.moments.map(([at, seat, kind, title, words]) => ({ at, seat, kind, title, words }));
     this.frame = [...game.deal];
     this.at = 0; // how many moves have been made
   }
@@ -41,6 +42,11 @@ class Tape {
       const changes = this.at < goal ? this.moves[this.at++].changes : this.moves[--this.at].undo;
       for (const [place, value] of changes) this.frame[place] = value;
     }
+  }
+
+  /** The moments that a seat's view may show, since each gives away a hand. */
+  momentsOf(viewer) {
+    return this.moments.filter(({ seat }) => viewer === null || viewer === seat);
   }
 
   /** The nearest frame between two turns, ahead (1) or behind (-1). */

@@ -19,7 +19,7 @@ class Viewer {
     for (const [id, action] of Object.entries(actions)) byId(id).onclick = action;
     byId("scrub").oninput = ({ target }) => this.go(target.valueAsNumber);
     byId("view").onchange = ({ target }) => this.lookFrom(target.value);
-    byId("log").onclick = ({ target }) => {
+    byId("log").onclick = byId("marks").onclick = ({ target }) => {
       const line = target.closest("[data-move]");
       if (line) this.go(Number(line.dataset.move));
     };
@@ -45,8 +45,9 @@ class Viewer {
       Home: actions.first,
       End: actions.last,
       " ": actions.play,
+      m: () => this.goToMoment(shiftKey ? -1 : 1),
       v: () => this.lookFrom(String((this.seat ?? -1) + 1)),
-    }[key === "V" ? "v" : key];
+    }[key.length === 1 ? key.toLowerCase() : key];
     if (!action) return;
     event.preventDefault();
     action();
@@ -79,6 +80,7 @@ class Viewer {
   setSeat(text) {
     this.seat = /^\d$/.test(text) && Number(text) < this.tape.game.seats.length ? Number(text) : null;
     byId("view").value = this.seat ?? "";
+    drawMarks(byId("marks"), this.tape, this.seat);
   }
 
   lookFrom(seat) {
@@ -90,6 +92,12 @@ class Viewer {
   go(number) {
     this.pause();
     this.show(number);
+  }
+
+  /** The nearest moment ahead (1) or behind (-1), if there is one. */
+  goToMoment(direction) {
+    const beyond = this.tape.momentsOf(this.seat).filter(({ at }) => direction * (at - this.tape.at) > 0);
+    if (beyond.length) this.go(beyond.at(direction > 0 ? 0 : -1).at);
   }
 
   show(number) {
@@ -132,7 +140,7 @@ class Viewer {
     byId("place").href = `#${link}`;
     byId("place").textContent = `Move\u00a0${grouped(tape.at)} of\u00a0${grouped(tape.moves.length)}`;
     byId("scrub").value = tape.at;
-    byId("caption").textContent = captionOf(tape);
+    byId("caption").textContent = captionOf(tape, seat);
     byId("piles-text").textContent = pilesAsText(tape);
     this.moveCursor(tape.at);
     drawLog(byId("log"), tape, seat, this.wire);

@@ -1,0 +1,1 @@
+"""Putting single positions to a bot, outside any game."""

@@ -1,0 +1,111 @@
+"""What `analyse` found, for a terminal."""
+
+import textwrap
+from collections.abc import Iterable, Sequence
+
+import click
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from grabuge_arena.analysis.league import MEANS, SHARES, BotAnalysis
+from grabuge_arena.analysis.rates import Rate
+from grabuge_arena.analysis.review import KINDS, Moment
+from grabuge_arena.analysis.wording import CAVEAT, TITLES, describe_moment
+from grabuge_cli.draw.colour import show
+from grabuge_cli.draw.table import WIDTH
+from grabuge_protocol.text import printable
+
+_LEGEND = (
+    "A route is a line of plays to the magazine card, from cards that the seat can see. Routes"
+    " missed are a share of those that it had, and wins of those that would have won. Routes left"
+    " are the turns that let the opponents reach their card from their table piles, when another"
+    " stop would not have. New hands are those won by playing the whole hand to the centre."
+)
+
+
+def show_figures(bots: Sequence[BotAnalysis]) -> None:
+    """Two tables with a line for each bot, in the order given, and what they mean."""
+    means = [[_mean(bot.rates[name]) for name in MEANS] for bot in bots]
+    _show_table("In a turn, with 95% intervals; the best bot first", bots, _headings(MEANS), means)
+    shares = [[_share(bot.rates[name]) for name in SHARES] for bot in bots]
+    _show_table("Chances", bots, _headings(SHARES), shares)
+    amounts = [
+        [f"{bot.counts[name]:,}" for name in ("games", "turns", "routes")]
+        + [_milliseconds(bot.clock), _milliseconds(bot.cpu)]
+        for bot in bots
+    ]
+    headings = ["games", "turns", "routes", "clock ms a turn", "CPU ms a turn"]
+    _show_table("Play and time", bots, headings, amounts)
+    show(click.style(_wrapped(_LEGEND), dim=True))
+    if undecided := sum(bot.counts["turns_undecided"] for bot in bots):
+        turns = f"{undecided:,} turn{'s' * (undecided != 1)}"
+        show(_wrapped(f"In {turns} a search had too many lines to try, and claims nothing."))
+
+
+def show_moments(bots: Sequence[BotAnalysis], export: str, *, one_bot: bool) -> None:
+    """One bot's moments, or each bot's gravest. `export` starts the command that gives a game."""
+    moments = [each for bot in bots for each in (bot.moments if one_bot else bot.moments[:1])]
+    if not moments:
+        show("\nNo moment was found: no route missed, and none left needlessly.")
+        return
+    total = sum(bot.counts["routes_missed"] + bot.counts["routes_left"] for bot in bots)
+    show(click.style(f"\nMoments worth a look: {len(moments):,} of {total:,}", bold=True))
+    show(_wrapped(CAVEAT))
+    for moment in sorted(moments, key=lambda moment: KINDS.index(moment.kind)):
+        _show_moment(moment, export)
+    if len(moments) < total:
+        show(f"\n{'' if one_bot else '--bot NAME shows more of one bot. '}--json lists them all.")
+
+
+def _show_moment(moment: Moment, export: str) -> None:
+    heading = click.style(f"{TITLES[moment.kind]} by {printable(moment.bot)}", bold=True)
+    show(f"\n{heading}, in game {moment.game} after move {moment.move}")
+    show(_wrapped(describe_moment(moment), "  "))
+    show(f"  {moment.position}")
+    replay = f"grabuge replay - --move {moment.move} --seat {moment.seat}"
+    show(f"  {export} --game {moment.game} | {replay}")
+
+
+def _show_table(
+    title: str, bots: Sequence[BotAnalysis], headings: Sequence[str], cells: Sequence[Sequence[str]]
+) -> None:
+    table = Table(box=None, pad_edge=False, header_style="bold")
+    table.add_column("bot", overflow="fold")
+    for heading in headings:
+        table.add_column(heading, justify="right", overflow="fold")
+    for bot, line in zip(bots, cells, strict=True):
+        table.add_row(Text(printable(bot.name)), *line)
+    console = Console(highlight=False)
+    with console.capture() as drawn:  # Rich would take a closed pipe for a failure.
+        console.print(Text(title, style="bold"), table, sep="\n")
+    print(drawn.get())
+
+
+def _headings(names: Iterable[str]) -> list[str]:
+    return [name.replace("_", " ") for name in names]
+
+
+def _mean(rate: Rate) -> str:
+    return _with_interval(rate, 1, ".2f", "")
+
+
+def _share(rate: Rate) -> str:
+    return _with_interval(rate, 100, ".1f", "%")
+
+
+def _with_interval(rate: Rate, scale: int, form: str, unit: str) -> str:
+    if rate.value is None:
+        return "-"
+    text = f"{scale * rate.value:{form}}{unit}"
+    if rate.low is None or rate.high is None:
+        return text
+    return f"{text} ({scale * rate.low:{form}}-{scale * rate.high:{form}})"
+
+
+def _milliseconds(seconds: float | None) -> str:
+    return "-" if seconds is None else f"{1000 * seconds:,.2f}"
+
+
+def _wrapped(text: str, indent: str = "") -> str:
+    return textwrap.fill(text, WIDTH, initial_indent=indent, subsequent_indent=indent)
