@@ -173,11 +173,55 @@ grabuge-arena standings:
 grabuge-bot:
   argument 1: [choice random, choice greedy, choice book, choice planner, choice expert]
 grabuge_arena.Arena: {}
+grabuge_arena.Arena():
+  league: [position 1, keyword]
+  concurrency: [keyword, optional, default None]
+  out: [keyword, optional, default None]
+  scheduler: [keyword, optional, default None]
+  insecure: [keyword, optional, default False]
+  affinity: [keyword, optional, default False]
+  sandbox: [keyword, optional, default False]
+  fresh: [keyword, optional, default False]
+  replace: [keyword, optional, default ()]
+  gauntlet: [keyword, optional, default ()]
+  _pairing: [keyword, optional, default None]
 grabuge_arena.Arena.__enter__(): {}
 grabuge_arena.Arena.__exit__():
   '*': [position 1, optional]
+grabuge_arena.Arena.benched: {}
+grabuge_arena.Arena.missing: {}
+grabuge_arena.Arena.play(): {}
+grabuge_arena.Arena.skipped: {}
+grabuge_arena.Arena.suspended: {}
+grabuge_arena.Arena.total: {}
 grabuge_arena.League: {}
+grabuge_arena.League.affinity: {}
+grabuge_arena.League.bots: {}
+grabuge_arena.League.concurrency: {}
+grabuge_arena.League.deals: {}
+grabuge_arena.League.folder: {}
+grabuge_arena.League.from_dict():
+  data: [position 1, keyword]
+  folder: [position 2, keyword, optional, default '.']
+grabuge_arena.League.gauntlet: {}
+grabuge_arena.League.load():
+  path: [position 1, keyword]
+grabuge_arena.League.name: {}
+grabuge_arena.League.path: {}
+grabuge_arena.League.sandbox: {}
+grabuge_arena.League.seed: {}
 grabuge_arena.Results: {}
+grabuge_arena.Results.folder: {}
+grabuge_arena.Results.games():
+  bot: [position 1, keyword, optional, default None]
+grabuge_arena.Results.league: {}
+grabuge_arena.Results.open():
+  source: [position 1, keyword]
+  out: [keyword, optional, default None]
+grabuge_arena.Results.record():
+  game_id: [position 1, keyword]
+grabuge_arena.Results.run: {}
+grabuge_arena.Results.standings(): {}
 grabuge_arena.sprt():
   new: [position 1, keyword]
   old: [position 2, keyword]

@@ -49,8 +49,9 @@ def test_every_bot_follows_every_opponent_equally_often(size):
 
 
 def test_jobs_go_in_turn_across_the_matches():
-    order = [(job.sides, job.games[0][0].number) for job in jobs(15)]
-    assert order == [(match, first) for first in (1, 11) for match in MATCHES]
+    order = [(job.games[0][0].number, job.sides) for job in jobs(505)]
+    assert [first for first, _ in order] == [first for first in range(1, 502, 10) for _ in MATCHES]
+    assert sorted(sides for _, sides in order[:3]) == MATCHES
 
 
 def test_a_deals_two_games_share_a_seed_that_no_others_have():
@@ -61,7 +62,7 @@ def test_a_deals_two_games_share_a_seed_that_no_others_have():
 
 def test_a_new_version_has_new_ids_and_new_cards():
     old, new = (
-        [game for job in jobs(3, numbers=numbers) for game in job.games]
+        [game for job in sorted(jobs(3, numbers=numbers)) for game in job.games]
         for numbers in (FIRST, FIRST | {"a": 2})
     )
     assert old[12:] == new[12:]

@@ -20,7 +20,7 @@ def test_an_empty_path_is_refused(words, tmp_path):
     assert not list(tmp_path.iterdir())
 
 
-def test_a_script_that_asks_for_forfeits_as_json_is_not_given_text():
-    asked = ["standings", "-", "--forfeits", "--json"]
+def test_a_script_that_asks_for_forfeits_as_csv_is_not_given_text():
+    asked = ["standings", "-", "--forfeits", "--format", "csv"]
     done = command("grabuge-arena", *asked, typed="bots: [book, greedy]", status=2)
-    assert "--forfeits prints only text" in done.stderr
+    assert "--forfeits prints text or JSON" in done.stderr
