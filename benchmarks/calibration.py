@@ -1,7 +1,8 @@
 """Do the stated error rates hold? Prints the tables of docs/statistics.md.
 
-    python -m benchmarks.calibration [leagues | partnerships | sprt | twins | swap] ...
+    python -m benchmarks.calibration [PART] ...
 
+The parts are leagues, ranks, forfeits, partnerships, sprt, twins and swap.
 Every part is seeded. Each exits with status 1 if a rate is worse than the docs promise.
 """
 
@@ -24,6 +25,7 @@ from grabuge_protocol import Rules
 LEAGUES = 1000
 TESTS = 2000
 MOST_DEALS = 5000
+CRASHER = "00"
 
 
 class Setting(NamedTuple):
@@ -35,6 +37,7 @@ class Setting(NamedTuple):
     spread: float  # the standard deviation of the true skills
     shared: float = 0.25  # the share of a game's luck that comes with the deal
     matches: int | None = None  # how many to pick from the round robin
+    leagues: int = LEAGUES
 
     def __str__(self) -> str:
         picked = f", {self.matches} matches" if self.matches else ""
@@ -42,6 +45,23 @@ class Setting(NamedTuple):
             f"`{self.partners}`, {self.bots} bots{picked} | {self.deals} | {self.spread:g} | "
             f"{self.shared:.0%}"
         )
+
+
+class Crashes(NamedTuple):
+    """How often the bot CRASHER forfeits a game that its side would lose, and would win."""
+
+    label: str
+    losing: float
+    winning: float
+    weakest: bool = False  # its skill is then 3 spreads below the mean, before centring
+
+    def apply(self, game: RatedGame, rng: np.random.Generator) -> RatedGame:
+        if CRASHER not in game.seats:
+            return game
+        seat = game.seats.index(CRASHER)
+        if rng.random() >= (self.winning if game.winner == seat % 2 else self.losing):
+            return game
+        return game._replace(winner=1 - seat % 2, offender=seat)
 
 
 def round_robin(names: Sequence[str], partners: str) -> list[tuple[Side, Side]]:
@@ -56,17 +76,19 @@ def seating(even: Side, odd: Side) -> tuple[str, ...]:
 
 
 def simulate(
-    setting: Setting, effects: Mapping[Side, float]
+    setting: Setting, effects: Mapping[Side, float], crashes: Crashes | None = None
 ) -> Iterator[tuple[dict[str, float], Standings]]:
     """Leagues, each with its true skills about a mean of 25, and its standings."""
     rng = np.random.default_rng(1)
     names = [f"{bot:02}" for bot in range(setting.bots)]
     everyone = round_robin(names, setting.partners)
-    for _ in range(LEAGUES):
+    for _ in range(setting.leagues):
         matches = everyone
         if setting.matches:
             matches = [everyone[i] for i in rng.choice(len(everyone), setting.matches, False)]
         drawn = rng.normal(0, setting.spread, setting.bots)
+        if crashes and crashes.weakest:
+            drawn[names.index(CRASHER)] = -3 * setting.spread
         skills = dict(zip(names, (MU + drawn - drawn.mean()).tolist(), strict=True))
         strengths = [
             [(skills[side[0]] + skills[side[1]]) / 2 + effects.get(side, 0) for side in match]
@@ -84,6 +106,8 @@ def simulate(
             for deal, pair in enumerate(winners.tolist())
             for game in (0, 1)
         )
+        if crashes:
+            outcomes = (crashes.apply(game, rng) for game in outcomes)
         yield skills, compute_standings(names, outcomes)
 
 
@@ -110,13 +134,90 @@ def leagues() -> bool:
             for row in standings.rows:
                 assert row.skill_low is not None and row.skill_high is not None
                 covered.append(row.skill_low <= skills[row.name] <= row.skill_high)
-            for above, below in pairwise(standings.rows):
+            for above, below in pairwise(standings.ranked):
                 if above.chance_above_next is not None:
                     claimed.append(above.chance_above_next)
                     right.append(skills[above.name] > skills[below.name])
         rates.append(np.mean(covered))
         line(setting, percent(covered), percent(claimed), percent(right))
     return all(0.93 <= rate <= 0.97 for rate in rates)
+
+
+def ranks() -> bool:
+    heading(
+        "league | deals | spread | deal's luck | leagues | out of order by `rating` | by `skill` | "
+        "by `rank` | equal scores apart | ranges that cover | ranks in a range"
+    )
+    passed: list[object] = []
+    for setting in [
+        Setting("same", 6, 2, 2),
+        Setting("same", 6, 10, 2),
+        Setting("mixed", 6, 2, 2),
+        Setting("mixed", 6, 10, 2, leagues=500),
+        Setting("same", 6, 10, 0.1),
+        Setting("same", 6, 10, 8),
+        Setting("mixed", 3, 10, 2),
+        Setting("same", 30, 2, 2, leagues=200),
+        Setting("same", 100, 1, 2, leagues=30),
+        Setting("mixed", 20, 2, 2, matches=150, leagues=200),
+    ]:
+        upsets, apart, covered, widths = [], [], [], []
+        for skills, standings in simulate(setting, {}):
+            table = [
+                (x.score, x.rating, x.skill, x.rank, x.rank_low, x.rank_high, skills[x.name])
+                for x in standings.rows
+            ]
+            score, rating, skill, rank, low, high, truth = np.array(table, dtype=np.float64).T
+            lower, level = score[:, None] < score, score[:, None] == score
+            upsets.append([(lower & (by[:, None] > by)).any() for by in (rating, skill, -rank)])
+            apart.append((level & (rank[:, None] != rank)).any())
+            true_rank = 1 + (truth[:, None] < truth).sum(axis=1)
+            covered += ((low <= true_rank) & (true_rank <= high)).tolist()
+            widths += (high - low + 1).tolist()
+        passed.append(np.mean(covered) >= 0.93)
+        order = ["-"] * 4  # scores from different schedules can't be compared
+        if not setting.matches:
+            order = [*map(percent, zip(*upsets, strict=True)), percent(apart)]
+            passed.append(np.mean(upsets, axis=0)[-1] <= 0.02 and not any(apart))
+        line(setting, setting.leagues, *order, percent(covered), f"{np.mean(widths):.1f}")
+    return all(passed)
+
+
+def forfeits() -> bool:
+    heading(
+        "league | deals | spread | deal's luck | one bot forfeits | its games forfeited | "
+        "the others' intervals that cover | its skill is off by | leagues with the note"
+    )
+    passed: list[object] = []
+    at_random = Crashes("at random", 0.3, 0.3)
+    when_losing = Crashes("whenever it would lose, and is far the weakest", 1, 0, weakest=True)
+    now_and_then = Crashes("one lost game in ten, and is far the weakest", 0.1, 0, weakest=True)
+    for partners, deals, crashes in [
+        ("same", 10, at_random),
+        ("same", 50, when_losing),
+        ("mixed", 10, at_random),
+        ("mixed", 50, now_and_then),
+        ("mixed", 10, when_losing),
+        ("mixed", 50, when_losing),
+    ]:
+        setting = Setting(partners, 6, deals, 2, leagues=200)
+        covered, shares, errors, noted = [], [], [], []
+        for skills, standings in simulate(setting, {}, crashes):
+            rows = {row.name: row for row in standings.rows}
+            crasher = rows.pop(CRASHER)
+            assert crasher.skill is not None
+            # Skills are held to a mean of 25, so what one bot loses the others gain alike.
+            error = crasher.skill - skills[CRASHER]
+            for name, row in rows.items():
+                assert row.skill_low is not None and row.skill_high is not None
+                covered.append(row.skill_low <= skills[name] - error / len(rows) <= row.skill_high)
+            shares.append(crasher.faults / crasher.games)
+            errors.append(error)
+            noted.append(any("over a tenth" in note for note in standings.notes))
+        passed.append(np.mean(covered) >= 0.93 or all(noted))
+        cells = f"{np.mean(shares):.0%}", percent(covered), f"{np.mean(errors):+z.1f}"
+        line(setting, crashes.label, *cells, percent(noted))
+    return all(passed)
 
 
 def partnerships() -> bool:
@@ -235,7 +336,7 @@ def line(*cells: object) -> None:
 
 def main() -> int:
     parts: dict[str, Callable[[], bool]] = {
-        part.__name__: part for part in (leagues, partnerships, sprt, twins, swap)
+        part.__name__: part for part in (leagues, ranks, forfeits, partnerships, sprt, twins, swap)
     }
     chosen = sys.argv[1:] or list(parts)
     if not set(chosen) <= set(parts):

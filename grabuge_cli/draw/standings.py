@@ -12,6 +12,7 @@ from rich.table import Table
 from rich.text import Text
 
 from grabuge_arena.ratings.partnerships import Partnership
+from grabuge_arena.ratings.ranks import RANKING_RULES
 from grabuge_arena.ratings.rows import Row
 from grabuge_arena.ratings.standings import Standings
 from grabuge_cli.draw.csv import csv_cell
@@ -22,39 +23,56 @@ Cells = list[list[str]]
 
 _MOST_PARTNERSHIPS = 10
 _NAME_ROOM = 12  # columns are dropped before a name is folded to less than this
-_DROPPED_FIRST = ("games", "sigma", "mu", "W-D-L", "faults", "skill (95%)", ">next")
-_LEGEND = (
-    "rating: TrueSkill's mu - 3 sigma. skill: fitted to all games at once, with the league's mean "
-    "at 25. >next: the chance of being stronger than the next bot."
+_DROPPED_FIRST = (
+    ("games",),
+    ("mu", "sigma"),
+    ("rating",),
+    ("W-D-L",),
+    (">next",),
+    ("faults",),
+    ("ranks",),
+    ("skill",),
 )
+_MINOR = ("rating", "mu", "sigma")
+_MEANINGS = {
+    "skill": "TrueSkill fitted to all games at once (mean 25), and its 95% interval.",
+    "score": "the share of its games that it won. A draw is half a win.",
+    "ranks": "where it may truly rank, allowing for luck.",
+    ">next": "the chance that it is stronger than the bot on the next line.",
+    "rating": "mu - 3 sigma, from TrueSkill taken game by game. It decides no rank.",
+}
 
 
 def print_standings(standings: Standings, console: Console) -> None:
     """The table, the head-to-head scores if they fit, notable partnerships, and the notes."""
-    cells = _ranking(standings.rows, "+-" if console.options.ascii_only else "±")
-    if not any(row.faults for row in standings.rows):
-        cells = _without(cells, "faults")
-    for heading in _DROPPED_FIRST:
-        if heading in cells[0] and not _fits(cells, 1, console.width):
-            cells = _without(cells, heading)
+    cells = _ranking(standings.ranked, "+-" if console.options.ascii_only else "±")
+    if not any(row.faults for row in standings.ranked):
+        cells = _without(cells, ["faults"])
+    for headings in _DROPPED_FIRST:
+        if not _fits(cells, 1, console.width):
+            cells = _without(cells, headings)
     _print_heading(
         f"Standings after {standings.games:,} game{'s' * (standings.games != 1)}", console
     )
     _print_table(cells, 1, console)
     if standings.games:
-        console.print(Text(_LEGEND, style="dim"))
+        console.print()
+        _print_list(_legend(standings, cells[0]), "", console, style="dim")
+    if standings.absent:
+        console.print()
+        _print_heading("Never played", console)
+        _print_list(_absent(standings), "- ", console)
+    if standings.games:
         _print_head_to_head(standings, console)
     if standings.partnerships:
         _print_partnerships(standings.partnerships, console)
     if standings.notes:
         console.print()
-    for note in standings.notes:
-        for number, line in enumerate(Text(note).wrap(console, max(console.width - 2, 1))):
-            console.print(Text(("  " if number else "- ") + line.plain.rstrip()))
+    _print_list(standings.notes, "- ", console)
 
 
 def standings_csv(standings: Standings) -> str:
-    """A line for each bot, best first, with the columns named as in the JSON."""
+    """A line for each bot, in order of rating, with the columns named as in the JSON."""
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
     writer.writerow(field.name for field in fields(Row))
@@ -63,13 +81,18 @@ def standings_csv(standings: Standings) -> str:
 
 
 def standings_markdown(standings: Standings) -> str:
-    """The table with all its columns, then the notes as a list."""
-    heading, *rows = _ranking(standings.rows, "±")
+    """The table with all its columns, then lists of absent bots, meanings and notes."""
+    heading, *rows = _ranking(standings.ranked, "±")
     rule = ["---" if title == "bot" else "--:" for title in heading]
     escaped = [[rank, _markdown(name), *numbers] for rank, name, *numbers in rows]
     lines = [f"| {' | '.join(cells)} |" for cells in (heading, rule, *escaped)]
-    if standings.notes:
-        lines += ["", *(f"- {_markdown(note)}" for note in standings.notes)]
+    for title, items in (
+        ("Never played:", _absent(standings)),
+        ("How to read the table:", _legend(standings, heading) if standings.games else []),
+        ("Notes:", standings.notes),
+    ):
+        if items:
+            lines += ["", title, "", *(f"- {_markdown(item)}" for item in items)]
     return "\n".join(lines) + "\n"
 
 
@@ -81,27 +104,45 @@ def _markdown(text: str) -> str:
 
 
 def _ranking(rows: Sequence[Row], plus_minus: str) -> Cells:
-    heading = ["#", "bot", "rating", "mu", "sigma", "skill (95%)", ">next", "games", "W-D-L"]
-    cells = [[*heading, "faults"]]
-    for rank, row in enumerate(rows, 1):
-        skill = "-"
+    cells = [["#", "bot", "skill", "score", "ranks", ">next", "games", "W-D-L", "faults", *_MINOR]]
+    for row in rows:
+        skill = ranks = "-"
         if row.skill is not None and row.skill_high is not None:
             skill = f"{row.skill:z.2f} {plus_minus}{row.skill_high - row.skill:.2f}"
+            ranks = f"{row.rank_low}" + f"-{row.rank_high}" * (row.rank_high != row.rank_low)
         cells.append(
             [
-                str(rank),
-                printable(row.name),
-                f"{row.rating:z.2f}",
-                f"{row.mu:z.2f}",
-                f"{row.sigma:.2f}",
+                str(row.rank or "-"),
+                printable(row.name) + (f" ({', '.join(row.marks)})" if row.marks else ""),
                 skill,
+                "-" if row.score is None else f"{row.score:.1%}",
+                ranks,
                 _chance(row.chance_above_next),
                 str(row.games),
                 f"{row.wins}-{row.draws}-{row.losses}",
                 str(row.faults),
+                f"{row.rating:z.2f}",
+                f"{row.mu:z.2f}",
+                f"{row.sigma:.2f}",
             ]
         )
     return cells
+
+
+def _legend(standings: Standings, headings: Sequence[str]) -> list[str]:
+    """How the bots are ranked, and what the columns that are shown mean."""
+    lines = [RANKING_RULES[standings.ranked_by]]
+    lines += [f"{title}: {_MEANINGS[title]}" for title in headings if title in _MEANINGS]
+    if (version := max(row.version for row in standings.ranked)) > 1:
+        lines.append(f"v{version}: version {version} of that bot. Only that version's games count.")
+    return lines
+
+
+def _absent(standings: Standings) -> list[str]:
+    return [
+        printable(f"{name}: {(cause.strip() or summary).splitlines()[0]}")
+        for name, cause, summary in standings.absent
+    ]
 
 
 def _chance(chance: float | None) -> str:
@@ -111,7 +152,7 @@ def _chance(chance: float | None) -> str:
 
 
 def _print_head_to_head(standings: Standings, console: Console) -> None:
-    ranked = [(str(rank), row.name) for rank, row in enumerate(standings.rows, 1) if row.games]
+    ranked = [(str(row.rank), row.name) for row in standings.ranked if row.games]
     if len(ranked) * len("  50") > console.width:
         return
     cells = [["#", "bot", *(rank for rank, _ in ranked)]]
@@ -147,6 +188,12 @@ def _print_heading(heading: str, console: Console) -> None:
     console.print(Text(heading, style="bold"))
 
 
+def _print_list(items: Sequence[str], bullet: str, console: Console, style: str = "") -> None:
+    for item in items:
+        for number, line in enumerate(Text(item).wrap(console, max(console.width - 2, 1))):
+            console.print(Text(("  " if number else bullet) + line.plain.rstrip(), style=style))
+
+
 def _print_table(cells: Cells, names: int, console: Console) -> None:
     """Numbers are never cut: the column of names takes the room that is left, and folds."""
     widths = _widths(cells)
@@ -157,6 +204,7 @@ def _print_table(cells: Cells, names: int, console: Console) -> None:
             Text(title),
             justify="left" if column == names else "right",
             width=width,
+            style="dim" if title in _MINOR else "",
             overflow="fold",
         )
     for line in cells[1:]:
@@ -181,6 +229,6 @@ def _widths(cells: Cells) -> list[int]:
     return [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
 
 
-def _without(cells: Cells, heading: str) -> Cells:
-    column = cells[0].index(heading)
-    return [line[:column] + line[column + 1 :] for line in cells]
+def _without(cells: Cells, headings: Sequence[str]) -> Cells:
+    kept = [column for column, title in enumerate(cells[0]) if title not in headings]
+    return [[line[column] for column in kept] for line in cells]

@@ -1,6 +1,6 @@
 """Each bot's skill with its 95% interval, from the order-free fit."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +8,7 @@ import numpy as np
 from grabuge_arena.ratings.fit import Z_95, Fit, fit_skills
 from grabuge_arena.ratings.rated_game import RatedGame
 from grabuge_arena.ratings.skill import MU
-from grabuge_arena.ratings.tally import Tally
+from grabuge_arena.ratings.tally import Score, Tally
 
 
 class Estimate(NamedTuple):
@@ -23,12 +23,11 @@ class Estimate(NamedTuple):
 def estimate_skills(names: Sequence[str], games: Iterable[RatedGame]) -> dict[str, Estimate]:
     """The skills that the standings would give, without the cost of the rest of them."""
     tally = Tally(sorted(names), games)
-    return estimates(tally, fit_skills(len(names), *tally.counts()))
+    return estimates(tally, fit_skills(len(names), *tally.counts()), tally.scores())
 
 
-def estimates(tally: Tally, fit: Fit) -> dict[str, Estimate]:
+def estimates(tally: Tally, fit: Fit, scores: Mapping[str, Score]) -> dict[str, Estimate]:
     """An estimate for each of the tally's names."""
-    scores = tally.scores()
     played = np.array([name in scores for name in tally.names], dtype=np.float64)
     # Games show only differences, so each skill is given against the mean of those that played.
     mean = played / max(played.sum(), 1)

@@ -1,53 +1,87 @@
 """What a reader of the standings should know, in plain sentences. Long lists are cut short."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import pairwise
 
-from grabuge_arena.ratings.rows import Row, Unsettled
+from grabuge_arena.ratings.comparisons import Lead, Unsettled
+from grabuge_arena.ratings.rows import Row
+from grabuge_arena.ratings.sprt import MOST_ELO
 from grabuge_arena.ratings.tally import Side
 from grabuge_protocol.text import printable
 
 _MOST = 5  # sentences of one kind, or names in one sentence
+_PROBABLY = 0.75  # a smaller chance of being the stronger is "too close to call"
+_MANY_FORFEITS = 0.1  # of a bot's games
+_USEFUL_SWAP = 1.1  # a smaller factor isn't worth a note
 
 
 def write_notes(
     rows: Sequence[Row],
+    *,
     sides: Iterable[Side],
+    absent: Collection[str],
+    lead: Lead | None,
     unsettled: Sequence[Unsettled],
     inseparable: Sequence[tuple[str, str]],
     no_partnerships: str | None,
     swap_factor: float | None,
 ) -> tuple[str, ...]:
+    """`rows` are in order of rank. The notes are published, so they give no cause of a failure."""
     if not any(row.games for row in rows):
-        return ("No games have been played yet.",)
+        return tuple(map(printable, ["No games have been played yet.", *_statuses(rows)]))
     different = {frozenset(side) for side in sides}
+    mixed = any(len(side) > 1 for side in different)
     notes = [
+        *_statuses(rows),
+        *_lead(lead),
         *_inseparable(different, inseparable),
         *_unsettled(unsettled),
-        *_reversed(rows),
-        *_thin_evidence(rows),
+        *_against_the_score(rows, mixed),
+        *_thin_evidence(rows, absent),
     ]
-    mixed = any(len(side) > 1 for side in different)
     if mixed and (names := _decisive(rows)):
         notes.append(
             f"A side with {_listed(names, 'or')} nearly always has the same result, so those games "
             "say little about the other bots."
         )
-    if offenders := [row.name for row in sorted(rows, key=lambda row: -row.faults) if row.faults]:
-        faults = sum(row.faults for row in rows)
-        notes.append(
-            f"{_listed(offenders)} forfeited {_counted(faults, 'game')}. "
-            "A forfeit is rated as a loss for the offender alone."
-        )
+    notes += _forfeits(rows, mixed)
     if no_partnerships and mixed:
         notes.append(f"The schedule can't show good or bad partnerships. {no_partnerships}")
-    if swap_factor is not None:
+    if swap_factor is not None and swap_factor >= _USEFUL_SWAP:
         notes.append(
-            "With the sides swapped on each deal, a game was worth about "
-            f"{swap_factor:.1f} games on unrelated deals."
+            "Each deal is played twice, with the sides swapped, to cancel some of the luck. "
+            f"Without that, it would take {swap_factor:.1f} times as many games to be this sure."
         )
     return tuple(map(printable, notes))
+
+
+def _statuses(rows: Sequence[Row]) -> Iterator[str]:
+    if stale := [row.name for row in rows if row.status == "stale"]:
+        yield (
+            f"{_listed(stale)} {'is' if len(stale) == 1 else 'are'} stale: the newest files don't "
+            "build or start, so the figures are those of the version shown."
+        )
+    if benched := [row.name for row in rows if row.status == "benched"]:
+        yield (
+            f"{_listed(benched)} {'was' if len(benched) == 1 else 'were'} benched: taken out of "
+            "play, usually for failing again and again. The games until then still count."
+        )
+
+
+def _lead(lead: Lead | None) -> Iterator[str]:
+    if lead is None:
+        return
+    if lead.elo == MOST_ELO:  # a perfect score has no finite Elo
+        yield (
+            f"{lead.name}'s score against {lead.over} is too high to turn into Elo. "
+            f"The 95% interval starts at {lead.elo_low:+z.0f}."
+        )
+    else:
+        yield (
+            f"{lead.name} is {lead.elo:+z.0f} Elo against {lead.over} (95% interval: "
+            f"{lead.elo_low:+z.0f} to {lead.elo_high:+z.0f}). A lead of 100 is a score of 64%."
+        )
 
 
 def _inseparable(sides: set[frozenset[str]], pairs: Sequence[tuple[str, str]]) -> Iterator[str]:
@@ -70,27 +104,55 @@ def _inseparable(sides: set[frozenset[str]], pairs: Sequence[tuple[str, str]]) -
 
 def _unsettled(pairs: Sequence[Unsettled]) -> Iterator[str]:
     for pair in pairs[:_MOST]:
-        if pair.more_deals is None:
-            outlook = "they are too level to guess how many more deals it would take"
+        if pair.chance < _PROBABLY:
+            verdict = f"{pair.above} and {pair.below} are too close to call."
         else:
-            outlook = f"it would take about {_counted(pair.more_deals, 'more deal')} a match"
-        yield f"{pair.above} and {pair.below} can't be told apart yet: {outlook}."
+            verdict = (
+                f"{pair.above} is probably stronger than {pair.below}, but it could still be luck."
+            )
+        if pair.more_deals is not None:
+            verdict += f" About {_counted(pair.more_deals, 'more deal')} a match might settle it."
+        yield verdict
     if len(pairs) > _MOST:
         more = _counted(len(pairs) - _MOST, "more bot")
-        yield f"Further down, {more} can't be told from the next."
+        yield f"Further down, {more} may be ahead of the next by luck alone."
 
 
-def _reversed(rows: Sequence[Row]) -> list[str]:
-    return [
-        f"{below.name} is very likely stronger than {above.name}, though its rating is lower: "
-        "a rating depends on the number and order of games."
-        for above, below in pairwise(row for row in rows if row.games)
-        if above.chance_above_next is not None and above.chance_above_next <= 0.025
-    ][:_MOST]
+def _against_the_score(rows: Sequence[Row], mixed: bool) -> Iterator[str]:
+    """The reason, for the first bot that ranks above one with a higher score."""
+    for above, below in pairwise(row for row in rows if row.games):
+        if (above.score or 0) < (below.score or 0):
+            allowed = "opponents and partners were" if mixed else "opponents were"
+            if mixed and any(row.faults for row in rows):
+                allowed += ", and for who forfeited"
+            yield (
+                f"{above.name} ranks above {below.name} with a lower score, because skill allows "
+                f"for how strong each one's {allowed}."
+            )
+            return
 
 
-def _thin_evidence(rows: Sequence[Row]) -> Iterator[str]:
-    if names := [row.name for row in rows if not row.games]:
+def _forfeits(rows: Sequence[Row], mixed: bool) -> Iterator[str]:
+    offenders = sorted((row for row in rows if row.faults), key=lambda row: -row.faults)
+    if offenders:
+        yield (
+            f"{_listed([row.name for row in offenders])} forfeited "
+            f"{_counted(sum(row.faults for row in rows), 'game')}. "
+            "A forfeit is rated as a loss for the offender alone."
+        )
+    if names := [row.name for row in offenders if row.faults > _MANY_FORFEITS * row.games]:
+        effect = "That is enough to move the ranks: mend the cause before you rely on them."
+        if mixed:
+            effect = (
+                "A bot that forfeits when it is losing spares its partners those losses, so every "
+                "skill here may be further off than its interval says."
+            )
+        their = "its" if len(names) == 1 else "their"
+        yield f"{_listed(names)} forfeited over a tenth of {their} games. {effect}"
+
+
+def _thin_evidence(rows: Sequence[Row], absent: Collection[str]) -> Iterator[str]:
+    if names := [row.name for row in rows if not row.games and row.name not in absent]:
         yield f"No games yet for {_listed(names)}."
     if names := [row.name for row in rows if 0 < row.games == row.wins]:
         yield f"{_listed(names)} won every game, so the true skill may be far above the interval."

@@ -1,22 +1,26 @@
 """A league's standings, from its games. docs/statistics.md gives the methods."""
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
 from grabuge_arena.ratings.bot_state import Absent, BotState
+from grabuge_arena.ratings.comparisons import (
+    Lead,
+    Unsettled,
+    compare_neighbours,
+    elo_lead,
+    head_to_head,
+    inseparable_pairs,
+    standard_gaps,
+)
 from grabuge_arena.ratings.fit import fit_skills, swap_factor
 from grabuge_arena.ratings.notes import write_notes
 from grabuge_arena.ratings.partnerships import Partnership, partnership_effects
+from grabuge_arena.ratings.ranks import RankedBy
 from grabuge_arena.ratings.rated_game import RatedGame
-from grabuge_arena.ratings.rows import (
-    Row,
-    Unsettled,
-    compare_neighbours,
-    head_to_head,
-    inseparable_pairs,
-    ranked_rows,
-)
+from grabuge_arena.ratings.rows import Row, make_rows
 from grabuge_arena.ratings.tally import History, Score, Tally
 
 
@@ -25,8 +29,12 @@ class Standings:
     """Everything that the terminal, the JSON and the report say of who is stronger."""
 
     games: int
-    rows: tuple[Row, ...]  # best first
-    unsettled: tuple[Unsettled, ...]
+    # The same bots in two orders. In each, `chance_above_next` is about the next of that order.
+    rows: tuple[Row, ...]  # by rating, for JSON and CSV
+    ranked: tuple[Row, ...]  # by rank, for people. Bots without games come last.
+    ranked_by: RankedBy
+    lead: Lead | None  # when just two bots have played
+    unsettled: tuple[Unsettled, ...]  # neighbours by rank
     inseparable: tuple[tuple[str, str], ...]  # pairs that no number of deals would tell apart
     head_to_head: Mapping[tuple[str, str], Score]  # both ways round, for bots that have met
     partnerships: tuple[Partnership, ...]  # best first
@@ -37,13 +45,14 @@ class Standings:
     absent: tuple[Absent, ...]
 
     def to_dict(self) -> dict[str, Any]:
-        """The JSON object. The fields of `Row` and `Partnership` are its keys, for ever."""
+        """The JSON object. The fields of `Row`, `Partnership` and `Lead` are its keys."""
         return {
             "games": self.games,
             "standings": [asdict(row) for row in self.rows],
             "partnerships": [asdict(each) | {"bots": [*each.bots]} for each in self.partnerships],
             "notes": list(self.notes),
             "absent": [{"name": each.name, "cause": each.cause} for each in self.absent],
+            "lead": asdict(self.lead) if self.lead else None,
         }
 
 
@@ -58,15 +67,31 @@ def compute_standings(
     tally = Tally(sorted(names), games)
     matches, forfeits = tally.counts()
     fit = fit_skills(len(names), matches, forfeits)
-    ranked = ranked_rows(tally, fit, states or {})
-    inseparable = inseparable_pairs(ranked, tally, fit)
-    rows, unsettled = compare_neighbours(ranked, tally, fit, inseparable)
+    gaps = standard_gaps(tally, fit)
+    rows, ranked_by = make_rows(tally, fit, gaps, states or {})
+    # The sorts are stable, so bots that tie stay in order of name.
+    by_rating = sorted(rows, key=lambda row: -row.rating)
+    by_rank = sorted(rows, key=lambda row: row.rank or math.inf)
+    ranked, unsettled = compare_neighbours(by_rank, tally, fit, gaps)
     partnerships, no_partnerships = partnership_effects(len(names), matches)
-    factor = swap_factor(matches)
-    sides = {side for match in matches for side in match.sides}
+    inseparable = inseparable_pairs(ranked, tally, gaps)
+    lead, factor = elo_lead(ranked, tally), swap_factor(matches)
+    notes = write_notes(
+        ranked,
+        sides={side for match in matches for side in match.sides},
+        absent={each.name for each in absent},
+        lead=lead,
+        unsettled=unsettled,
+        inseparable=inseparable,
+        no_partnerships=no_partnerships,
+        swap_factor=factor,
+    )
     return Standings(
         games=tally.games,
-        rows=rows,
+        rows=compare_neighbours(by_rating, tally, fit, gaps)[0],
+        ranked=ranked,
+        ranked_by=ranked_by,
+        lead=lead,
         unsettled=unsettled,
         inseparable=inseparable,
         head_to_head=head_to_head(tally),
@@ -74,6 +99,6 @@ def compute_standings(
         no_partnerships=no_partnerships,
         history=tally.history(),
         swap_factor=factor,
-        notes=write_notes(rows, sides, unsettled, inseparable, no_partnerships, factor),
+        notes=notes,
         absent=tuple(sorted(absent)),
     )

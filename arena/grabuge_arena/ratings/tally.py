@@ -74,6 +74,7 @@ class Tally:
         self.matches: dict[tuple[Side, Side], MatchTally] = {}
         self.forfeits: dict[tuple[str, Side], Forfeits] = {}
         self.games = 0
+        self.deals = [0, 0, 0, 0, 0]  # as in a match, but over all of them, and with forfeits
         self._snapshots: list[tuple[int, list[float], list[float]]] = []
         self._stride = 1
         self._count(outcomes)
@@ -125,6 +126,8 @@ class Tally:
             if match is None:
                 match = matches[sides] = MatchTally(sides, self._weights(*sides))
             score = 1 if winner is None else 2 if winner == first else 0
+            if deal == last_deal:
+                self.deals[score + last_score] += 1
             if offender is None:
                 forfeits = None
                 rate(match.weights, score)

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from grabuge_arena.ratings.partnerships import Partnership
+from grabuge_arena.ratings.ranks import RANKING_RULES
 from grabuge_arena.ratings.skill import MU
 from grabuge_arena.ratings.standings import Standings
 from grabuge_arena.report.axis import Axis
@@ -63,7 +64,7 @@ def _remove_drafts(report: Path) -> None:
 
 
 def _report_page(results: Results, standings: Standings) -> bytes:
-    rows = standings.rows
+    rows = standings.ranked
     ranks = {row.name: rank for rank, row in enumerate(rows)}
     choice = choose_games(results, ranks)
     partnerships = _notable(standings.partnerships)
@@ -72,6 +73,7 @@ def _report_page(results: Results, standings: Standings) -> bytes:
     ends = [end for row in rows for end in (row.skill_low, row.skill_high) if end is not None]
     data = {
         "bots": list(ranks),
+        "places": [row.rank for row in rows],
         "history": _history(standings),
         "opponents": _opponents(standings, ranks) if len(played) > MOST_IN_GRID else None,
         "games": [
@@ -90,7 +92,7 @@ def _report_page(results: Results, standings: Standings) -> bytes:
         scheduled=scheduled_games(results),
         standings=standings,
         played=played,
-        ranks=ranks,
+        ranking_rule=RANKING_RULES[standings.ranked_by],
         unsettled={pair.above for pair in standings.unsettled},
         mean=MU,
         skill_axis=Axis([MU, *ends]),
@@ -111,7 +113,7 @@ def _report_page(results: Results, standings: Standings) -> bytes:
 def _history(standings: Standings) -> dict[str, Any]:
     """Ratings in hundredths, which are shorter to write."""
     history = standings.history
-    pairs = (zip(history.mu[x.name], history.sigma[x.name], strict=True) for x in standings.rows)
+    pairs = (zip(history.mu[x.name], history.sigma[x.name], strict=True) for x in standings.ranked)
     ratings = [[round(100 * (mu - 3 * sigma)) for mu, sigma in points] for points in pairs]
     return {"games": history.games, "ratings": ratings}
 
@@ -135,7 +137,7 @@ def _notable(partnerships: tuple[Partnership, ...]) -> list[Partnership]:
 
 def _conduct(results: Results, standings: Standings, choice: Choice) -> list[Conduct]:
     uses, conduct = results.time_use(), []
-    for row in standings.rows:
+    for row in standings.ranked:
         faults = [(kind, count) for kind in FAULTS if (count := choice.faults[row.name, kind])]
         if (use := uses.get(row.name)) and use.turns:
             scale = 1000 / use.turns

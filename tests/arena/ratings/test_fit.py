@@ -75,7 +75,7 @@ def test_the_promised_deals_settle_a_close_pair():
         return compute_standings("ab", match("a", "b", WW=3 * tens, WL=5 * tens, LL=2 * tens))
 
     (close,) = after(5).unsettled
-    assert f"about {close.more_deals} more deals a match" in after(5).notes[0]
+    assert f"About {close.more_deals} more deals a match" in after(5).notes[1]
     needed = 5 + close.more_deals / 10
     assert after(int(needed * 0.85)).unsettled
     assert not after(int(needed * 1.15)).unsettled
@@ -88,10 +88,12 @@ def test_level_bots_get_no_guess_at_the_deals_needed():
     assert standings.swap_factor is None
 
 
-def test_a_rating_that_the_fit_contradicts_is_pointed_out():
+def test_people_get_the_order_of_the_fit_and_scripts_that_of_the_rating():
     standings = compute_standings("ab", match("a", "b", WW=60) + match("a", "b", LL=20))
     assert [row.name for row in standings.rows] == ["b", "a"]
-    assert standings.notes[0].startswith("a is very likely stronger than b")
+    assert [(row.name, row.rank) for row in standings.ranked] == [("a", 1), ("b", 2)]
+    assert standings.rows[0].chance_above_next < 0.001
+    assert standings.ranked[0].chance_above_next > 0.999
 
 
 def test_bots_that_only_play_as_partners_cannot_be_separated():
@@ -132,3 +134,5 @@ def test_a_hopeless_partner_is_named_as_the_cause_of_wide_intervals():
 def test_the_swap_factor_compares_a_deal_with_two_unrelated_games(deals, factor):
     standings = compute_standings("ab", match("a", "b", **deals))
     assert standings.swap_factor == pytest.approx(factor, rel=0.01)
+    assert any("2.0 times as many games" in note for note in standings.notes) == (factor == 2)
+    assert any("sides swapped" in note for note in standings.notes) == (factor == 2)

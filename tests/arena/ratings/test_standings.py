@@ -1,4 +1,5 @@
 import json
+import math
 import tracemalloc
 
 import pytest
@@ -8,6 +9,7 @@ from hypothesis import strategies as st
 from grabuge_arena.ratings.bot_state import Absent, BotState
 from grabuge_arena.ratings.estimates import estimate_skills
 from grabuge_arena.ratings.rated_game import RatedGame
+from grabuge_arena.ratings.sprt import elo_interval
 from grabuge_arena.ratings.standings import compute_standings
 from grabuge_arena.ratings.tally import HISTORY_POINTS
 from grabuge_protocol import GrabugeError
@@ -85,10 +87,10 @@ def test_the_json_keys_are_these():
     games = simulated(dict.fromkeys("abcde", 0), mixed("abcde"), 5)
     document = compute_standings("abcde", games).to_dict()
     assert json.loads(json.dumps(document)) == document
-    assert list(document) == ["games", "standings", "partnerships", "notes", "absent"]
+    assert list(document) == ["games", "standings", "partnerships", "notes", "absent", "lead"]
     assert " ".join(document["standings"][0]) == (
         "name mu sigma rating games wins draws losses faults "
-        "skill skill_low skill_high chance_above_next version status"
+        "skill skill_low skill_high chance_above_next version status rank rank_low rank_high score"
     )
     assert " ".join(document["partnerships"][0]) == "bots games effect low high stands_out"
 
@@ -99,6 +101,48 @@ def test_the_json_gives_versions_statuses_and_absent_bots():
     document = compute_standings("ab", match("a", "b", WW=3), states, absent).to_dict()
     assert [(x["version"], x["status"]) for x in document["standings"]] == [(1, "ok"), (3, "stale")]
     assert document["absent"] == [{"name": "c", "cause": "make failed:\nno rule"}]
+
+
+def test_a_status_is_explained_and_a_cause_stays_out_of_the_notes():
+    states = {"a": BotState(2, "benched"), "b": BotState(1, "stale")}
+    absent = [Absent("c", "/home/c/run: not found", "it doesn't start")]
+    standings = compute_standings("abc", match("a", "b", WW=3), states, absent)
+    assert [row.marks for row in standings.ranked] == [["v2", "benched"], ["v1", "stale"], []]
+    assert standings.notes[0].startswith("b is stale: the newest files don't build or start")
+    assert standings.notes[1].startswith("a was benched")
+    assert not any("/home" in note or "No games yet" in note for note in standings.notes)
+
+
+@pytest.mark.parametrize(("forfeits", "noted"), [(2, False), (3, True)])
+def test_forfeits_in_over_a_tenth_of_a_bots_games_get_a_note(forfeits, noted):
+    games = match("ab", "cd", WL=10)
+    games[: 2 * forfeits : 2] = [x._replace(offender=1) for x in games[: 2 * forfeits : 2]]
+    notes = compute_standings("abcd", games).notes
+    assert any(note.startswith("c forfeited over a tenth") for note in notes) == noted
+
+
+@pytest.mark.parametrize(("better", "worse"), ["ab", "ba"])
+def test_two_bots_alone_get_the_elo_that_sprt_would_give(better, worse):
+    games = match(better, worse, WW=30, WL=15, LL=5)
+    lost = games.index(next(game for game in games if game.seats[game.winner] == worse))
+    games[lost] = games[lost]._replace(offender=1 - games[lost].winner)
+    standings = compute_standings("abc", games)
+    elo, low, high = elo_interval([5, 0, 15, 0, 30])
+    assert elo == pytest.approx(400 * math.log10(3))
+    assert standings.to_dict()["lead"] == {
+        "name": better,
+        "over": worse,
+        "elo": elo,
+        "elo_low": low,
+        "elo_high": high,
+    }
+    assert standings.notes[0].startswith(f"{better} is +191 Elo against {worse} (95% interval: +")
+
+
+def test_there_is_no_elo_for_three_bots_and_no_figure_for_a_perfect_score():
+    sweep = match("a", "b", WW=50)
+    assert compute_standings("abc", sweep + match("a", "c", WL=1)).lead is None
+    assert "too high to turn into Elo" in compute_standings("ab", sweep).notes[0]
 
 
 def test_skills_alone_are_those_of_the_standings():
@@ -168,4 +212,6 @@ def test_any_results_give_finite_and_consistent_standings(games):
         played = sum(row.name in game.seats for game in games)
         assert row.games == row.wins + row.draws + row.losses == played
         assert not played or -100 < row.skill_low <= row.skill <= row.skill_high < 150
+        assert not played or 1 <= row.rank_low <= row.rank <= row.rank_high <= 6
+        assert (row.rank is None) == (row.score is None) == (not played)
     assert bool(standings.partnerships) != bool(standings.no_partnerships)

@@ -2,6 +2,11 @@
 
 import pytest
 
+from grabuge_arena import Results
+from grabuge_arena.ratings.bot_state import Absent, BotState
+from grabuge_arena.ratings.rated_game import RatedGame
+from grabuge_arena.ratings.standings import compute_standings
+from grabuge_arena.report.league import write_report
 from grabuge_protocol import Game
 from grabuge_protocol.record.reader import read_record
 from grabuge_protocol.record.replay import steps
@@ -18,15 +23,22 @@ def record_of(played, game_id):
     return read_record(text.encode())
 
 
+def by_rank(played):
+    return sorted(played.standings["standings"], key=lambda row: (row["rank"], row["name"]))
+
+
 def listed(page):
     return set(page.eval_on_selector_all("#game-rows tr", "rows => rows.map((x) => x.dataset.id)"))
 
 
 def test_the_standings_are_those_of_the_json(visit, played):
-    page, rows = visit(played.report), played.standings["standings"]
+    page, rows = visit(played.report), by_rank(played)
     assert page.locator("#standings tbody th").all_inner_texts() == [row["name"] for row in rows]
     assert page.locator(".rating").all_inner_texts() == [f"{row['rating']:.2f}" for row in rows]
-    assert page.locator(".notes li").all_inner_texts() == played.standings["notes"]
+    assert page.locator(".skill").all_inner_texts() == [f"{row['skill']:.2f}" for row in rows]
+    assert page.locator(".score").all_inner_texts() == [f"{row['score']:.1%}" for row in rows]
+    assert page.locator("#standings td.rank").all_inner_texts() == [str(x["rank"]) for x in rows]
+    assert page.locator("#notes li").all_inner_texts() == played.standings["notes"]
     last_readings = [float(text) for text in page.locator(".reading b").all_inner_texts()]
     assert last_readings == pytest.approx([row["rating"] for row in rows], abs=0.06)
     assert page.locator("#partnerships tbody tr").count() == len(played.standings["partnerships"])
@@ -45,7 +57,7 @@ def test_an_interval_is_drawn_on_the_scale_above_it(visit, played):
              (end) => line.ownerSVGElement.getBoundingClientRect().x + end.baseVal.value))""",
     )
     read = [low + (high - low) * (end - left) / (right - left) for end in ends]
-    rows = played.standings["standings"]
+    rows = by_rank(played)
     wanted = [row[end] for row in rows for end in ("skill_low", "skill_high")]
     assert read == pytest.approx(wanted, abs=0.1)
 
@@ -115,7 +127,7 @@ def test_the_list_filters_by_bot_result_and_id(visit, played):
     assert listed(page) == {game["id"] for game in games}
     page.select_option("#filter-result", "forfeit")
     assert listed(page) == {game["id"] for game in games if game["offender"] is not None}
-    names = [row["name"] for row in played.standings["standings"]]
+    names = [row["name"] for row in by_rank(played)]
     page.select_option("#filter-bot", str(names.index("book")))
     assert listed(page) == set()
     page.select_option("#filter-result", "won")
@@ -151,6 +163,19 @@ def test_a_large_league_shows_one_bot_at_a_time(visit, tmp_path):
     assert set(page.locator("#opponents th").all_inner_texts()) == {"bot6", "bot8"}
     page.select_option("#history select", "29")
     assert page.locator(".reading").count() == 9
+
+
+def test_statuses_are_marked_and_an_absent_bots_cause_is_not_published(visit, tmp_path):
+    record = (RECORDS / "two-players.txt").read_bytes()
+    results = Results.open(make_store(tmp_path, ["one", "two"], 2, record))
+    games = [RatedGame(x.deal, x.seats, x.winner, x.offender) for x in results.games()]
+    absent = [Absent(MARKUP, "/home/ann/secret: not found", "it doesn't start")]
+    states = {"one": BotState(3, "stale")}
+    write_report(results, compute_standings(["one", "two"], games, states, absent))
+    page = visit(results.folder.report)
+    assert page.locator("#standings .tag").all_inner_texts() == ["v3", "stale"]
+    assert page.inner_text("#never-played") == f"{MARKUP}: it doesn't start"
+    assert "secret" not in results.folder.report.read_text("utf-8")
 
 
 def test_a_league_without_games_says_so(visit, tmp_path):

@@ -7,6 +7,7 @@ from markdown_it import MarkdownIt
 from rich.cells import cell_len
 from rich.console import Console
 
+from grabuge_arena.ratings.bot_state import Absent, BotState
 from grabuge_arena.ratings.standings import compute_standings
 from grabuge_cli.draw.csv import csv_cell
 from grabuge_cli.draw.standings import print_standings, standings_csv, standings_markdown
@@ -42,31 +43,49 @@ def test_a_small_league_is_shown_whole():
     games = match(["book"], ["greedy"], WW=30, WL=15, LL=5)
     standings = compute_standings(["book", "greedy"], games)
     book = standings.rows[0]
-    lines = [" ".join(line.split()) for line in printed(standings).splitlines()]
+    lines = [" ".join(line.split()) for line in printed(standings, 90).splitlines()]
     assert lines[:3] == [
         "Standings after 100 games",
-        "# bot rating mu sigma skill (95%) >next games W-D-L",
-        f"1 book {book.rating:.2f} {book.mu:.2f} {book.sigma:.2f} "
-        f"{book.skill:.2f} ±{book.skill_high - book.skill:.2f} >99% 100 75-0-25",
+        "# bot skill score ranks >next games W-D-L rating mu sigma",
+        f"1 book {book.skill:.2f} ±{book.skill_high - book.skill:.2f} 75.0% 1 >99% 100 75-0-25 "
+        f"{book.rating:.2f} {book.mu:.2f} {book.sigma:.2f}",
     ]
-    assert lines[-3:] == ["# bot 1 2", "1 book - 75", "2 greedy 25 -"]
+    grid = lines.index("# bot 1 2")
+    assert lines[grid + 1 : grid + 3] == ["1 book - 75", "2 greedy 25 -"]
 
 
-def test_large_numbers_and_long_names_fit_80_columns_uncut():
+def test_people_read_the_order_of_rank_and_the_csv_keeps_that_of_rating():
+    standings = compute_standings("ab", match("a", "b", WW=60) + match("a", "b", LL=20))
+    assert printed(standings).splitlines()[2].split()[:2] == ["1", "a"]
+    assert standings_markdown(standings).splitlines()[2].startswith("| 1 | a |")
+    assert standings_csv(standings).splitlines()[1].startswith("b,")
+
+
+@pytest.mark.parametrize("draw", [lambda x: printed(x, 200), standings_markdown])
+def test_statuses_versions_and_absent_bots_are_shown(draw):
+    states = {"a": BotState(3, "stale"), "b": BotState(1, "benched")}
+    absent = [Absent("c", "make failed\nits log", "it doesn't build")]
+    text = draw(compute_standings("ab", match("a", "b", WW=3), states, absent))
+    for part in "a (v3, stale)", "b (benched)", "v3: version 3", "a is stale", "- c: make failed\n":
+        assert part in text
+    assert "its log" not in text
+
+
+def test_large_numbers_and_long_names_fit_100_columns_uncut():
     standings = level(["x" * 60, "猫" * 30])
     big = {"games": 20_000_000, "wins": 12_345_678, "draws": 54_321, "losses": 7_600_001}
-    rows = tuple(replace(row, rating=-12.34, faults=98_765, **big) for row in standings.rows)
-    text = printed(replace(standings, rows=rows, notes=()))
-    assert max(map(cell_len, text.splitlines())) <= 80
-    for number in "-12.34", "12345678-54321-7600001", "98765":
+    rows = tuple(replace(row, faults=98_765, **big) for row in standings.ranked)
+    text = printed(replace(standings, ranked=rows, notes=()), 100)
+    assert max(map(cell_len, text.splitlines())) <= 100
+    for number in "12345678-54321-7600001", "98765":
         assert text.count(number) == 2
-    assert text.split("rating: ")[0].count("猫") == 30
+    assert text.split("skill: ")[0].count("猫") == 30
 
 
 @pytest.mark.parametrize("width", [10, 30, 50])
-def test_a_narrow_terminal_keeps_the_ratings(width):
+def test_a_narrow_terminal_keeps_the_scores(width):
     standings = level(["a", "b"])
-    assert all(f"{row.rating:.2f}" in printed(standings, width) for row in standings.rows)
+    assert all(f"{row.score:.1%}" in printed(standings, width) for row in standings.rows)
 
 
 def test_an_ascii_terminal_gets_only_ascii():
@@ -94,13 +113,13 @@ def test_an_empty_league_can_be_shown_in_every_form():
     standings = compute_standings(["a"], [])
     assert "No games have been played yet." in printed(standings)
     assert "No games have been played yet." in standings_markdown(standings)
-    assert standings_csv(standings).endswith(",0,0,0,0,0,,,,,1,ok\n")
+    assert standings_csv(standings).endswith(",0,0,0,0,0,,,,,1,ok,,,,\n")
 
 
 @pytest.mark.parametrize("name", HOSTILE)
 def test_a_name_stays_text_in_the_terminal_and_in_markdown(name):
     standings = compute_standings([name, "z"], match([name], ["z"], WW=1))
-    assert printed(standings, 200).count(name) == 4  # two tables and two notes
+    assert printed(standings, 200).count(name) == 5  # two tables and three notes
     tokens = MarkdownIt("js-default", {"html": True}).parse(standings_markdown(standings))
     pieces = [piece for token in tokens for piece in token.children or ()]
     assert {piece.type for piece in pieces} == {"text"}

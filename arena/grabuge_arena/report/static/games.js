@@ -1,6 +1,6 @@
 // The list of games, and following links to them.
 
-function startGames({ bots, games: rows, evidence, command }) {
+function startGames({ bots, places, games: rows, evidence, command }) {
   const stored = [...document.querySelectorAll("script[data-game]")];
   const replays = new Map(stored.map((node) => [node.dataset.game, node]));
   const games = rows.map(([id, ranks, winner, reason, offender, magazines, turns]) => {
@@ -90,7 +90,7 @@ function startGames({ bots, games: rows, evidence, command }) {
     return true;
   }
 
-  bot.append(new Option("Any", ""), ...botOptions(bots));
+  bot.append(new Option("Any", ""), ...botOptions(bots, places));
   replayable.checked = replays.size > 0;
   for (const filter of [bot, result, search, replayable]) filter.oninput = list;
   byId("game-rows").onclick = ({ target }) => {

@@ -11,7 +11,7 @@ function roundTicks(low, high, most) {
   return ticks;
 }
 
-function startHistory({ bots, history: { games, ratings } }) {
+function startHistory({ bots, places, history: { games, ratings } }) {
   const chart = byId("history-chart");
   const last = games.length - 1;
   const series = ratings.map((points) => points.map((hundredths) => hundredths / 100));
@@ -56,7 +56,7 @@ function startHistory({ bots, history: { games, ratings } }) {
 
   byId("history-legend").append(readings);
   if (bots.length > COLOURS) {
-    const menu = html("select", {}, new Option("None", ""), ...botOptions(bots).slice(COLOURS));
+    const menu = html("select", {}, new Option("None", ""), ...botOptions(bots, places).slice(COLOURS));
     menu.onchange = () => {
       named.splice(COLOURS, 1, ...(menu.value ? [Number(menu.value)] : []));
       draw();
