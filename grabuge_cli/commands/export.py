@@ -103,9 +103,11 @@ def _write_decisions(games: Iterable[list[Decision]], form: str) -> None:
         for decisions in games:
             writer.writerows(map(_decision_cells, decisions))
     else:
-        encode = json.JSONEncoder(check_circular=False).encode
-        for decisions in games:
-            sys.stdout.write("".join([f"{encode(each._asdict())}\n" for each in decisions]))
+        for decisions in filter(None, games):
+            # One call for a game takes half the time of one for each line. Inside a string,
+            # a quote has a backslash before it, so only the list's own commas are replaced.
+            listed = json.dumps([each._asdict() for each in decisions], check_circular=False)
+            print(listed[1:-1].replace('}, {"game": ', '}\n{"game": '))
 
 
 def _decision_cells(decision: Decision) -> Iterator[str]:

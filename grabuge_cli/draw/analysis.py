@@ -46,6 +46,9 @@ def show_figures(bots: Sequence[BotAnalysis]) -> None:
 def show_moments(bots: Sequence[BotAnalysis], export: str, *, one_bot: bool) -> None:
     """One bot's moments, or each bot's gravest. `export` starts the command that gives a game."""
     moments = [each for bot in bots for each in (bot.moments if one_bot else bot.moments[:1])]
+    if not any(bot.counts["games"] for bot in bots):
+        show("\nThere is no game to look at yet: `grabuge-arena run` plays them.")
+        return
     if not moments:
         show("\nNo moment was found: no route missed, and none left needlessly.")
         return

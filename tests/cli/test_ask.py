@@ -101,6 +101,7 @@ def test_every_position_of_a_real_wire_is_taken_with_its_rules(players, discard)
     ("old", "new", "cause"),
     [
         ("position", "postion", 'is not a line that starts with "position"'),
+        ("position", "grabuge-record", "this is a record"),
         ("position", "{", 'is not a JSON object with a "position" line'),
         (" idle 0", "", 'has no "idle"'),
         ("idle 0", "idle 0 hand 5Q", 'has "hand" twice'),

@@ -39,6 +39,7 @@ class Search:
 
     def __init__(self, nodes: int) -> None:
         self.nodes = nodes
+        self._table_routes: dict[tuple[str, tuple[str, ...], str], bool] = {}
 
     def route(self, view: View) -> Line | None:
         """The moves of a route for the seat, from its hand and its team's table piles.
@@ -52,18 +53,14 @@ class Search:
 
     def has_table_route(self, view: View, team: int) -> bool:
         """Whether `team` has a route whatever its hands hold."""
-        start = _Cards("", view.centre, _piles(view, team))
-        return self._route(start, view.magazines[team].top) is not None
+        return self._has_table_route(view.centre, _piles(view, team), view.magazines[team].top)
 
     def safe_stop(self, view: View) -> Line | None:
         """The fewest plays, maybe none, that make a safe stop and show the seat no new card."""
         their_card, their_piles = view.magazines[1 - view.team].top, _piles(view, 1 - view.team)
-        verdicts: dict[str, bool] = {}
 
         def is_safe(centre: str) -> bool:
-            if centre not in verdicts:
-                verdicts[centre] = self._route(_Cards("", centre, their_piles), their_card) is None
-            return verdicts[centre]
+            return not self._has_table_route(centre, their_piles, their_card)
 
         start = _Cards(view.hand, view.centre, _piles(view, view.team))
         if is_safe(start.centre):
@@ -91,10 +88,20 @@ class Search:
                     queue.append((after, longer))
         return None
 
+    def _has_table_route(self, centre: str, piles: tuple[str, ...], card: str) -> bool:
+        """The answer is kept, since each request of a turn leads to much the same centres."""
+        key = centre, piles, card
+        if key not in self._table_routes:
+            self._table_routes[key] = self._route(_Cards("", centre, piles), card) is not None
+        return self._table_routes[key]
+
     def _route(self, start: _Cards, card: str) -> tuple[_Play, ...] | None:
         """Depth first, so the line may hold plays that it doesn't need."""
-        if not _has_every_step(start, card):
+        steps, held = _steps(start.centre, card), start.hand + "".join(start.piles)
+        if not all(step in held for step in steps):
             return None
+        if (straight := _straight_route(start, steps)) is not None:
+            return straight
         stack: list[tuple[_Cards, tuple[_Play, ...]]] = [(start, ())]
         seen = {start}
         while stack:
@@ -119,13 +126,28 @@ def _piles(view: View, team: int) -> tuple[str, ...]:
     return sum(view.tables[team::2], ())
 
 
-def _has_every_step(cards: _Cards, card: str) -> bool:
-    """Whether each rank between the centre and `card` is there at all, however deep it lies."""
-    held = cards.hand + "".join(cards.piles)
-    while (card := BELOW[card]) not in cards.centre:
-        if card not in held:
-            return False
-    return True
+def _steps(centre: str, goal: str) -> str:
+    """The ranks that any route must play before `goal`, from the nearest that the centre takes."""
+    steps = ""
+    while (goal := BELOW[goal]) not in centre:
+        steps = goal + steps
+    return steps
+
+
+def _straight_route(cards: _Cards, steps: str) -> tuple[_Play, ...] | None:
+    """The steps and nothing else, if the first card to hand serves for each. Most routes are so."""
+    tops, piles, line = [pile[-1:] for pile in cards.piles], list(cards.piles), []
+    for card in steps:
+        if card in tops:
+            index = tops.index(card)
+            piles[index] = piles[index][:-1]
+            tops[index] = piles[index][-1:]
+            line.append((card, index))
+        elif card in cards.hand:
+            line.append((card, _HAND))
+        else:
+            return None
+    return tuple(line)
 
 
 def _plays(cards: _Cards) -> list[_Play]:

@@ -11,6 +11,7 @@ from grabuge_bots.kit.hidden import check_position
 from grabuge_protocol import RANKS, Game, GrabugeError, Rules, View, parse_position
 from grabuge_protocol.game.cards import centre_cards
 from grabuge_protocol.game.rules import TABLE_SIZES
+from grabuge_protocol.record.writer import MAGIC
 from grabuge_protocol.text import quoted
 from grabuge_protocol.wire.messages import pairs, parse_newgame
 
@@ -65,6 +66,10 @@ def read_positions(
             elif word == "position":
                 found = True
                 yield Question(where, line, _game_at(line, rules, fixed))
+            elif word == MAGIC:
+                raise GrabugeError(
+                    "this is a record: `grabuge replay --position` prints its positions"
+                )
             elif word not in _SKIPPED and not word.startswith("#"):
                 raise GrabugeError(f'{quoted(line)} is not a line that starts with "position"')
         except GrabugeError as error:

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from grabuge_protocol.game.state import Game
 from grabuge_protocol.wire.messages import game_over_for
-from grabuge_protocol.wire.session import Session
+from grabuge_protocol.wire.request import RequestWriter
 
 if TYPE_CHECKING:
     from grabuge_protocol.record.model import Record
@@ -28,7 +28,9 @@ class Decision(NamedTuple):
 
 def list_decisions(record: "Record") -> list[Decision]:
     """Play the record again, and read each request off the wire."""
-    session = Session(Game(record.rules, record.seed), record.clock.inc)
+    game = Game(record.rules, record.seed)
+    request = RequestWriter(game, record.clock.inc).request
+    names = [seat.name for seat in record.seats]
     even, odd = record.result.magazines
     endings = [
         (game_over_for(record.result, team).result, margin)
@@ -36,15 +38,15 @@ def list_decisions(record: "Record") -> list[Decision]:
     ]
     decisions, made = [], 0
     for _, seat, time, moves, info, say in record.replies:
-        *_, position, legal, _go = session.request(time).decode().splitlines()
+        position, legal = request(time).decode().split("\n")[-4:-2]  # "go" follows them.
         decisions.append(
             Decision(
                 record.id,
                 made,
                 seat,
-                record.seats[seat].name,
+                names[seat],
                 position,
-                legal.split()[1:],
+                legal.removeprefix("legal ").split(" "),
                 list(moves),
                 list(info),
                 time,
@@ -52,8 +54,8 @@ def list_decisions(record: "Record") -> list[Decision]:
             )
         )
         if say is not None:
-            session.say(say)
-        if moves:
-            session.play(moves)
+            game.say()
+        for move in moves:
+            game.apply(move)
         made += len(moves)
     return decisions

@@ -78,7 +78,7 @@ def test_routes_to_a_seven(hand, centre, piles, route):
 
 
 def test_a_search_that_runs_out_of_nodes_gives_no_answer():
-    view = at("hand A2345 magazines 6:9,Q:9").view()
+    view = at(f"hand K centre 4Q magazines 7:9,Q:9 tables 65K/-/-/-,{EMPTY}", players=2).view()
     with pytest.raises(OutOfNodesError):
-        Search(4).route(view)
-    assert Search(5).route(view)
+        Search(2).route(view)
+    assert Search(PLENTY).route(view)
