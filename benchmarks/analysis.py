@@ -41,8 +41,7 @@ def measure(league: Path) -> str:
     return (
         f"analyse {1000 * median(each.cpu for each in analyses) / games:.1f} ms a game,"
         f" {undecided} of {turns:,} turns undecided;"
-        f" export {requests / median(each.cpu for each in exports):,.0f} decisions a second,"
-        f" in {max(each.peak for each in exports):.0f} MiB;"
+        f" export {requests / median(each.cpu for each in exports):,.0f} decisions a second;"
         f" a report's moments {median(marking_seconds(league) for _ in range(ROUNDS)):.2f} s"
     )
 

@@ -15,7 +15,7 @@ from grabuge_protocol import GrabugeError
 _Item = TypeVar("_Item")
 _Value = TypeVar("_Value")
 
-_BATCH = 16
+_BATCH = 4  # few, since Ctrl-C waits for the batches that are under way
 
 
 def map_in_processes(
