@@ -16,7 +16,7 @@ PICTURE = Path(__file__).with_name("report.png")
 LEAGUE = """\
 name: The built-in bots
 partners: same
-deals: 50
+deals: 15
 seed: 1
 bots: [greedy, book, planner, expert]
 """
