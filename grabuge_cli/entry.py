@@ -34,6 +34,7 @@ _KEYWORDS = (
     "max_deals",
     "out",
     "partner",
+    "redo",
     "replace",
     "scheduler",
 )

@@ -127,6 +127,8 @@ grabuge-arena run:
   --gauntlet: [optional, takes a value, repeats]
   --fresh: [optional, switch]
   --replace: [optional, takes a value, repeats]
+  --redo: [optional, takes a value, repeats]
+  --follow: [optional, switch]
   -v: [optional, switch]
   --verbose: [optional, switch]
   --help: [optional, switch]
@@ -169,6 +171,7 @@ grabuge-arena standings:
   --format: [optional, takes a value, choice table, choice csv, choice markdown, choice json, default table]
   --forfeits: [optional, switch]
   --bot: [optional, takes a value]
+  --at: [optional, takes a value]
   --help: [optional, switch]
 grabuge-bot:
   argument 1: [choice random, choice greedy, choice book, choice planner, choice expert]
@@ -184,7 +187,9 @@ grabuge_arena.Arena():
   fresh: [keyword, optional, default False]
   replace: [keyword, optional, default ()]
   gauntlet: [keyword, optional, default ()]
+  redo: [keyword, optional, default ()]
   _pairing: [keyword, optional, default None]
+  _following: [keyword, optional, default None]
 grabuge_arena.Arena.__enter__(): {}
 grabuge_arena.Arena.__exit__():
   '*': [position 1, optional]

@@ -13,10 +13,10 @@ from grabuge_arena.config.league import League, check_names
 from grabuge_arena.config.overrides import override_league
 from grabuge_arena.config.revisions import check_out_league
 from grabuge_arena.events import Event, FinishedGame, Logged, Misconduct, StartFailed, TimeUse
-from grabuge_arena.lineup import Lineup
+from grabuge_arena.lineup import Following, Lineup
 from grabuge_arena.pairing.interface import Pairing, Progress
 from grabuge_arena.pairing.round_robin import RoundRobin
-from grabuge_arena.plan import RunPlan, continued_settings, plan_run
+from grabuge_arena.plan import RunPlan, continued_settings, deals_to_redo, plan_run
 from grabuge_arena.referee.summary import Summary
 from grabuge_arena.result_queue import QueuedDeal, QueuedGame, ResultQueue
 from grabuge_arena.schedule import GameId, Job, redealt
@@ -55,7 +55,9 @@ class Arena:
         fresh: bool = False,
         replace: str | Iterable[str] = (),
         gauntlet: str | Iterable[str] = (),
+        redo: str | Iterable[str] = (),
         _pairing: Pairing | None = None,
+        _following: Following | None = None,
     ) -> None:
         if not isinstance(league, League):
             raise GrabugeError("an Arena takes a League: make one with League.load or from_dict")
@@ -68,6 +70,8 @@ class Arena:
         self._scheduler, self._insecure, self._fresh = scheduler, insecure, fresh
         self._replace = [replace] if isinstance(replace, str) else list(replace)
         check_names(self._replace, [bot.name for bot in league.bots], "replace", league.label)
+        self._redo = [redo] if isinstance(redo, str) else list(redo)
+        self._following = _following
         self._warned: set[tuple[str, str]] = set()  # each bot and kind of misconduct
         self._resources: ExitStack | None = None
         self._playing: weakref.ref[Generator[Summary, None, None]] | None = None
@@ -84,9 +88,12 @@ class Arena:
             log.debug(f"Locked {folder.path}")
             with read_store(None if self._fresh else folder.database) as earlier:
                 settings = continued_settings(league, self._pairing, earlier, folder.path)
-                self._lineup = lineup = Lineup(league, folder, earlier.catalog)
+                self._lineup = lineup = Lineup(league, folder, earlier.catalog, self._following)
                 lineup.prepare()
                 plan = None if lineup.refusal else self._plan(earlier, settings)
+                redone = (
+                    deals_to_redo(self._redo, plan, self._pairing.deals, earlier) if plan else {}
+                )
                 has_games = earlier.games.last_record() > 0
             if plan is None:
                 if has_games and self._pairing.command == "run":
@@ -104,12 +111,15 @@ class Arena:
                 lineup.chosen,
                 sides,
             )
+            for deal in redone:
+                self._store.games.redeal(*deal, "the organiser asked for it")
+                log.info(f"Deal {GameId(*deal, 0).deal} is set aside, and gets new cards")
             self._resources = stack.pop_all()
         self._config, self._versions = lineup.worker_config(), lineup.numbers
         self._matches, self._benching = plan.matches, Benching(plan.matches, self._config.bots)
-        self.total, self.missing = plan.games, plan.games - plan.stored
+        self.total, self.missing = plan.games, plan.games - plan.stored + sum(redone.values())
         self.skipped = {name: problem.cause for name, problem in lineup.broken.items()}
-        self._fresh, self._replace = False, []  # They are done, should it be entered again.
+        self._fresh, self._replace, self._redo = False, [], []  # in case it is entered again
         log.debug(f"{len(plan.matches):,} matches, {self.total:,} games, {plan.stored:,} stored")
         return self
 

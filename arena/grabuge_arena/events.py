@@ -39,7 +39,7 @@ class TimeUse(NamedTuple):
 
 
 class StartFailed(NamedTuple):
-    """A bot that could not be started. The rest of the job was left unplayed."""
+    """A bot that could not be started, or has been edited. The rest of the job is unplayed."""
 
     bot: str
     cause: str

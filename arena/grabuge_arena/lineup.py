@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Collection, Mapping
+from typing import NamedTuple
 
 from grabuge_arena.config.league import League
 from grabuge_arena.process.launcher import BotLauncher
@@ -11,6 +12,7 @@ from grabuge_arena.store.folder import ResultsFolder
 from grabuge_arena.versions.generated import listed
 from grabuge_arena.versions.numbering import BotHistory, Choice, choose_version
 from grabuge_arena.versions.prepare import (
+    NO_ENTRY,
     UNREADABLE,
     Prepared,
     Problem,
@@ -29,16 +31,31 @@ _GUESSABLE_SEED = 1 << 64
 _OUTLIVING = 1.5  # seconds for which bots may go on after a killed run was last seen
 
 
+class Following(NamedTuple):
+    """What a run that follows its hand-ins knows from watching them."""
+
+    unsettled: Collection[str]  # the bots whose files are still changing, which wait
+    known: dict[str, Problem | None]  # what became of each unchanged bot. The run adds the others
+
+
 class Lineup:
     """A league's bots, from what the store knows of them to the versions that play."""
 
-    def __init__(self, league: League, folder: ResultsFolder, catalog: Catalog) -> None:
-        self._league, self._folder = league, folder
+    def __init__(
+        self,
+        league: League,
+        folder: ResultsFolder,
+        catalog: Catalog,
+        following: Following | None = None,
+    ) -> None:
+        self._league, self._folder, self._following = league, folder, following
         self._layout = Layout(league.folder, folder.private(league), league.bots)
         stored = catalog.bots()
         self.histories = {bot.name: stored.get(bot.name, BotHistory()) for bot in league.bots}
         self.choices: dict[str, Choice] = {}  # for the bots that can play
-        self._unreadable = {name: stored.get(name, BotHistory()) for name in league.unreadable}
+        self._absent = {
+            x: stored.get(x, BotHistory()) for x in (*league.unreadable, *league.passed_over)
+        }
         self._prepared = Prepared()
         self._sandbox: Sandbox | None = None
         run = catalog.last_run()
@@ -58,11 +75,20 @@ class Lineup:
         self._sandbox = _checked_sandbox(league, self._folder)
         at_once = max(4, league.concurrency or usable_cores())
         at_once = min(at_once, pool_capacity(league.settings.rules.players, 1) - 1)
+        unsettled, known = self._following or Following((), {})
+        known = dict(known)
+        settled = {name: x for name, x in self.histories.items() if name not in unsettled}
         with BotLauncher(self._sandbox) as launcher:
             startup = league.settings.startup
-            self._prepared = prepare(self._layout, self.histories, launcher, startup, at_once)
+            self._prepared = prepare(self._layout, settled, launcher, startup, at_once, known)
+        if self._following:
+            self._following.known.update(
+                dict.fromkeys(self._prepared.ready) | self._prepared.broken
+            )
+        for name, output in self._prepared.build_outputs.items():
+            self._folder.save_build_output(name, output)
         for name, problem in self._prepared.broken.items():
-            if problem.output:
+            if problem.output and name not in known:
                 self._folder.append_log(name, problem.output)
 
     @property
@@ -75,7 +101,7 @@ class Lineup:
     def refusal(self) -> str:
         """Why the broken bots stop the league, if they do."""
         enough = len(self._prepared.ready) >= 2
-        if not self.broken or (enough and self._league.broken == "skip"):
+        if self._following or not self.broken or (enough and self._league.broken == "skip"):
             return ""
         problems = "\n".join(problem.cause for problem in self.broken.values())
         hint = '\nWith "broken: skip" the others would play' * enough
@@ -119,6 +145,12 @@ class Lineup:
         return [
             *(warning for x in found if not x.unbuilt for warning in x.scan.warnings),
             *(doubt + settle for doubt in self.doubts),
+            *(f'"{name}" is no entry: {why}' for name, why in self._league.passed_over.items()),
+            *(
+                f'entry "{name}" is just the built-in "{choice.history.builtin_entry}"'
+                for name, choice in self.choices.items()
+                if choice.history.builtin_entry
+            ),
         ]
 
     def announce(self) -> None:
@@ -146,10 +178,12 @@ class Lineup:
     def run_bots(self) -> dict[str, RunBot]:
         """What the store keeps of each bot's part in this run."""
         bots, broken = {}, self.broken
-        for name, history in (self.chosen | self._unreadable).items():
+        for name, history in (self.chosen | self._absent).items():
             bot = RunBot(history.current or None)
             if name in broken:
                 bot = RunBot(bot.version, "broken", broken[name].summary, broken[name].cause)
+            elif name in self._league.passed_over:
+                bot = RunBot(bot.version, "broken", NO_ENTRY, self._league.passed_over[name])
             elif name in self.choices and (files := self.choices[name].doubts):
                 bot = RunBot(bot.version, "doubtful", cause=files)
             bots[name] = bot
@@ -163,6 +197,7 @@ class Lineup:
             {name: found.spec for name, found in ready.items()},
             {name: found.fingerprint() for name, found in ready.items()},
             self._sandbox,
+            following=self._following is not None,
         )
 
     def inspect_after_play(self) -> Mapping[str, BotHistory]:
@@ -171,7 +206,9 @@ class Lineup:
         for name, found in inspect_bots(self._layout, histories).ready.items():
             before = self._prepared.ready[name]
             changed = found.scan.changed_since(before.scan)
-            if changed and found.spec.watch is None and not self._sandbox:
+            if found.spec.watch is None and not self._sandbox:
+                if self._following and found.spec.confined:
+                    changed = found.generated.suspect(changed, before.fingerprint().files)
                 found.generated.learn_from_play(
                     found.spec, found.scan, changed, before.scan.digests
                 )

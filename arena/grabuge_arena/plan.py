@@ -9,11 +9,13 @@ from grabuge_arena.config.league import League
 from grabuge_arena.lineup import Lineup
 from grabuge_arena.pairing.interface import Pairing
 from grabuge_arena.pairing.round_robin import RoundRobin
-from grabuge_arena.schedule import LEGS, BotVersion, Match, make_matches
+from grabuge_arena.schedule import LEGS, BotVersion, Match, make_job, make_matches, parse_game_id
 from grabuge_arena.store import Store, read_store
+from grabuge_arena.store.catalog import Run
 from grabuge_arena.store.folder import ResultsFolder
 from grabuge_arena.store.settings import StoredSettings
 from grabuge_protocol import GrabugeError
+from grabuge_protocol.text import quoted
 
 
 class RunPlan(NamedTuple):
@@ -56,11 +58,35 @@ def plan_run(
     return RunPlan(matches, len(matches) * pairing.deals * len(LEGS), stored)
 
 
-def preview(league: League, folder: ResultsFolder) -> tuple[RunPlan, list[str]]:
-    """The plan, as far as it shows without building or starting a bot, and warnings about it.
+def deals_to_redo(
+    game_ids: Sequence[str], plan: RunPlan, deals: int, store: Store
+) -> dict[tuple[str, int], int]:
+    """How many games each of these games' deals has stored, by its match's key and its number.
 
-    Raises GrabugeError where a run would refuse the league without trying its bots.
+    Raises GrabugeError unless each game is stored, and is one that the run would play again.
     """
+    matches, found = {match.key: match for match in plan.matches}, {}
+    for text in map(str, game_ids):
+        game = parse_game_id(text)
+        if not (game and store.games.record(game)):
+            raise GrabugeError(f"`redo=`: there is no game {quoted(text)}: `export` lists the ids")
+        if game.match not in matches or game.number > deals:
+            raise GrabugeError(f"`redo=`: game {game} is no longer one that the league plays")
+        stored = store.games.of_job(make_job(matches[game.match], [game.number]))
+        found[game.match, game.number] = len(stored)
+    return found
+
+
+class Preview(NamedTuple):
+    """What a run would do, as far as it shows without building or starting a bot."""
+
+    plan: RunPlan
+    warnings: list[str]
+    states: dict[str, str]  # of each bot and entry, in words
+
+
+def preview(league: League, folder: ResultsFolder) -> Preview:
+    """Raises GrabugeError where a run would refuse the league without trying its bots."""
     if league.unreadable and league.broken == "stop":
         raise GrabugeError("\n".join(league.unreadable.values()))
     pairing, warnings = RoundRobin(league), []
@@ -75,6 +101,7 @@ def preview(league: League, folder: ResultsFolder) -> tuple[RunPlan, list[str]]:
             settings = continued_settings(league, pairing, store, folder.path)
         lineup = Lineup(league, folder, store.catalog)
         lineup.inspect()
+        last_run = store.catalog.last_run()
         lineup.choose_versions()
         numbers = {bot.name: 1 for bot in league.bots} | lineup.numbers
         plan = plan_run(league, pairing, settings, store, numbers, list(numbers))
@@ -83,4 +110,17 @@ def preview(league: League, folder: ResultsFolder) -> tuple[RunPlan, list[str]]:
             anew = "its games will be played anew"
             result = f"it is version {numbers[name]} again" if choice.returned else anew
             warnings.append(f'bot "{name}" has changed ({choice.changed}): {result}')
-    return plan, warnings + lineup.warnings()
+    states = {bot.name: _state(lineup, bot.name, last_run) for bot in league.bots}
+    states |= dict.fromkeys(league.unreadable, "can't be read")
+    states |= dict.fromkeys(league.passed_over, "no entry")
+    return Preview(plan, warnings + lineup.warnings(), states)
+
+
+def _state(lineup: Lineup, name: str, last_run: Run | None) -> str:
+    choice, last = lineup.choices.get(name), last_run.bots.get(name) if last_run else None
+    if choice is None:
+        return "its files can't be read"
+    state = f"version {choice.history.current}" if lineup.histories[name].current else "new"
+    if choice.changed:
+        return f"changed, {state}"
+    return f"{state}; in the last run {last.summary}" if last and last.summary else state

@@ -1,13 +1,16 @@
 """Reading stored results. This works during a run, and starts no bot."""
 
+import math
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from grabuge_arena.config.league import League, check_names
 from grabuge_arena.config.spec import GameSettings
+from grabuge_arena.dates import iso_date
 from grabuge_arena.events import TimeUse
 from grabuge_arena.ratings.bot_state import Absent, BotState, Status
 from grabuge_arena.ratings.rated_game import RatedGame
@@ -18,7 +21,7 @@ from grabuge_arena.store import Store, read_store
 from grabuge_arena.store.catalog import RunBot
 from grabuge_arena.store.folder import ResultsFolder
 from grabuge_arena.store.games import GameFacts
-from grabuge_arena.versions.prepare import UNREADABLE
+from grabuge_arena.versions.prepare import NO_ENTRY, UNREADABLE
 from grabuge_protocol import GrabugeError
 from grabuge_protocol.record.model import Record
 from grabuge_protocol.record.reader import read_record
@@ -28,6 +31,7 @@ if TYPE_CHECKING:
     from grabuge_arena.ratings.standings import Standings
 
 _STATUSES: dict[str, Status] = {"broken": "stale", "benched": "benched"}
+_UNSEEN = RunBot(None)
 _UNPLAYED = "no run has reached its games yet"
 
 
@@ -48,9 +52,11 @@ class Results:
     and `record` are public.
     """
 
-    def __init__(self, folder: ResultsFolder, league: League | None) -> None:
-        """The bots are those of `league`, or else those of the last run."""
-        self.folder, self.league = folder, league
+    def __init__(
+        self, folder: ResultsFolder, league: League | None, date: float = math.inf
+    ) -> None:
+        """The bots are those of `league`, or else those of the last run. See `at` for `date`."""
+        self.folder, self.league, self._date = folder, league, date
         self._file = folder.database.absolute()
         with read_store(folder.database) as (catalog, games):
             if not (stored := catalog.settings()):
@@ -60,17 +66,37 @@ class Results:
                 )
             self.stored, self.settings = stored, stored.applied_to(GameSettings())
             self.histories = {name: bot for name, bot in catalog.bots().items() if bot.current}
-            self.run = catalog.last_run()  # None in format 1
-            if league:
-                self.entered = [*(bot.name for bot in league.bots), *league.unreadable]
-            else:
-                self.entered = list(self.run.bots if self.run else self.histories)
+            self.run = catalog.last_run(date)  # None in format 1
+            self._last_record = games.last_record()
+            self._bots = dict(self.run.bots) if self.run else dict.fromkeys(self.histories, _UNSEEN)
+            if date < math.inf:
+                self._go_back(catalog.run_dates())
+                self._last_record = games.last_record_by(date)
+            elif league:
+                self._bots = _league_bots(league, self._bots)
+            self.entered = list(self._bots)
             self.names = [name for name in self.entered if name in self.histories]
             versions = {x: BotVersion(x, self.histories[x].current) for x in self.names}
             sides = catalog.matches(self.names)
             self.matches = make_matches(stored.seed, stored.play, sides, versions)
-            self._last_record = games.last_record()
         self._inode = self._file.stat().st_ino
+
+    def _go_back(self, run_dates: list[float]) -> None:
+        if self.run is None:
+            first = f"its first dated run is of {iso_date(run_dates[0])}" if run_dates else ""
+            raise GrabugeError(
+                f"{self.folder.path} has no results as of {iso_date(self._date)}:"
+                f" {first or 'format 1 kept no dates'}"
+            )
+        self.histories = {
+            name: replace(self.histories[name], current=bot.version)
+            for name, bot in self.run.bots.items()
+            if bot.version
+        }
+
+    def at(self, date: float) -> "Results":
+        """The bots, versions and games that counted then. Raises GrabugeError if none did."""
+        return Results(self.folder, self.league, date)
 
     @staticmethod
     def open(
@@ -105,14 +131,14 @@ class Results:
         """Rate the games."""
         from grabuge_arena.ratings.standings import compute_standings  # loads NumPy
 
-        bots = {name: self._last_seen(name) for name in self.entered}
+        bots = self._bots
         states = {
             name: BotState(self.histories[name].current, _STATUSES.get(bots[name].status, "ok"))
             for name in self.names
         }
         games = (RatedGame(g.deal, g.seats, g.winner, g.offender) for g in self.iter_games())
         with self.store() as store:
-            played = store.games.bots()
+            played = store.games.bots(self._last_record)
         absent = [
             Absent(name, bot.cause, bot.summary)
             if bot.summary
@@ -121,11 +147,6 @@ class Results:
             if name not in played
         ]
         return compute_standings(self.names, games, states, absent)
-
-    def _last_seen(self, name: str) -> RunBot:
-        if self.league and name in self.league.unreadable:
-            return RunBot(None, "broken", UNREADABLE, self.league.unreadable[name])
-        return (self.run.bots if self.run else {}).get(name, RunBot(None))
 
     def games(self, bot: str | None = None) -> list[Summary]:
         """Every game, or those in which `bot` plays. The two games of a deal are adjacent."""
@@ -154,7 +175,9 @@ class Results:
         self, store: Store, bot: str | None, *, forfeits_only: bool = False
     ) -> Iterator[tuple[GameId, Summary]]:
         bots = {x.key: x.bots for x in self.matches if bot is None or bot in x.bots}
-        return store.games.of_matches(bots, self._last_record, forfeits_only=forfeits_only)
+        return store.games.of_matches(
+            bots, self._last_record, forfeits_only=forfeits_only, date=self._date
+        )
 
     def iter_record_texts(self, bot: str | None = None) -> Iterator[tuple[Summary, bytes]]:
         """`games`, one at a time, each with the text of its record."""
@@ -191,3 +214,11 @@ class Results:
             uses = store.games.time_use()
         keys = ((name, self.histories[name].current) for name in self.names)
         return {key[0]: uses[key] for key in keys if key in uses}
+
+
+def _league_bots(league: League, last_run: dict[str, RunBot]) -> dict[str, RunBot]:
+    """The league file says which bots there are, and the last run what became of them."""
+    bots = {bot.name: last_run.get(bot.name, _UNSEEN) for bot in league.bots}
+    for summary, causes in (UNREADABLE, league.unreadable), (NO_ENTRY, league.passed_over):
+        bots |= {name: RunBot(None, "broken", summary, cause) for name, cause in causes.items()}
+    return bots

@@ -34,7 +34,7 @@ def plan(league_file: Path, out: Path | None, gauntlet: tuple[str, ...], in_full
     """Check a league file and show what it would play, starting no bot."""
     loaded = League.load(league_file).with_gauntlet(gauntlet)
     with showing_log(False), checked_out_briefly(loaded) as league:
-        planned, warnings = preview(league, ResultsFolder.of(league, out))
+        planned, warnings, states = preview(league, ResultsFolder.of(league, out))
     for name, problem in league.unreadable.items():
         warn(f'Skipping "{name}": {problem}')
     for warning in warnings:
@@ -45,7 +45,10 @@ def plan(league_file: Path, out: Path | None, gauntlet: tuple[str, ...], in_full
         f" {rules.magazine}, discard {rules.discard}, turn limit {rules.turn_limit},"
         f" talk {rules.talk}\n\nBots"
     )
-    _print_list(map(_describe, league.bots), len(league.bots), in_full)
+    commands = {bot.name: f": {_describe(bot)}" for bot in league.bots}
+    # Those that can't play come first, so that a list which is cut short still shows them.
+    names = sorted(states, key=commands.__contains__)
+    _print_list((f"{x}{commands.get(x, '')} ({states[x]})" for x in names), len(names), in_full)
     print("\nMatches")
     count, deals = len(planned.matches), league.deals
     matches = ("  v  ".join(map(" + ".join, match.sides)) for match in planned.matches)
@@ -69,9 +72,7 @@ def plan(league_file: Path, out: Path | None, gauntlet: tuple[str, ...], in_full
 
 
 def _describe(bot: BotSpec) -> str:
-    return printable(
-        f"{bot.name}: {bot.command_text}" + f", at {bot.revision}" * bool(bot.revision)
-    )
+    return printable(bot.command_text + f", at {bot.revision}" * bool(bot.revision))
 
 
 def _print_list(lines: Iterable[str], count: int, in_full: bool) -> None:

@@ -1,23 +1,30 @@
 """`grabuge-arena run`."""
 
+import logging
 import sys
 import time
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import click
 
 from grabuge_arena import Arena, League, Results
 from grabuge_arena.dates import duration
+from grabuge_arena.follow import Follower
 from grabuge_arena.store.folder import ResultsFolder
 from grabuge_cli import flags
 from grabuge_cli.draw.forfeits import forfeits_in_brief
 from grabuge_cli.draw.league import show_standings
 from grabuge_cli.entry import FAILED, warn
 from grabuge_cli.log import showing_log, silence_dask
+from grabuge_protocol import GrabugeError
 
 if TYPE_CHECKING:
     from grabuge_arena.ratings.standings import Standings
+
+log = logging.getLogger("grabuge_arena")  # which keeps clear of the progress line
+
+_ONCE = ("fresh", "replace", "redo")  # flags that a resumed or following run must not repeat
 
 
 @click.command()
@@ -34,48 +41,84 @@ if TYPE_CHECKING:
     metavar="BOT",
     help="Set this bot's games aside and play them anew.",
 )
+@click.option(
+    "--redo", multiple=True, metavar="GAME", help="Play this game's deal again, with new cards."
+)
+@click.option("--follow", is_flag=True, help="Don't end: play new and changed bots as they come.")
 @flags.verbose_flag
-def run(league_file: Path, out: Path | None, as_json: bool, verbose: bool, **given: Any) -> None:
+def run(league_file: Path, as_json: bool, follow: bool, verbose: bool, **given: Any) -> None:
     """Play a league's missing games, and print the standings."""
-    league = League.load(league_file)
     if given["scheduler"]:
         silence_dask()
-    arena = Arena(league, out=out, **given)
+    once = [f"--{name}" for name in _ONCE if given[name]]
+    where = ""
     try:
-        with showing_log(verbose, bar=True), arena:
-            summary = _play(arena)
+        with showing_log(verbose, bar=True):
+            if follow:
+                _follow(league_file, as_json, given)
+            league = League.load(league_file)
+            where = f" in {ResultsFolder.of(league, given['out']).path}"
+            arena = _run_once(league, as_json, given)
     except KeyboardInterrupt as interrupt:
-        without = " (without --fresh or --replace)" if given["fresh"] or given["replace"] else ""
+        without = f" (without {' and '.join(once)})" if once else ""
         interrupt.add_note(
-            f"Finished games are kept in {ResultsFolder.of(league, out).path}: run the same"
-            f" command again{without} to resume."
+            f"Finished games are kept{where}: run the same command again{without} to resume."
         )
         raise
-    warn(summary)
-    results = Results.open(league, out=out)
-    standings = results.standings()
-    try:
-        for line in forfeits_in_brief(results, out):
-            (warn if as_json else print)(line)
-        show_standings(standings, "json" if as_json else "table")
-    except BrokenPipeError:  # A reader that has left, such as `head`, must not cost the report.
-        _report(results, standings)
-        raise
-    _report(results, standings)
     if arena.missing or arena.skipped:
         sys.stdout.flush()
         warn(_what_is_left(arena))
         sys.exit(FAILED)
 
 
-def _play(arena: Arena) -> str:
-    """Play what is missing, and say how it went."""
+def _follow(league_file: Path, as_json: bool, given: dict[str, Any]) -> NoReturn:
+    """One run after another. Only the first may end it, since its error is a mistake of set-up."""
+    follower = Follower(league_file, given["out"])
+    first = True
+    while True:
+        following = follower.wait()
+        try:
+            _run_once(follower.league, as_json, given | {"_following": following}, follower)
+        except GrabugeError as error:
+            if first:
+                raise
+            follower.failed(error)
+        first, given = False, {name: value for name, value in given.items() if name not in _ONCE}
+        if not follower.has_news():
+            log.info("Waiting for new and changed bots. Ctrl-C stops")
+
+
+def _run_once(
+    league: League, as_json: bool, given: dict[str, Any], follower: Follower | None = None
+) -> Arena:
+    with Arena(league, **given) as arena:
+        _play(arena, follower)
+    results = Results.open(league, out=given["out"])
+    standings = results.standings()
+    try:
+        for line in forfeits_in_brief(results, given["out"]):
+            (warn if as_json else print)(line)
+        show_standings(standings, "json" if as_json else "table")
+    except BrokenPipeError:  # A reader that has left, such as `head`, must not cost the report.
+        _report(results, standings)
+        raise
+    _report(results, standings)
+    return arena
+
+
+def _play(arena: Arena, follower: Follower | None) -> None:
+    """Play what is missing, or until there is a new hand-in to take in."""
     if not arena.missing:
-        return "Every game is stored already."
-    stored, started = arena.total - arena.missing, time.monotonic()
-    warn(f"Playing {arena.missing:,} games" + (f" ({stored:,} more are stored)" if stored else ""))
-    played = sum(1 for _ in arena.play())
-    return f"Played {played:,} games in {duration(time.monotonic() - started)}"
+        log.info("Every game is stored already.")
+        return
+    stored, started, played = arena.total - arena.missing, time.monotonic(), 0
+    more = f" ({stored:,} more are stored)" if stored else ""
+    log.info(f"Playing {arena.missing:,} games{more}")
+    for _ in arena.play():
+        played += 1
+        if follower and follower.has_news():
+            break
+    log.info(f"Played {played:,} games in {duration(time.monotonic() - started)}")
 
 
 def _report(results: Results, standings: "Standings") -> None:

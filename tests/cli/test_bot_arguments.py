@@ -91,7 +91,7 @@ def test_the_current_folder_is_a_bot_with_its_own_name(here, monkeypatch):
         ("mine", "Depth", "NAME=VALUE"),
         ("mine", "=3", "one word"),
         ("mine", "Depth=1\nquit", "one line"),
-        (".", None, "holds no bot.yaml"),
+        (".", None, "holds both"),
         ("outside", None, "outside/bot.yaml:1: .* cwd leads outside"),
     ],
 )

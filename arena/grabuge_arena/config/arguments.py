@@ -4,14 +4,16 @@ import os
 import re
 import shutil
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import chain, repeat
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from grabuge_arena.config.command import split_command
+from grabuge_arena.config.hand_in import find_bot_file
 from grabuge_arena.config.options import GivenOptions, merge_options, parse_options
-from grabuge_arena.config.spec import BOT_FILE, BotSpec, Revision
+from grabuge_arena.config.spec import BotSpec, Revision
 from grabuge_bots.builtin import BUILTINS
 from grabuge_protocol import GrabugeError
 from grabuge_protocol.text import printable, quoted
@@ -86,7 +88,7 @@ def _read_folder(folder: str, revision: str | None, league: "League | None") -> 
     from grabuge_arena.config.bot import revision_name, with_folder_keys
 
     if revision is None:
-        return with_folder_keys(BotSpec(""), Path(folder), printable(str(Path(folder, BOT_FILE))))
+        return with_folder_keys(BotSpec(""), Path(folder), printable(folder))
     wanted = Revision(revision, Path(os.path.realpath(folder)))
     return _checked_out(BotSpec(revision_name(wanted), revision=wanted), league)
 
@@ -98,7 +100,9 @@ def _checked_out(bot: BotSpec, league: "League | None") -> BotSpec:
 
 
 def _holds_bot_file(folder: str) -> bool:
-    return bool(folder) and os.path.lexists(os.path.join(folder, BOT_FILE))
+    with suppress(GrabugeError):
+        return os.path.isdir(folder) and bool(find_bot_file(Path(folder), folder))
+    return False
 
 
 def _is_command(text: str) -> bool:
@@ -113,10 +117,7 @@ def _read_command(text: str, league: "League | None") -> BotSpec:
     """The bot is named after its script or program."""
     folders = filter(os.path.isdir, (text, text.rpartition("@")[0]))
     if (folder := next(folders, None)) and not _is_command(text):
-        raise GrabugeError(
-            f"the folder {quoted(folder)} holds no {BOT_FILE}: write one that says how to start the"
-            ' bot, such as "command: python3 bot.py", or give that command line as the BOT'
-        )
+        find_bot_file(Path(folder), f"the folder {quoted(folder)}")  # It says what is amiss.
     command = split_command(text)
     if not command or not command[0]:
         raise GrabugeError("a BOT is empty: give a built-in's name, a folder or a command line")

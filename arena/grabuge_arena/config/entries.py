@@ -1,4 +1,4 @@
-"""`bots_from`: bots that strangers describe, each in a file of its own."""
+"""`bots_from`: bots that strangers describe, each in a file or a folder of its own."""
 
 import os
 import re
@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from grabuge_arena.config.bot import MAX_BOTS, folder_name, name_key, read_entry
 from grabuge_arena.config.fields import Fields
+from grabuge_arena.config.hand_in import find_bot_file, is_archive, is_visible
 from grabuge_arena.config.spec import BotSpec
 from grabuge_protocol import GrabugeError
 from grabuge_protocol.text import printable, quoted
@@ -16,27 +17,41 @@ from grabuge_protocol.text import printable, quoted
 _WILDCARD = re.compile(r"[*?[]")
 
 
+class TooFewBotsError(GrabugeError):
+    """The league lacks two bots that can play, which hand-ins may yet mend."""
+
+
+class Entries(NamedTuple):
+    """What the patterns found."""
+
+    bots: list[BotSpec]
+    unreadable: dict[str, str]  # the problem of each broken entry
+    passed_over: dict[str, str]  # why a hand-in beside the entries is none
+    absent_folders: tuple[Path, ...]  # of both those kinds
+
+
 class _Entry(NamedTuple):
-    path: Path
+    path: Path  # a file, or a folder
     root: Path  # the outermost folder that its author may have written
     file: str  # for messages
 
     @property
+    def folder(self) -> Path:
+        return self.path if _is_folder(self.path) else self.path.parent
+
+    @property
     def folder_name(self) -> str:
-        return folder_name(self.path.parent)
+        if is_archive(self.path.name):
+            return folder_name(self.path.with_name(self.path.name.partition(".")[0]))
+        return folder_name(self.folder)
 
 
-def read_entries(
-    fields: Fields, folder: Path, listed: Sequence[BotSpec]
-) -> tuple[list[BotSpec], dict[str, str], tuple[Path, ...]]:
-    """The sound entries, the problem of each broken one, and the broken ones' folders.
-
-    `listed` are the league's own bots.
-    """
-    entries = _find(fields, folder, MAX_BOTS - len(listed))
+def read_entries(fields: Fields, folder: Path, listed: Sequence[BotSpec]) -> Entries:
+    """`listed` are the league's own bots."""
+    entries, others = _find(fields, folder, listed)
     bots: dict[_Entry, BotSpec] = {}
     problems: dict[_Entry, str] = {}
-    folders = [_real(entry.path.parent) for entry in entries if not entry.root.is_symlink()]
+    folders = [_real(entry.folder) for entry in entries if not entry.root.is_symlink()]
     for entry in entries:
         try:
             bots[entry] = _read(entry, folders)
@@ -45,44 +60,68 @@ def read_entries(
     problems |= _clashes(entries, bots, listed)
     sound = [bot for entry, bot in bots.items() if entry not in problems]
     taken = {name_key(bot.name) for bot in (*listed, *sound)}
-    unreadable = {}
-    for entry in filter(problems.__contains__, entries):
-        name = entry.folder_name
-        if name_key(name) in taken:
-            name = entry.file
+
+    def free_name(entry: _Entry) -> str:
+        name = entry.file if name_key(entry.folder_name) in taken else entry.folder_name
         while name_key(name) in taken:
             name += "'"
         taken.add(name_key(name))
-        unreadable[name] = problems[entry]
-    return sound, unreadable, tuple(x.root for x in problems if not x.root.is_symlink())
+        return name
+
+    unreadable = {free_name(entry): problems[entry] for entry in entries if entry in problems}
+    passed_over = {free_name(entry): _why_passed_over(entry) for entry in others}
+    absent = [x.root for x in (*problems, *others) if not is_archive(x.path.name)]
+    # A nested entry's folder is hidden from the others whole.
+    absent += (x.root for x in bots if x.path == x.root and bots[x].cwd != _real(x.root))
+    return Entries(sound, unreadable, passed_over, tuple(x for x in absent if not x.is_symlink()))
+
+
+def _is_folder(path: Path) -> bool:
+    """One that stands where a pattern wants an entry's file is only a broken file."""
+    return os.path.isdir(path) and path.suffix not in (".yaml", ".yml")
 
 
 def _real(path: Path) -> Path:
     return Path(os.path.realpath(path))
 
 
-def _find(fields: Fields, folder: Path, room: int) -> list[_Entry]:
+def _find(
+    fields: Fields, folder: Path, listed: Sequence[BotSpec]
+) -> tuple[list[_Entry], list[_Entry]]:
+    """The entries, and the folders and archives beside them that gave none."""
     found: dict[Path, _Entry] = {}
+    beside: dict[Path, _Entry] = {}
+    own = {bot.cwd for bot in listed}
     for pattern in fields.texts("bots_from") or ():
-        entry = None
+        entry, path = None, Path(os.path.expanduser(pattern))
         try:
-            for entry in _matches(folder, Path(os.path.expanduser(pattern))):
+            for entry in _matches(folder, path):
                 found.setdefault(entry.path, entry)
-                if len(found) > room:
+                if len(found) + len(listed) > MAX_BOTS:
                     raise fields.error("bots_from", f"over the limit of {MAX_BOTS} bots")
+            beside |= {x.path: x for x in _hand_ins(folder, path) if _real(x.path) not in own}
         except (OSError, ValueError, RecursionError) as error:
             cause = f"bots_from {quoted(pattern)} can't be searched: {printable(str(error))}"
             raise fields.error("bots_from", cause) from None
         if not entry:
             cause = f"bots_from {quoted(pattern)} matches no file, from {printable(str(folder))}"
-            raise fields.error("bots_from", cause)
-    return sorted(found.values())
+            if beside:
+                cause += f". {_why_passed_over(min(beside.values()))}"
+            raise TooFewBotsError(str(fields.error("bots_from", cause)))
+    roots = {path for entry in found.values() for path in (entry.path, *entry.path.parents)}
+    return sorted(found.values()), sorted(x for x in beside.values() if x.path not in roots)
+
+
+def _split(pattern: Path) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """The parts before the first wildcard, and the rest."""
+    parts = pattern.parts
+    wild = next((i for i, part in enumerate(parts) if _WILDCARD.search(part)), len(parts))
+    return parts[:wild], parts[wild:]
 
 
 def _matches(folder: Path, pattern: Path) -> Iterator[_Entry]:
-    parts = pattern.parts
-    wild = next((i for i, part in enumerate(parts) if _WILDCARD.search(part)), len(parts))
-    start, rest = folder.joinpath(*parts[:wild]), parts[wild:]
+    fixed, rest = _split(pattern)
+    start = folder.joinpath(*fixed)
     if not rest:
         paths = iter([start])
     elif _WILDCARD.search(rest[-1]):
@@ -91,7 +130,7 @@ def _matches(folder: Path, pattern: Path) -> Iterator[_Entry]:
         paths = (parent / rest[-1] for parent in start.glob("/".join(rest[:-1])))
     for path in paths:
         below = path.relative_to(start).parts
-        if any(part.startswith(".") and part not in rest for part in below):
+        if any(not is_visible(part) and part not in rest for part in below):
             continue
         try:
             path.lstat()
@@ -99,17 +138,47 @@ def _matches(folder: Path, pattern: Path) -> Iterator[_Entry]:
             continue
         except OSError:
             pass  # Reading it will tell the cause.
-        root = start / below[0] if len(below) > 1 else path.parent
-        yield _Entry(path, root, printable(os.path.normpath(Path(*parts[:wild], *below))))
+        if (is_folder := _is_folder(path)) and path.suffix == ".results":
+            continue
+        root = start / below[0] if len(below) > 1 else path if is_folder else path.parent
+        yield _Entry(path, root, printable(os.path.normpath(Path(*fixed, *below))))
+
+
+def _hand_ins(folder: Path, pattern: Path) -> Iterator[_Entry]:
+    """For a pattern such as `students/*/bot.yaml`, the folders and archives in `students`."""
+    fixed, rest = _split(pattern)
+    if len(rest) > 1:
+        for entry in _matches(folder, Path(*fixed, "*" if rest[0] == "**" else rest[0])):
+            if _is_folder(entry.path) or is_archive(entry.path.name):
+                yield entry
+
+
+def _why_passed_over(entry: _Entry) -> str:
+    try:
+        file = _bot_file(entry).relative_to(entry.path)
+    except GrabugeError as error:
+        return str(error)
+    folders = quoted(os.path.join(os.path.dirname(entry.file), "*"))
+    return f"{entry.file}: bots_from doesn't match its {quoted(str(file))}, as {folders} would"
+
+
+def _bot_file(entry: _Entry) -> Path:
+    if _is_folder(entry.path):
+        return find_bot_file(entry.path, entry.file)
+    if is_archive(entry.path.name):
+        raise GrabugeError(f"{entry.file}: this is an archive: unpack it into a folder")
+    return entry.path
 
 
 def _read(entry: _Entry, unlinked_folders: list[Path]) -> BotSpec:
-    folder = _real(entry.path.parent)
+    folder = _real(entry.folder)
     if not folder.is_relative_to(_real(entry.root)):
         raise GrabugeError(f"{entry.file}: a symbolic link leads outside the entry's folder")
     if entry.root.is_symlink() and folder in unlinked_folders:
         raise GrabugeError(f"{entry.file}: a symbolic link leads to another entry's folder")
-    return read_entry(entry.path, entry.file, entry.folder_name)
+    path = _bot_file(entry)
+    file = os.path.normpath(f"{entry.file}/{printable(str(path.relative_to(entry.path)))}")
+    return read_entry(path, file, entry.folder_name)
 
 
 def _clashes(

@@ -9,7 +9,7 @@ from typing import Literal
 
 from grabuge_arena.config.bot import BOT_KEYS, MAX_BOTS, name_key, read_bot, read_name
 from grabuge_arena.config.document import Node, parse_document, read_file
-from grabuge_arena.config.entries import read_entries
+from grabuge_arena.config.entries import TooFewBotsError, read_entries
 from grabuge_arena.config.fields import Fields, shown
 from grabuge_arena.config.gauntlet import gauntlet_bots
 from grabuge_arena.config.partners import Partners, read_partners
@@ -60,6 +60,7 @@ class League:
     sandbox: bool = False
     broken: Literal["stop", "skip"] = "stop"
     unreadable: Mapping[str, str] = field(default_factory=dict)  # `bots_from` entry: its problem
+    passed_over: Mapping[str, str] = field(default_factory=dict)  # a hand-in that is no entry: why
     absent_folders: tuple[Path, ...] = ()  # of bots that don't play: the sandbox hides these too
 
     @staticmethod
@@ -117,14 +118,16 @@ def _read(root: Node, path: Path | None, folder: Path) -> League:
     folder = Path(os.path.realpath(folder))
     settings = _settings(fields)
     bots = _listed_bots(fields, folder)
-    entries, unreadable, absent_folders = read_entries(fields, folder, bots)
+    entries, unreadable, passed_over, absent_folders = read_entries(fields, folder, bots)
     bots += entries
     names = [*(bot.name for bot in bots), *unreadable]
     if len(names) < 2:
-        raise fields.error(
+        error = fields.error(
             "bots" if bots and not entries else "bots_from",
-            f'a league needs at least two bots, from "bots" or "bots_from", and has {len(names)}',
+            f'a league needs at least two bots, from "bots" or "bots_from", and has {len(names)}'
+            + "".join(f"\n{why}" for why in passed_over.values()),
         )
+        raise TooFewBotsError(str(error)) if fields.get("bots_from") else error
     partners = read_partners(fields, settings.rules.players, names, complete=not unreadable)
     return League(
         path=path,
@@ -149,6 +152,7 @@ def _read(root: Node, path: Path | None, folder: Path) -> League:
         sandbox=fields.flag("sandbox", League.sandbox),
         broken=fields.choice("broken", League.broken, ("stop", "skip")),
         unreadable=unreadable,
+        passed_over=passed_over,
         absent_folders=absent_folders,
     )
 

@@ -30,5 +30,10 @@ def league_of_bots(
     absent = [*league.absent_folders, *(bot.cwd for bot in league.bots if not bot.builtin)]
     absent.append(league.folder / league.results_name)  # They hold the league's seed.
     return replace(
-        league, bots=tuple(bots), broken="stop", unreadable={}, absent_folders=tuple(absent)
+        league,
+        bots=tuple(bots),
+        broken="stop",
+        unreadable={},
+        passed_over={},
+        absent_folders=tuple(absent),
     )

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from grabuge_arena.config.scripts import runnable
 from grabuge_protocol import Rules
 from grabuge_protocol.wire.clock import TimeControl
 
@@ -55,7 +56,12 @@ class BotSpec:
         """The arguments that start it. -P keeps the working folder off a built-in's import path."""
         if self.builtin:
             return (sys.executable, "-P", "-m", "grabuge_bots.builtin", self.builtin)
-        return self.command
+        return runnable(self.command, self.cwd) if self.confined else self.command
+
+    @property
+    def build_argv(self) -> tuple[str, ...]:
+        """The arguments that build it."""
+        return runnable(self.build, self.cwd) if self.confined else self.build
 
     def environment(self) -> dict[str, str]:
         """Its variables outside the sandbox. PATH ends where `grabuge-bot` is installed."""

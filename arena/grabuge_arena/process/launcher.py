@@ -23,6 +23,7 @@ class BotLauncher:
         self, sandbox: "Sandbox | None" = None, on_wait: Callable[[], None] | None = None
     ) -> None:
         self.poller = Poller(on_wait)
+        self.sandboxed = sandbox is not None
         self._sandbox = sandbox
         self._spawner = Spawner()
         self._players: list[Player] = []

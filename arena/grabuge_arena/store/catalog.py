@@ -1,6 +1,7 @@
 """What the games are of: the settings, the bots' versions, the matches and the runs."""
 
 import json
+import math
 import time
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict
@@ -78,11 +79,15 @@ class Catalog:
             listed = {key: dict(decode(versions)) for key, versions in rows}
             return {key: x for key, _, x in unlisted_matches(self._database.connection)} | listed
 
-    def last_run(self) -> Run | None:
-        """None before the first run in format 2."""
+    def run_dates(self) -> list[float]:
+        """When each run started, in order."""
+        return [date for (date,) in self._database.rows("SELECT started FROM runs ORDER BY id")]
+
+    def last_run(self, by: float = math.inf) -> Run | None:
+        """The last that had started `by` then. None before the first run in format 2."""
         with self._database.decoding("a run"):
             for run, started, last_seen, finished, league in self._database.rows(
-                "SELECT * FROM runs ORDER BY id DESC LIMIT 1"
+                "SELECT * FROM runs WHERE started <= ? ORDER BY id DESC LIMIT 1", by
             ):
                 rows = self._database.rows(
                     "SELECT * FROM run_bots WHERE run = ? ORDER BY rowid", run

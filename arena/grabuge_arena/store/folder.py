@@ -88,6 +88,21 @@ class ResultsFolder:
         word = re.sub(r"[^A-Za-z0-9]+", "_", bot)[:40]
         return self._logs / f"{word}~{hashlib.sha256(ascii(bot).encode()).hexdigest()[:8]}.log"
 
+    def build_log(self, bot: str) -> Path:
+        """The output of a bot's latest build."""
+        return self._logs / "builds" / self.log(bot).name
+
+    def save_build_output(self, bot: str, output: bytes) -> None:
+        """Keep it as the latest, and add it to the bot's log unless it says the same again."""
+        path = self.build_log(bot)
+        try:
+            if output != (path.read_bytes() if path.exists() else b""):
+                path.parent.mkdir(parents=True, exist_ok=True)
+                path.write_bytes(output)
+                self.append_log(bot, b"=== build ===\n" + output.rstrip() + b"\n")
+        except OSError as error:
+            raise GrabugeError(f"can't write {path}: {error.strerror}") from None
+
     def append_log(self, bot: str, data: bytes) -> None:
         """Add to a bot's log. One that outgrows MAX_LOG keeps its newer half."""
         try:

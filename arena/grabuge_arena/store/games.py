@@ -1,6 +1,8 @@
 """The stored games, with their records and the time that the bots took."""
 
+import heapq
 import json
+import math
 import time
 import zlib
 from collections import Counter
@@ -43,15 +45,23 @@ class Games:
         """A number that grows with each stored game, and is 0 before the first."""
         return int(next(self._database.rows("SELECT coalesce(max(id), 0) FROM records"))[0])
 
+    def last_record_by(self, date: float) -> int:
+        """What `last_record` was at a date since the first run in format 2."""
+        query = "SELECT min(record) - 1 FROM game_facts WHERE date > ?"
+        (last,) = next(self._database.rows(query, date))
+        return self.last_record() if last is None else int(last)
+
     def counts(self, deals: int) -> Counter[str]:
         """The number of games for each match's key, within its first `deals` deals."""
         rows = self._database.rows("SELECT fixture FROM games WHERE number <= ?", deals)
         return Counter(key for (key,) in rows)  # GROUP BY would sort all the rows first.
 
-    def bots(self) -> set[str]:
-        """The bots that have a game, in any of their versions."""
+    def bots(self, last_record: int) -> set[str]:
+        """The bots that have a game up to `last_record`, in any of their versions."""
         with self._database.decoding("a game"):
-            rows = self._database.rows("SELECT DISTINCT seats FROM games")
+            rows = self._database.rows(
+                "SELECT DISTINCT seats FROM games WHERE record <= ?", last_record
+            )
             return {name for (seats,) in rows for name in _read_seats(seats)}
 
     def first_dates(self) -> dict[str, float | None]:
@@ -73,17 +83,28 @@ class Games:
             return dict(_game(row, bots) for row in self._database.rows(query, job.match, *numbers))
 
     def of_matches(
-        self, bots: Mapping[str, set[str]], last_record: int, *, forfeits_only: bool = False
+        self,
+        bots: Mapping[str, set[str]],
+        last_record: int,
+        *,
+        forfeits_only: bool = False,
+        date: float = math.inf,
     ) -> Iterator[tuple[GameId, Summary]]:
         """The games up to `last_record`, deal by deal across the matches.
 
-        `bots` has the names in each match, by its key, in the order that is wanted.
+        `bots` has the names in each match, by its key, in the order that is wanted. A deal that
+        got new cards after `date` gives the games that it had before.
         """
         rank = {key: index for index, key in enumerate(bots)}
         where = "record <= ?" + " AND offender IS NOT NULL" * forfeits_only
-        query = f"SELECT {_GAME} FROM games WHERE {where} ORDER BY number"
+        rows = self._database.rows(
+            f"SELECT {_GAME} FROM games WHERE {where} ORDER BY number", last_record
+        )
+        query = f"SELECT {_GAME} FROM redealt_games WHERE {where} AND date > ? ORDER BY number"
+        if redealt := list(self._database.rows(query, last_record, date)):
+            rows = iter(heapq.merge(rows, redealt, key=itemgetter(0)))
         with self._database.decoding("a game"):
-            for _, group in groupby(self._database.rows(query, last_record), itemgetter(0)):
+            for _, group in groupby(rows, itemgetter(0)):
                 current = [row for row in group if row[1] in rank]
                 current.sort(key=lambda row: (rank[row[1]], row[2]))
                 for row in current:
@@ -159,14 +180,10 @@ class Games:
     def redeal(self, key: str, number: int, cause: str) -> None:
         """Set a deal's games aside, so that it is played with new cards. Their records stay."""
         deal = "FROM games WHERE fixture = ? AND number = ?"
-        records = [
-            record for (record,) in self._database.rows(f"SELECT record {deal}", key, number)
-        ]
+        now = time.time()
         with self._database.transaction() as connection:
-            connection.execute(
-                "INSERT INTO redeals VALUES (?, ?, ?, ?, ?)",
-                (key, number, time.time(), cause, json.dumps(records)),
-            )
+            connection.execute("INSERT INTO redeals VALUES (?, ?, ?, ?)", (key, number, now, cause))
+            connection.execute(f"INSERT INTO redealt_games SELECT *, ? {deal}", (now, key, number))
             connection.execute(f"DELETE {deal}", (key, number))
 
     def redeals(self) -> Counter[tuple[str, int]]:

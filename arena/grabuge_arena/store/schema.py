@@ -9,17 +9,17 @@ FORMAT_VERSION = 2
 APPLICATION_ID = int.from_bytes(b"Grab")
 
 # `fixture` is a match's key, and `generation` a bot's version.
+_GAME_COLUMNS = """
+    number INTEGER, fixture TEXT, leg INTEGER,
+    seats TEXT NOT NULL, winner INTEGER, reason TEXT NOT NULL, offender INTEGER,
+    magazine0 INTEGER NOT NULL, magazine1 INTEGER NOT NULL, turns INTEGER NOT NULL,
+    requests INTEGER NOT NULL, record INTEGER NOT NULL REFERENCES records
+"""
 FORMAT_1_TABLES = {
     "settings": "(name TEXT PRIMARY KEY, value TEXT NOT NULL)",
     "matches": "(sides TEXT PRIMARY KEY) WITHOUT ROWID",
     "records": "(id INTEGER PRIMARY KEY, cause TEXT, wire TEXT, log TEXT, text BLOB NOT NULL)",
-    "games": """(
-        number INTEGER, fixture TEXT, leg INTEGER,
-        seats TEXT NOT NULL, winner INTEGER, reason TEXT NOT NULL, offender INTEGER,
-        magazine0 INTEGER NOT NULL, magazine1 INTEGER NOT NULL, turns INTEGER NOT NULL,
-        requests INTEGER NOT NULL, record INTEGER NOT NULL REFERENCES records,
-        PRIMARY KEY (number, fixture, leg)
-    ) WITHOUT ROWID""",
+    "games": f"({_GAME_COLUMNS}, PRIMARY KEY (number, fixture, leg)) WITHOUT ROWID",
     "time_use": """(
         bot TEXT, generation INTEGER,
         turns INTEGER NOT NULL, clock REAL NOT NULL, cpu REAL NOT NULL,
@@ -47,11 +47,11 @@ FORMAT_2_TABLES = {
         record INTEGER PRIMARY KEY, run INTEGER NOT NULL, date REAL NOT NULL,
         clocks TEXT NOT NULL, cpus TEXT NOT NULL, disturbed_by TEXT NOT NULL
     )""",
-    # Each time that a deal got new cards, with the records of the games that were set aside.
+    # Each time that a deal got new cards, and the games that were then set aside.
     "redeals": """(
-        match TEXT NOT NULL, number INTEGER NOT NULL, date REAL NOT NULL, cause TEXT NOT NULL,
-        records TEXT NOT NULL
+        match TEXT NOT NULL, number INTEGER NOT NULL, date REAL NOT NULL, cause TEXT NOT NULL
     )""",
+    "redealt_games": f"({_GAME_COLUMNS}, date REAL NOT NULL)",
 }
 
 

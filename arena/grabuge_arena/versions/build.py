@@ -1,6 +1,7 @@
 """Running a bot's `build` command."""
 
 import os
+import re
 import select
 import time
 
@@ -15,14 +16,34 @@ from grabuge_protocol.text import printable
 
 BUILD_SECONDS = 600
 _BUILD_LINES = 30  # shown from each end of a failed build's output
+_NETWORK = re.compile(
+    rb"network|resol(ve|ution)|download|fetch|connect|getaddrinfo|EAI_AGAIN|ENOTFOUND|dial [tu]"
+    rb"|UnknownHost|urlopen|https?://",
+    re.IGNORECASE,
+)
 
 
-def run_build(spec: BotSpec, launcher: BotLauncher) -> None:
-    """Raises GrabugeError, with both ends of the output, if the build fails."""
+class BuildError(GrabugeError):
+    """A build that failed. The message has both ends of its output."""
+
+    def __init__(self, spec: BotSpec, why: str, output: bytes) -> None:
+        lines = output.rstrip().split(b"\n") if output.strip() else []
+        if len(lines) > 2 * _BUILD_LINES:
+            lines[_BUILD_LINES:-_BUILD_LINES] = [b"..."]
+        head = [f'bot "{spec.name}" failed to build: {why}', f"  build: {' '.join(spec.build)}"]
+        head += shell_notes(spec.build, spec.env)
+        head += spec.folder_notes
+        shown = [f"    {last_lines(line[:300], 1)}" for line in lines]
+        super().__init__("\n".join([*map(printable, head), *shown]))
+        self.output = output
+
+
+def run_build(spec: BotSpec, launcher: BotLauncher) -> bytes:
+    """Gives both ends of the output. Raises BuildError if the build fails."""
     try:
         child = launcher.start_build(spec)
     except LaunchError as error:
-        raise _build_error(spec, str(error), b"") from None
+        raise BuildError(spec, str(error), b"") from None
     try:
         child.close_input()
         deadline = time.monotonic() + BUILD_SECONDS
@@ -35,7 +56,10 @@ def run_build(spec: BotSpec, launcher: BotLauncher) -> None:
         raise SupervisorLostError
     if ending.code != 0:
         why = f"it took over {BUILD_SECONDS} s" if ending.code is None else str(ending)
-        raise _build_error(spec, why, output)
+        if launcher.sandboxed and _NETWORK.search(output):
+            why += ". It seems to want the network, and the sandbox has none: hand in all it needs"
+        raise BuildError(spec, why, output)
+    return output
 
 
 def _collect(child: Child, deadline: float) -> bytes:
@@ -54,14 +78,3 @@ def _collect(child: Child, deadline: float) -> bytes:
                 poll.unregister(stream)
                 streams.remove(stream)
     return bytes(output)
-
-
-def _build_error(spec: BotSpec, why: str, output: bytes) -> GrabugeError:
-    lines = output.rstrip().split(b"\n") if output.strip() else []
-    if len(lines) > 2 * _BUILD_LINES:
-        lines[_BUILD_LINES:-_BUILD_LINES] = [b"..."]
-    head = [f'bot "{spec.name}" failed to build: {why}', f"  build: {' '.join(spec.build)}"]
-    head += shell_notes(spec.build, spec.env)
-    head += spec.folder_notes
-    shown = [f"    {last_lines(line[:300], 1)}" for line in lines]
-    return GrabugeError("\n".join([*map(printable, head), *shown]))

@@ -127,12 +127,12 @@ class Inspection(NamedTuple):
         )
 
 
-def edited_file(spec: BotSpec, known: Fingerprint, *, sandboxed: bool) -> str | None:
+def edited_file(spec: BotSpec, known: Fingerprint, *, data_too: bool) -> str | None:
     """A file of the bot's program that is no longer as in `known`, if there is one.
 
-    Other data may be the bot's own writing, unless `watch` names it or the bot can't write.
+    Other data may be the bot's own writing, so it counts only with `watch` or `data_too`.
     """
-    everything = sandboxed or spec.watch is not None
+    everything = data_too or spec.watch is not None
     arguments = set(map(os.path.normpath, spec.command))
     for name, expected in {**known.files, **known.outputs}.items():
         path = spec.cwd / name

@@ -24,6 +24,7 @@ class Generated:
 
     built: dict[str, str] = field(default_factory=dict)
     written: dict[str, str] = field(default_factory=dict)  # by the bot, while it ran
+    suspected: list[str] = field(default_factory=list)  # see `suspect`
 
     def __contains__(self, name: str) -> bool:
         return name in self.built or name in self.written
@@ -80,6 +81,15 @@ class Generated:
                 " the bot's own writing and causes no replay. If it was you, the games are a"
                 " mixture: have them played anew"
             )
+
+    def suspect(self, changed: Iterable[str], watched: Container[str]) -> list[str]:
+        """Gives those of the `changed` files that the bot wrote, where hand-ins come at any time.
+
+        A `watched` one is then taken for an edit, unless it changed in the run before too.
+        """
+        changed, before = list(changed), self.suspected
+        self.suspected = [x for x in changed if x in watched and x not in before]
+        return [name for name in changed if name not in self.suspected]
 
     def accept(self, scan: Scan) -> None:
         """Take the files as they are, for a new version."""

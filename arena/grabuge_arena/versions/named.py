@@ -11,11 +11,13 @@ from pathlib import Path
 
 from grabuge_arena.config.arguments import is_interpreter
 from grabuge_arena.config.spec import BotSpec
+from grabuge_bots.builtin import BUILTINS
 
 MAX_MATCHES = 100_000  # of one pattern
 
 _SYSTEM_FOLDERS = ("/bin", "/usr/bin", "/sbin", "/usr/sbin")
 _MOST_READ = 1 << 20  # bytes of a file in which to look for imports
+_SHORT_SCRIPT = 500  # bytes
 _IMPORT_LINE = re.compile(
     rb"^.*\b(?:import|require|include|source|use|mod|exec|load|path)\b.*$", re.MULTILINE
 )
@@ -71,3 +73,15 @@ def imported_words(paths: Iterable[Path]) -> set[str]:
             for line in _IMPORT_LINE.findall(text):
                 words.update(re.findall(rb"[\w-]+", line))
     return {word.decode() for word in words}
+
+
+def builtin_run_by(spec: BotSpec, named: Iterable[str]) -> str | None:
+    """The built-in that a bot is, or that its command or a short script in `named` just starts."""
+    texts = [" ".join(spec.command)]
+    for name in named:
+        with suppress(OSError), open(spec.cwd / name, "rb") as file:
+            text = file.read(_SHORT_SCRIPT + 1)
+            texts += [text.decode(errors="replace")] * (len(text) <= _SHORT_SCRIPT)
+    start = rf"(?m)^[^#\n]*\b(?:grabuge-bot|grabuge_bots\.builtin) +({'|'.join(BUILTINS)})\b"
+    found = re.search(start, "\n".join(texts))
+    return spec.builtin or (found[1] if found else None)

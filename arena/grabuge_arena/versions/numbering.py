@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from grabuge_arena.config.spec import BotSpec
 from grabuge_arena.versions.fingerprint import Fingerprint, Inspection
 from grabuge_arena.versions.generated import Generated, listed
+from grabuge_arena.versions.named import builtin_run_by
 
 
 class Version(NamedTuple):
@@ -31,6 +31,12 @@ class BotHistory:
     def fingerprint(self) -> Fingerprint | None:
         """The current version's."""
         return self.versions[self.current].fingerprint if self.current else None
+
+    @property
+    def builtin_entry(self) -> str | None:
+        """The built-in that the current version is, if the bot is an entry that only names one."""
+        keys = self.versions[self.current].keys if self.current else None
+        return keys.get("builtin_entry") if keys else None
 
     def with_version(self, number: int, version: Version) -> "BotHistory":
         """A copy in which this version is the current one."""
@@ -58,7 +64,7 @@ class Choice(NamedTuple):
 
 def choose_version(history: BotHistory, now: Inspection, replace: bool, *, strict: bool) -> Choice:
     """`replace` forces a new version. With `strict`, a doubt counts as a change."""
-    keys, last = _keys(now.spec), history.fingerprint
+    keys, last = _keys(now), history.fingerprint
     if last is None:
         return Choice(history.with_new_version(Version(now.fingerprint(), keys)))
     difference = now.compare(last)
@@ -92,6 +98,8 @@ def choose_version(history: BotHistory, now: Inspection, replace: bool, *, stric
     return Choice(history.with_new_version(Version(now.fingerprint(), keys, changed)), changed)
 
 
-def _keys(spec: BotSpec) -> dict[str, Any]:
-    names = ("builtin", "command", "build", "watch")
-    return {name: getattr(spec, name) for name in names} | {"options": dict(spec.options)}
+def _keys(now: Inspection) -> dict[str, Any]:
+    spec = now.spec
+    keys = {name: getattr(spec, name) for name in ("builtin", "command", "build", "watch")}
+    builtin = builtin_run_by(spec, now.scanner.command_files(spec)) if spec.confined else None
+    return keys | {"options": dict(spec.options), "builtin_entry": builtin}

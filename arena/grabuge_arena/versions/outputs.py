@@ -2,14 +2,15 @@
 
 import logging
 import os
+import time
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from grabuge_arena.config.spec import BotSpec
 from grabuge_arena.process.launcher import BotLauncher
-from grabuge_arena.process.spawner import SupervisorLostError
-from grabuge_arena.versions.build import run_build
+from grabuge_arena.versions.build import BuildError, run_build
 from grabuge_arena.versions.files import digest, is_program
 from grabuge_arena.versions.scan import Layout, Scanner
 from grabuge_protocol import GrabugeError
@@ -20,8 +21,21 @@ log = logging.getLogger(__name__)
 Digests = dict[Path, str | None]  # by real path
 
 
-def build_bots(bots: Sequence[BotSpec], layout: Layout, launcher: BotLauncher) -> dict[str, str]:
-    """Run each different build once. Gives the problem of each bot whose build failed.
+class Builds(NamedTuple):
+    """What came of the builds. The first two are by bot."""
+
+    outputs: dict[str, bytes]
+    problems: dict[str, str]  # of those that failed
+    ends: dict[Path, float]  # when the last build in each folder ended
+
+    def may_have_written(self, spec: BotSpec, name: str) -> bool:
+        """Whether a file of this bot last changed before the builds around its folder had ended."""
+        near = (x for x in self.ends if x.is_relative_to(spec.cwd) or spec.cwd.is_relative_to(x))
+        return os.path.getctime(spec.cwd / name) <= max(map(self.ends.__getitem__, near), default=0)
+
+
+def build_bots(bots: Sequence[BotSpec], layout: Layout, launcher: BotLauncher) -> Builds:
+    """Run each different build once.
 
     Raises GrabugeError if one bot's build replaces what another is to run.
     """
@@ -29,7 +43,7 @@ def build_bots(bots: Sequence[BotSpec], layout: Layout, launcher: BotLauncher) -
     for spec in (spec for spec in bots if spec.build):
         groups.setdefault((spec.cwd, spec.build, *sorted(spec.env.items())), []).append(spec)
     folders = [group[0].cwd for group in groups.values()]
-    problems: dict[str, str] = {}
+    outputs, problems, ends = builds = Builds({}, {}, {})
     programs: dict[Path, tuple[str, str | None]] = {}  # with the bot that runs it, and its digest
     for group in groups.values():
         shared = folders.count(group[0].cwd) > 1
@@ -37,12 +51,11 @@ def build_bots(bots: Sequence[BotSpec], layout: Layout, launcher: BotLauncher) -
         for spec in group:  # After a failure each bot has its own try, and so its own message.
             try:
                 log.info(f'Building "{spec.name}"')
-                run_build(spec, launcher)
+                outputs[spec.name] = run_build(spec, launcher)
                 break
-            except SupervisorLostError:
-                raise
-            except GrabugeError as error:
-                problems[spec.name] = str(error)
+            except BuildError as error:
+                outputs[spec.name], problems[spec.name] = error.output, str(error)
+        ends[spec.cwd] = time.time()
         after = _digests(group, layout, whole_folder=shared)
         for path in after.keys() & programs.keys():
             if after[path] != programs[path][1]:
@@ -53,7 +66,7 @@ def build_bots(bots: Sequence[BotSpec], layout: Layout, launcher: BotLauncher) -
         run = named.keys() if written & named.keys() else named.keys() | written
         if spec.name not in problems:
             programs |= {path: (spec.name, after[path]) for path in run if is_program(path)}
-    return problems
+    return builds
 
 
 def _digests(group: Sequence[BotSpec], layout: Layout, *, whole_folder: bool) -> Digests:

@@ -10,7 +10,7 @@ from grabuge_arena.config.spec import BotSpec
 from grabuge_arena.process.launcher import BotLauncher, quit_all
 from grabuge_arena.process.player import BotProcess, StartError
 from grabuge_arena.versions.fingerprint import Inspection
-from grabuge_arena.versions.generated import Generated, modified_between
+from grabuge_arena.versions.generated import Generated, listed, modified_between
 from grabuge_arena.versions.numbering import BotHistory
 from grabuge_arena.versions.outputs import build_bots
 from grabuge_arena.versions.scan import Layout, Scanner
@@ -20,6 +20,7 @@ from grabuge_protocol.text import printable, quoted
 log = logging.getLogger(__name__)
 
 UNREADABLE = "its entry can't be read"
+NO_ENTRY = "its folder holds no entry"
 
 Period = tuple[float, float]  # from one time to another, in seconds since 1970
 
@@ -38,6 +39,7 @@ class Prepared:
 
     ready: dict[str, Inspection] = field(default_factory=dict)
     broken: dict[str, Problem] = field(default_factory=dict)
+    build_outputs: dict[str, bytes] = field(default_factory=dict)
 
 
 def inspect_bots(layout: Layout, histories: Mapping[str, BotHistory]) -> Prepared:
@@ -71,26 +73,36 @@ def prepare(
     launcher: BotLauncher,
     startup: float,
     at_once: int,
+    known: Mapping[str, Problem | None],
 ) -> Prepared:
-    """Prepare every bot, so that one run names all the broken ones.
+    """Prepare every bot that has a history, so that one run names all the broken ones.
 
-    What the builds and the handshakes write is noted in `histories`, which has every bot.
+    What the builds and the handshakes write is noted there. `known` bots are not built or tried.
     """
     before = inspect_bots(layout, histories)
-    causes = build_bots(layout.bots, layout, launcher)
+    bots = [spec for spec in layout.bots if spec.name in histories and spec.name not in known]
+    outputs, causes, _ = builds = build_bots(bots, layout, launcher)
     broken = {name: Problem("it doesn't build", cause) for name, cause in causes.items()}
-    built = inspect_bots(layout, histories) if any(x.build for x in layout.bots) else before
-    broken = built.broken | broken
-    broken |= try_bots([x for x in layout.bots if x.name not in broken], launcher, startup, at_once)
+    built = inspect_bots(layout, histories) if outputs else before
+    broken = built.broken | broken | {name: problem for name, problem in known.items() if problem}
+    broken |= try_bots([x for x in bots if x.name not in broken], launcher, startup, at_once)
     started = inspect_bots(layout, histories)
     for name, (spec, _, scan, generated, _) in started.ready.items():
-        if spec.watch is None and name in before.ready and name in built.ready:
+        if name not in before.ready or name not in built.ready:
+            continue
+        earlier, after_build = before.ready[name].scan, built.ready[name].scan
+        changed = (x for x in after_build.changed_since(earlier) if x in scan.files)
+        edits = [x for x in changed if not builds.may_have_written(spec, x)]
+        if edits and spec.build:
+            cause = f'bot "{name}": {listed(edits)} changed just after its build: run again'
+            broken.setdefault(name, Problem("it changed just after its build", cause))
+        if spec.watch is None:
+            earlier.files |= {x: after_build.files[x] for x in edits if x in after_build.files}
             last = histories[name].fingerprint
-            earlier = before.ready[name].scan, built.ready[name].scan
             watched = last.files if last and not last.format_1 else ()
-            generated.learn_from_start(spec, *earlier, scan, watched)
+            generated.learn_from_start(spec, earlier, after_build, scan, watched)
     ready = {name: found for name, found in started.ready.items() if name not in broken}
-    return Prepared(ready, started.broken | broken)
+    return Prepared(ready, started.broken | broken, outputs)
 
 
 def try_bots(

@@ -21,6 +21,7 @@ class WorkerConfig:
     bots: Mapping[str, BotSpec]
     fingerprints: Mapping[str, Fingerprint]
     sandbox: Sandbox | None
+    following: bool = False  # Hand-ins may be replaced at any time.
 
 
 class Failure(NamedTuple):

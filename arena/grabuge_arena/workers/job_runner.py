@@ -31,6 +31,7 @@ class JobRunner:
         `on_wait` is called many times a second while bots think.
         """
         self._settings = config.settings
+        self._entries = {name for name, bot in config.bots.items() if bot.confined}
         self._launcher = BotLauncher(config.sandbox, on_wait)
         self._pool = BotPool(config, self._launcher, capacity)
         self.poller = self._launcher.poller
@@ -61,6 +62,9 @@ class JobRunner:
             self._pool.release(keys)  # The others have been told of a game that won't be.
             cause = f"it failed to start {START_ATTEMPTS} times in a row:\n{error}"
             return StartFailed(error.bot, cause)
+        for name in self._entries.intersection(key.bot for key in keys):
+            if edit := self._pool.edit_of(name):  # It may have read the new file during the game.
+                return StartFailed(name, edit)
         text = _compressed(format_record(record))
         return FinishedGame(game, summarise(record), text, record.cause, evidence)
 

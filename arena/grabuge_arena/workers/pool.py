@@ -14,6 +14,7 @@ from grabuge_arena.schedule import BotVersion
 from grabuge_arena.versions.fingerprint import edited_file
 from grabuge_arena.workers.interface import WorkerConfig
 from grabuge_protocol import GrabugeError
+from grabuge_protocol.text import printable
 
 _DESCRIPTORS_EACH = 4
 _DESCRIPTORS_SPARE = 16
@@ -81,10 +82,18 @@ class BotPool:
         self._processes[key] = process
         return process
 
+    def edit_of(self, name: str) -> str:
+        """How a bot's files show that it is no longer the version that plays, if they do."""
+        spec, config = self._specs[name], self._config
+        # A sandboxed bot can't write its data, and a hand-in that is followed is often replaced.
+        data_too = bool(config.sandbox) or (config.following and spec.confined)
+        edited = edited_file(spec, config.fingerprints[name], data_too=data_too)
+        return f"its file {printable(edited)} has changed since this run began" if edited else ""
+
     def _start(self, name: str) -> BotProcess:
-        spec, known = self._specs[name], self._config.fingerprints[name]
-        if edited := edited_file(spec, known, sandboxed=bool(self._config.sandbox)):
-            raise StartError(spec, f"its file {edited} has changed since this run began")
+        spec = self._specs[name]
+        if edit := self.edit_of(name):
+            raise StartError(spec, edit)
         return self._launcher.start(spec)
 
     def release(self, keys: list[PoolKey] | None = None) -> None:

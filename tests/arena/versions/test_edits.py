@@ -396,3 +396,12 @@ def test_nothing_outside_an_entrys_folder_is_read_for_it(tmp_path):
     with Arena(league):
         known = Results.open(league).histories["one"].fingerprint
     assert [*known.files, *known.nearby] == ["bot.py"]
+
+
+def test_an_edit_between_a_bots_build_and_its_start_is_not_played_with_the_old_program(mine):
+    python_bot(mine.folder / "mine", name="main.py")
+    write(mine.folder, {"later/x": ""})
+    later = {**OTHER, "cwd": "later", "build": "sh -c 'sleep 0.05; echo >> ../mine/main.py'"}
+    mine.set(later, cwd="mine", command=[*PYTHON, "bot.pyz"], build="cp main.py bot.pyz")
+    with pytest.raises(GrabugeError, match=r"main\.py changed just after its build"):
+        mine.run()

@@ -76,7 +76,7 @@ def check_out(spec: BotSpec, league: League | None, scratch: Path | None = None)
         if not spec.command:
             if not os.path.lexists(copy / BOT_FILE):
                 raise GrabugeError(f"commit {commit[:10]} has no {BOT_FILE} in that folder")
-            bot = with_folder_keys(bot, copy, BOT_FILE)
+            bot = with_folder_keys(bot, copy, ".")
         _refuse_working_files(bot, revision.folder, copy)
     for name, reason in (*tree.left_out.items(), *_lfs_pointers(tree, copy)):
         log.warning(f'bot "{spec.name}" goes without {printable(name)}: {reason}')

@@ -81,7 +81,7 @@ class Sandbox:
         """
         folder = real(spec.cwd) if writable or not spec.builtin else None
         try:
-            return self._enclose(spec, spec.build if writable else spec.argv, folder, writable)
+            return self._enclose(spec, spec.build_argv if writable else spec.argv, folder, writable)
         except (GrabugeError, OSError) as error:
             return ["/bin/sh", "-c", 'printf "sandbox: %s\\n" "$0" >&2; exit 126', str(error)]
 

@@ -121,7 +121,7 @@ def _build(layout: Layout, launcher: BotLauncher, build_notes: Path) -> dict[str
         file.seek(0)
         for line in file.read().splitlines():
             wanted.pop(line, None)
-        broken = build_bots(list(wanted.values()), layout, launcher)
+        broken = build_bots(list(wanted.values()), layout, launcher).problems
         file.writelines(f"{line}\n" for line, bot in wanted.items() if bot.name not in broken)
     return broken
 
