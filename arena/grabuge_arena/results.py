@@ -133,7 +133,12 @@ class Results:
 
         bots = self._bots
         states = {
-            name: BotState(self.histories[name].current, _STATUSES.get(bots[name].status, "ok"))
+            name: BotState(
+                self.histories[name].current,
+                _STATUSES.get(bots[name].status, "ok"),
+                in_doubt=bots[name].status == "doubtful",
+                builtin=self.histories[name].builtin_entry,
+            )
             for name in self.names
         }
         games = (RatedGame(g.deal, g.seats, g.winner, g.offender) for g in self.iter_games())

@@ -10,6 +10,8 @@ class BotState(NamedTuple):
 
     version: int = 1
     status: Status = "ok"
+    in_doubt: bool = False  # A file has changed that may be part of it.
+    builtin: str | None = None  # the built-in that it is, if it is an entry that only names one
 
 
 class Absent(NamedTuple):

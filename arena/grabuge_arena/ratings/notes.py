@@ -67,6 +67,11 @@ def _statuses(rows: Sequence[Row]) -> Iterator[str]:
             f"{_listed(benched)} {'was' if len(benched) == 1 else 'were'} benched: taken out of "
             "play, usually for failing again and again. The games until then still count."
         )
+    if in_doubt := [row.name for row in rows if row.in_doubt]:
+        yield (
+            f"{_listed(in_doubt)} may have changed since some of these games, so the figures may "
+            "be those of earlier code. `run` and `plan` name the file."
+        )
 
 
 def _lead(lead: Lead | None) -> Iterator[str]:

@@ -36,11 +36,14 @@ class Row:
     rank_low: int | None  # the best rank that it may truly have
     rank_high: int | None
     score: float | None  # from 0 to 1, with a draw as half a win
+    in_doubt: bool
+    builtin: str | None
 
     @property
     def marks(self) -> list[str]:
         """What people read beside the name: any status, and the version where it matters."""
         marks = [f"v{self.version}"] if self.version > 1 or self.status == "stale" else []
+        marks += [f"built-in {self.builtin}"] if self.builtin else []
         return marks if self.status == "ok" else [*marks, self.status]
 
 
@@ -77,6 +80,8 @@ def make_rows(
                 rank_low=rank_low,
                 rank_high=rank_high,
                 score=score.share if score.games else None,
+                in_doubt=state.in_doubt,
+                builtin=state.builtin,
             )
         )
     return rows, ranked_by

@@ -91,6 +91,7 @@ def test_the_json_keys_are_these():
     assert " ".join(document["standings"][0]) == (
         "name mu sigma rating games wins draws losses faults "
         "skill skill_low skill_high chance_above_next version status rank rank_low rank_high score"
+        " in_doubt builtin"
     )
     assert " ".join(document["partnerships"][0]) == "bots games effect low high stands_out"
 

@@ -250,6 +250,7 @@ def test_where_we_cannot_tell_the_file_is_named_until_that_is_settled(mine, monk
         assert mine.run() == 1
         assert "strategy.py is not as it was" in mine.said and '"watch"' in mine.said
     assert "strategy.py is not as it was" in mine.foretold()
+    assert "mine may have changed" in Results.open(mine.league).standings().notes[-1]
     mine.set(**keys, watch="bot.py")
     assert mine.foretold() == ""
     mine.set(**keys, watch="*.py")
