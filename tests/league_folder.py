@@ -169,6 +169,10 @@ class LeagueFolder:
     def log(self, bot):
         return (self.results / "logs" / f"{bot}.log").read_text()
 
+    def logged(self, bot):
+        """The distinct lines of a bot's log, without the marks of its games."""
+        return {line for line in self.log(bot).splitlines() if not line.startswith("--- game ")}
+
     def processes(self, ending=None):
         """The living processes that were started from here, or those with such an argument."""
         found = []

@@ -1,5 +1,6 @@
 """The bot under test in one step: its processes, its games, and what went over the wire."""
 
+import time
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -112,9 +113,12 @@ class Probe:
             raise StepFailedError(session.cause)
         return spent
 
-    def await_exit(self, *, say_quit: bool) -> Ending:
-        """Say `quit` and keep its input open, or else close that. Fails if it stays."""
-        bot, grace = self._bot, self._patience
+    def await_exit(self, *, say_quit: bool) -> tuple[Ending, float]:
+        """Say `quit` and keep its input open, or else close that. Fails if it stays.
+
+        Gives how it ended, and after how many seconds.
+        """
+        bot, grace, start = self._bot, self._patience, time.monotonic()
         if say_quit:
             try:
                 bot.channel.exchange(b"quit\n", lambda _: False, grace)
@@ -123,7 +127,7 @@ class Probe:
         bot.end(grace)
         if bot.ending is None or bot.ending.code is None:
             raise StepFailedError(f"it was still running {self._patience:g} s later")
-        return bot.ending
+        return bot.ending, time.monotonic() - start
 
     def finish(self) -> None:
         """End the present process."""

@@ -14,6 +14,7 @@ from grabuge_arena.check.scenes import (
     with_unknown_lines,
 )
 from grabuge_arena.config.spec import GameSettings
+from grabuge_arena.process.launcher import QUIT_GRACE
 from grabuge_protocol import Game, GrabugeError, Rules
 from grabuge_protocol.game.rules import MAX_MAGAZINE, TABLE_SIZES
 from grabuge_protocol.text import quoted
@@ -113,7 +114,12 @@ def _leaves(*, say_quit: bool) -> Callable[[Probe], str | None]:
     def run(probe: Probe) -> str | None:
         probe.start()
         probe.play(Scene(short()))
-        ending = probe.await_exit(say_quit=say_quit)
+        ending, seconds = probe.await_exit(say_quit=say_quit)
+        if seconds > QUIT_GRACE:
+            return (
+                f"it took {seconds:.1f} s to exit, and a league kills it after {QUIT_GRACE:g} s:"
+                " anything that it saves then may be lost"
+            )
         return f"{ending}, which costs it nothing in a league" if ending.code else None
 
     return run

@@ -12,7 +12,7 @@ from grabuge_arena.config.command import shell_notes
 from grabuge_arena.config.spec import BotSpec
 from grabuge_arena.process.pipes import CHUNK, Channel, Poller, Tap
 from grabuge_arena.process.spawner import Child, Ending, LaunchError, Spawner, SupervisorLostError
-from grabuge_arena.process.usage import cpu_seconds
+from grabuge_arena.process.tree import ProcessTree
 from grabuge_protocol import GrabugeError
 from grabuge_protocol.errors import FaultError
 from grabuge_protocol.text import printable, quoted
@@ -23,6 +23,8 @@ if TYPE_CHECKING:
     from grabuge_arena.process.sandbox import Sandbox
 
 _KEPT_LOG = 65_536
+_EXIT_CPU = 0.1  # seconds: more than an interpreter needs to shut down
+_SANDBOX_LEVELS = 2  # processes above a sandboxed bot: bwrap, and init.py
 _FAULT_GRACE = 0.1  # seconds in which an offender may read `gameover` and log it
 
 
@@ -60,6 +62,7 @@ class Player:
         self.options: tuple[tuple[str, str], ...] = ()
         self.greeted = False
         self.ended = False
+        self.hung = False  # whether it was ended for giving no `readyok` after a game
         self.games = self.turns = 0
         self.clock = 0.0  # the seconds that it has used in all of them
         self._started = perf_counter()
@@ -93,6 +96,7 @@ class Player:
             if fault.reason == "crash":
                 cause = f'{self.crash_cause()} before "{word}"'
             elif fault.reason == "timeout":
+                self.hung = self.games > 0
                 why = self.misplaced(word) or self._why_silent(fault)
                 cause = f'no "{word}" within {limit:g} s. {why}'
             else:
@@ -157,8 +161,12 @@ class BotProcess(Player):
         except LaunchError as error:
             raise StartError(spec, str(error)) from None
         self.ending: Ending | None = None
+        self.tree = ProcessTree(child, wrappers=_SANDBOX_LEVELS if sandbox else 0)
+        self.killed_quitting = False  # whether it was, through its own slowness
+        self._cpu_at_quit: float | None = None
         self._poller = poller
         self._log = bytearray()
+        self._log_mark = self._log_title = ""
         self._unclaimed = 0  # how much of the log's end `take_log` hasn't given out
         for pipe in (child.stdin, child.stdout, child.stderr):
             os.set_blocking(pipe, False)
@@ -181,14 +189,18 @@ class BotProcess(Player):
         self._unclaimed += len(data)
         return True
 
-    def cpu_so_far(self) -> float:
-        """The seconds that it and its descendants have used, while it is running."""
-        return 0.0 if self.ended else cpu_seconds(self._child.pid)
+    def mark_log(self, title: str) -> None:
+        """Name the game that its next output belongs to."""
+        self._log_mark = self._log_title = title
 
     def take_log(self) -> bytes:
-        """The end of what it has logged since the last call."""
+        """The end of what it has logged since the last call, as whole lines below their mark."""
         size, self._unclaimed = self._unclaimed, 0
-        return bytes(self._log[-size:]) if size else b""
+        if not size:
+            return b""
+        data = bytes(self._log[-size:]).removesuffix(b"\n") + b"\n"
+        mark, self._log_mark = self._log_mark, self._log_title and f"{self._log_title}, continued"
+        return f"--- {mark} ---\n".encode() + data if mark else data
 
     def log_tail(self) -> str:
         if not self.ended:
@@ -203,8 +215,10 @@ class BotProcess(Player):
         return str(self.ending)
 
     def send_quit(self) -> None:
+        self._cpu_at_quit = self.tree.cpu()
         super().send_quit()
         self._child.close_input()
+        self.tree.resume()
 
     def end(self, grace: float = 0.0) -> None:
         if self.ended:
@@ -214,12 +228,23 @@ class BotProcess(Player):
         try:
             if grace > 0:
                 child.close_input()
+                self.tree.resume()
                 child.await_end(grace, self._read_log)
+            slow = self._is_slow_to_quit()
             self.ending = child.end()
+            self.killed_quitting = slow and self.ending is not None and self.ending.code is None
             self._read_log()
         finally:
+            self.tree.paused.clear()
             self._poller.forget(child.stderr)
             child.close()
+
+    def _is_slow_to_quit(self) -> bool:
+        """Whether it is asleep or working after `quit`, and not just waiting for a core."""
+        if self._cpu_at_quit is None or self._child.has_ended():
+            return False
+        self.tree.scan()
+        return self.tree.cpu() - self._cpu_at_quit > _EXIT_CPU or not self.tree.is_runnable()
 
 
 class StdioPlayer(Player):

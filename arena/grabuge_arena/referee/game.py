@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 from math import floor, inf
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from grabuge_arena.config.spec import GameSettings
 from grabuge_arena.process.player import Player, StartError, last_lines
@@ -33,12 +33,26 @@ class Evidence(NamedTuple):
     log: str  # the end of the offender's standard error
 
 
+class GameWatch(Protocol):
+    """Is told when the clocks run. What it does is on nobody's clock."""
+
+    def begin(self) -> None:
+        """Every seat is ready."""
+
+    def turn(self, seat: int, clock: float) -> None:
+        """The seat's clock is about to run, with this many seconds on it."""
+
+    def end(self) -> None:
+        """The game is over, and nobody has been told yet."""
+
+
 def referee_game(
     settings: GameSettings,
     setup: GameSetup,
     player_for: Callable[[int], Player],
     attempts: int = 1,
     on_reply: Callable[[Reply], None] | None = None,
+    watch: GameWatch | None = None,
 ) -> tuple[Record, Evidence | None]:
     """Play a game. `player_for` gives a seat's player, and a new one if the last has ended.
 
@@ -48,7 +62,11 @@ def referee_game(
     game = _dealt(settings.rules, setup.seed).copy()
     players = _seat_players(game, setup, settings.startup, player_for, attempts)
     session = Session(game, settings.clock.inc, [player.channel.reader for player in players])
-    last_request = _play(session, players, settings, on_reply)
+    if watch:
+        watch.begin()
+    last_request = _play(session, players, settings, on_reply, watch)
+    if watch:
+        watch.end()
     result = game.result
     assert result is not None
     for seat, player in enumerate(players):
@@ -125,6 +143,7 @@ def _play(
     players: Sequence[Player],
     settings: GameSettings,
     on_reply: Callable[[Reply], None] | None,
+    watch: GameWatch | None,
 ) -> bytes:
     """Ask for moves until the game is over, and give the last request. This is the hot loop."""
     game, receive, make_request = session.game, session.receive, session.request
@@ -135,6 +154,8 @@ def _play(
         player = players[seat]
         exchange = player.channel.exchange
         start = clock = clocks[seat] + inc
+        if watch:
+            watch.turn(seat, clock)
         tick = inf  # below which the clock shows other milliseconds
         while game.turn == turn and not game.result:
             if clock < tick:

@@ -2,13 +2,15 @@
 
 import zlib
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 
 from grabuge_arena.events import Event, FinishedGame, StartFailed
 from grabuge_arena.process.launcher import BotLauncher
-from grabuge_arena.process.player import StartError
+from grabuge_arena.process.player import BotProcess, StartError
 from grabuge_arena.referee.game import referee_game
 from grabuge_arena.referee.summary import summarise
 from grabuge_arena.schedule import GameId, Job, game_setup, seating
+from grabuge_arena.workers.cpu_watch import CpuWatch
 from grabuge_arena.workers.interface import WorkerConfig
 from grabuge_arena.workers.pool import BotPool, PoolKey
 from grabuge_protocol.record.writer import format_record
@@ -32,7 +34,9 @@ class JobRunner:
         """
         self._settings = config.settings
         self._entries = {name for name, bot in config.bots.items() if bot.confined}
-        self._launcher = BotLauncher(config.sandbox, on_wait)
+        self._on_wait = on_wait
+        self._launcher = BotLauncher(config.sandbox, self._wait)
+        self._watch = CpuWatch(self._launcher.poller)
         self._pool = BotPool(config, self._launcher, capacity)
         self.poller = self._launcher.poller
         self.poller.watch(stop, _stop)
@@ -40,23 +44,32 @@ class JobRunner:
     def play(self, job: Job) -> Iterator[list[Event]]:
         """The events of each game. A bot that won't start ends the job early."""
         self._pool.use(job.versions)
-        for game, seed in job.games:
-            names = seating(job.sides, game.number, game.leg)
-            keys = [PoolKey(name, names[:i].count(name), game.leg) for i, name in enumerate(names)]
-            self.poller.serve()  # A game between quick bots may never have had to wait.
-            self._pool.release_busy(playing=names)
-            outcome = self._play_game(game, seed, keys)
-            yield [*self._pool.take_events(keys), outcome]
-            if isinstance(outcome, StartFailed):
-                return
+        with suppress(GeneratorExit):  # The job is cancelled.
+            for game, seed in job.games:
+                names = seating(job.sides, game.number, game.leg)
+                keys = [PoolKey(x, names[:i].count(x), game.leg) for i, x in enumerate(names)]
+                self.poller.serve()  # A game between quick bots may never have had to wait.
+                outcome = self._play_game(game, seed, keys)
+                self._pool.seated.clear()
+                yield [*self._take_events(keys), outcome]
+                if isinstance(outcome, StartFailed):
+                    break
+        # Between jobs nobody would resume a paused process for a lock that another worker needs.
+        self._pool.release_bots(self._watch.paused_bots())
 
     def _play_game(
         self, game: GameId, seed: int, keys: list[PoolKey]
     ) -> FinishedGame | StartFailed:
-        setup = game_setup(game, seed, len(keys))
+        setup, watch = game_setup(game, seed, len(keys)), self._watch
+
+        def player_for(seat: int) -> BotProcess:
+            process = self._pool.process(keys[seat], f"game {setup.id}, seat {seat}")
+            watch.seat(seat, process)
+            return process
+
         try:
             record, evidence = referee_game(
-                self._settings, setup, lambda seat: self._pool.process(keys[seat]), START_ATTEMPTS
+                self._settings, setup, player_for, START_ATTEMPTS, watch=watch
             )
         except StartError as error:
             self._pool.release(keys)  # The others have been told of a game that won't be.
@@ -65,8 +78,20 @@ class JobRunner:
         for name in self._entries.intersection(key.bot for key in keys):
             if edit := self._pool.edit_of(name):  # It may have read the new file during the game.
                 return StartFailed(name, edit)
-        text = _compressed(format_record(record))
-        return FinishedGame(game, summarise(record), text, record.cause, evidence)
+        text, summary = _compressed(format_record(record)), summarise(record)
+        late = summary.offender if summary.reason == "timeout" else None
+        disturber = "" if late is None else watch.disturber(late)
+        return FinishedGame(
+            game, summary, text, record.cause, evidence, watch.clocks, watch.cpus, disturber
+        )
+
+    def _take_events(self, keys: list[PoolKey]) -> list[Event]:
+        named, self._watch.events = self._watch.events, []
+        return [*named, *self._pool.take_events(keys)]
+
+    def _wait(self) -> None:
+        self._watch.review()
+        self._on_wait()
 
     def close(self) -> list[Event]:
         """End every bot, and give the last events."""
@@ -74,7 +99,7 @@ class JobRunner:
             self._pool.release()
         finally:
             self._launcher.close()
-        return self._pool.take_events([])
+        return self._take_events([])
 
 
 def _compressed(text: str) -> bytes:

@@ -2,13 +2,13 @@
 
 import os
 import resource
-import time
+from collections import Counter
 from collections.abc import Container, Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
-from grabuge_arena.events import Event, Logged, TimeUse
-from grabuge_arena.process.launcher import BotLauncher, quit_all
+from grabuge_arena.events import Event, Logged, Misconduct, TimeUse
+from grabuge_arena.process.launcher import QUIT_GRACE, BotLauncher, quit_all
 from grabuge_arena.process.player import BotProcess, StartError
 from grabuge_arena.schedule import BotVersion
 from grabuge_arena.versions.fingerprint import edited_file
@@ -20,8 +20,7 @@ _DESCRIPTORS_EACH = 4
 _DESCRIPTORS_SPARE = 16
 _MEMORY_EACH = 128 << 20  # a guess, which only bounds how many wait idle
 _MOST = 128
-_CHECK_SECONDS = 1.0  # seconds between two looks at the idle processes
-_MOST_IDLE_CPU = 0.03  # the share of a core that an idle process may use
+_MOST_HANGS = 2  # after which a bot has a new process for each game
 
 
 class PoolKey(NamedTuple):
@@ -58,20 +57,25 @@ class BotPool:
         self._config, self._launcher, self._capacity = config, launcher, capacity
         self._processes: dict[PoolKey, BotProcess] = {}  # the longest idle first
         self._specs = dict(config.bots)  # with the options of the latest job
+        self.seated: list[BotProcess] = []  # in the game under way
         self._events: list[Event] = []
-        self._checked = time.monotonic()
-        self._idle_cpu: dict[tuple[BotProcess, int], float] = {}  # by process and games played
+        self._hangs: Counter[str] = Counter()
 
     def use(self, versions: Iterable[BotVersion]) -> None:
         """Play these versions from now on. A process takes its options only when it starts."""
         for name, _, options in versions:
             if self._specs[name].options != dict(options):
                 self._specs[name] = replace(self._specs[name], options=dict(options))
-                self.release([key for key in self._processes if key.bot == name])
+                self.release_bots([name])
 
-    def process(self, key: PoolKey) -> BotProcess:
-        """The key's process, or a new one if it has none alive. Raises StartError."""
+    def process(self, key: PoolKey, title: str) -> BotProcess:
+        """The key's process, or a new one if it has none alive. Raises StartError.
+
+        `title` marks the game in its log.
+        """
         process = self._processes.pop(key, None)
+        if process and self._hangs and self._hangs[key.bot] >= _MOST_HANGS:
+            process.end()
         if process and process.ended:
             self._account(process)
             process = None
@@ -79,7 +83,10 @@ class BotPool:
             if len(self._processes) >= self._capacity:
                 self.release([next(iter(self._processes))])
             process = self._start(key.bot)
+        self._collect_log(process)
+        process.mark_log(title)
         self._processes[key] = process
+        self.seated.append(process)
         return process
 
     def edit_of(self, name: str) -> str:
@@ -100,30 +107,29 @@ class BotPool:
         """End the processes of these keys, or of all."""
         keys = list(self._processes) if keys is None else keys
         leaving = [self._processes.pop(key) for key in keys if key in self._processes]
+        # One that is in the middle of a game, or is known to hang, may not get to read `quit`.
+        idle = [x for x in leaving if not (x.ended or x in self.seated or self._hangs[x.spec.name])]
         quit_all(leaving)
         for process in leaving:
             self._account(process)
+        for process in idle:
+            if process.killed_quitting:
+                text = f'was killed: it was still running {QUIT_GRACE:g} s after "quit"'
+                self._events.append(Misconduct(process.spec.name, "killed", text))
 
-    def release_busy(self, playing: Container[str]) -> None:
-        """End the processes that compute while other bots play, which is on those bots' clocks.
-
-        Stopping them would keep them warm, but one might hold a lock that another copy needs.
-        """
-        elapsed = time.monotonic() - self._checked
-        if elapsed < _CHECK_SECONDS:
-            return
-        self._checked += elapsed
-        before, self._idle_cpu = self._idle_cpu, {}
-        busy = []
-        for key, process in self._processes.items():
-            if key.bot not in playing:
-                cpu = self._idle_cpu[process, process.games] = process.cpu_so_far()
-                if cpu - before.get((process, process.games), cpu) > _MOST_IDLE_CPU * elapsed:
-                    busy.append(key)
-        self.release(busy)
+    def release_bots(self, names: Container[str]) -> None:
+        """End every process of these bots."""
+        self.release([key for key in self._processes if key.bot in names])
 
     def _account(self, process: BotProcess) -> None:
         self._collect_log(process)
+        if process.hung:
+            self._hangs[process.spec.name] += 1
+            text = (
+                f'hung after a game: no "readyok" came within {self._config.settings.startup:g} s.'
+                " If that happens again, it gets a new process for each game"
+            )
+            self._events.append(Misconduct(process.spec.name, "hangs", text))
         if process.ending and process.turns:
             self._events.append(
                 TimeUse(process.spec.name, process.turns, process.clock, process.ending.cpu)

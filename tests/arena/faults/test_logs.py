@@ -3,14 +3,11 @@
 import csv
 import io
 import os
-from pathlib import Path
-
-import pytest
+import re
 
 from tests.league_folder import fake
 
 MIB = 1 << 20
-CHILDREN = Path(f"/proc/self/task/{os.getpid()}/children")
 
 
 def test_a_flooded_log_is_capped_and_keeps_its_tail(league):
@@ -43,7 +40,18 @@ def test_the_log_of_a_game_that_is_interrupted_is_kept(league):
     league.await_file("hung")
     process.terminate()
     assert league.finish(process).returncode == 130
-    assert league.log("stuck") == "in a loop\n"
+    assert league.log("stuck").endswith(" ---\nin a loop\n")
+
+
+def test_a_log_marks_each_game_and_a_silent_bot_has_none(league):
+    league.write({"noisy": fake("newgame:echo"), "silent": fake()})
+    league.run()
+    marks = re.findall(
+        r"^--- game (\S+), seat (\d) ---\nnewgame players 2 seat \2 ", league.log("noisy"), re.M
+    )
+    games = [(game["id"], str(game["seats"].index("noisy"))) for game in league.export()]
+    assert sorted(marks) == sorted(games) and len(games) == 4
+    assert not (league.results / "logs" / "silent.log").exists()
 
 
 def test_flooding_and_burning_out_of_turn_cost_nobody_a_game(league):
@@ -53,22 +61,6 @@ def test_flooding_and_burning_out_of_turn_cost_nobody_a_game(league):
     league.run()
     assert [game["offender"] for game in league.export()] == [None] * 6
     assert len(league.log("flooder")) <= MIB
-
-
-@pytest.mark.skipif(not CHILDREN.exists(), reason="needs /proc to list a process's children")
-def test_a_bot_that_computes_while_others_play_is_ended_and_a_quiet_one_is_not(league):
-    # Matches go in the order of their names. Those of "z" with "x" and "y" are slow, and
-    # by then "burner" and "quiet" have played all theirs.
-    burner = fake("newgame#1:child=burn", "newgame#1:count=burner")
-    slow = fake("isready#3:sleep=1.1", "isready#4:stall=free")
-    bots = {"burner": burner, "quiet": fake("newgame#1:count=quiet"), "x": fake(), "y": fake()}
-    league.write({**bots, "z": slow}, deals=1, rules={"turn_limit": 1})
-    process = league.start_run()
-    league.await_file("hung")
-    alive = {str(each.pid) for each in league.processes()}
-    process.terminate()
-    assert alive.isdisjoint((league.path / "burner").read_text().split())
-    assert alive.issuperset((league.path / "quiet").read_text().split())
 
 
 def test_each_bot_has_a_session_of_its_own_for_the_scheduler_to_be_fair_to(league):

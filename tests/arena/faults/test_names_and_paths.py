@@ -75,7 +75,7 @@ bots:
         encoding="utf-8",
     )
     assert {row["name"] for row in json.loads(league.run().stdout)["standings"]} == {"no", "1.10"}
-    assert set(league.log("no").splitlines()) == {
+    assert league.logged("no") == {
         "setoption name Mode value on",
         "setoption name Tag value 007",
         "setoption name Note value 1.10  é  yes",

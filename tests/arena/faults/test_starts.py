@@ -130,4 +130,4 @@ def test_a_bot_finds_our_commands_when_they_are_not_on_path(league):
 def test_a_bot_inherits_no_descriptor_but_its_three(league):
     league.write({"nosy": fake("start:descriptors"), "plain": fake()}, deals=1)
     league.run()
-    assert set(league.log("nosy").splitlines()) == {"descriptors [0, 1, 2]"}
+    assert league.logged("nosy") == {"descriptors [0, 1, 2]"}
