@@ -11,17 +11,10 @@ from rich.text import Text
 from grabuge_arena.analysis.league import MEANS, SHARES, BotAnalysis
 from grabuge_arena.analysis.rates import Rate
 from grabuge_arena.analysis.review import KINDS, Moment
-from grabuge_arena.analysis.wording import CAVEAT, TITLES, describe_moment
+from grabuge_arena.analysis.wording import CAVEAT, LEGEND, TITLES, describe_moment
 from grabuge_cli.draw.colour import show
 from grabuge_cli.draw.table import WIDTH
 from grabuge_protocol.text import printable
-
-_LEGEND = (
-    "A route is a line of plays to the magazine card, from cards that the seat can see. Routes"
-    " missed are a share of those that it had, and wins of those that would have won. Routes left"
-    " are the turns that let the opponents reach their card from their table piles, when another"
-    " stop would not have. New hands are those won by playing the whole hand to the centre."
-)
 
 
 def show_figures(bots: Sequence[BotAnalysis]) -> None:
@@ -37,7 +30,7 @@ def show_figures(bots: Sequence[BotAnalysis]) -> None:
     ]
     headings = ["games", "turns", "routes", "clock ms a turn", "CPU ms a turn"]
     _show_table("Play and time", bots, headings, amounts)
-    show(click.style(_wrapped(_LEGEND), dim=True))
+    show(click.style(_wrapped(LEGEND), dim=True))
     if undecided := sum(bot.counts["turns_undecided"] for bot in bots):
         turns = f"{undecided:,} turn{'s' * (undecided != 1)}"
         show(_wrapped(f"In {turns} a search had too many lines to try, and claims nothing."))

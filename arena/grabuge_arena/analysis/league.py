@@ -72,7 +72,7 @@ def analyse(
     total = sum(map(bool, map(_chooser(names, games), results.iter_games(bot))))
     choose = _chooser(names, games)
     tasks = (_Task(game, text, choose(game)) for game, text in results.iter_record_texts(bot))
-    tallies = {name: _Tally(moments) for name in names}
+    tallies = {name: BotTally(moments) for name in names}
     timer = progress.ProgressTimer()
     with closing(_reviews(islice((task for task in tasks if task.bots), total), total)) as reviews:
         for done, (deal, review) in enumerate(reviews, 1):
@@ -116,7 +116,7 @@ def _log_progress(level: int, state: Progress) -> None:
     )
 
 
-class _Tally:
+class BotTally:
     """One bot's games so far. The two games of a deal come one after the other."""
 
     def __init__(self, most_moments: int | None) -> None:
@@ -128,16 +128,19 @@ class _Tally:
         self._in_deal: Counter[str] = Counter()
 
     def add(self, deal: str, counts: Counter[str]) -> None:
+        """Count a game of this deal."""
         if deal != self._deal:
             self._close_deal()
             self._deal = deal
         self._in_deal += counts
 
     def keep(self, moment: Moment) -> None:
+        """Keep a moment, unless there are enough of its kind."""
         if len(kept := self._moments[moment.kind]) != self._most_moments:
             kept.append(moment)
 
     def finish(self, name: str, time: TimeUse | None) -> BotAnalysis:
+        """The totals and their rates."""
         self._close_deal()
         return BotAnalysis(
             name,

@@ -5,6 +5,13 @@ from grabuge_protocol import parse_position
 
 TITLES = {"win_missed": "Win missed", "route_missed": "Route missed", "route_left": "Route left"}
 
+LEGEND = (
+    "A route is a line of plays to the magazine card, from cards that the seat can see. Routes"
+    " missed are a share of those that it had, and wins of those that would have won. Routes left"
+    " are the turns that let the opponents reach their card from their table piles, when another"
+    " stop would not have. New hands are those won by playing the whole hand to the centre."
+)
+
 CAVEAT = (
     "These are facts, not verdicts. Waiting on a route can be right, as when it would bring the"
     " centre up to the opponents' card. So can leaving them one, to get through the hand."

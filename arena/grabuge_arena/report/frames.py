@@ -2,12 +2,13 @@
 
 A frame is a list of *places*: the fixed ones below, then each seat's hand and its four table
 piles. static/table.js reads them in the same order. A move carries only the places that it changed.
+Sites keep frames, so a change to their layout needs a new FORMAT in site/output.py.
 """
 
 from functools import lru_cache
 from typing import Any
 
-from grabuge_arena.analysis.review import review_game
+from grabuge_arena.analysis.review import Review, review_game
 from grabuge_arena.analysis.wording import TITLES, describe_moment
 from grabuge_arena.referee.wording import describe_event, describe_result
 from grabuge_protocol import Game
@@ -27,7 +28,7 @@ _FAULTS = {
 }
 
 
-def game_frames(record: Record) -> dict[str, Any]:
+def game_frames(record: Record, review: Review | None = None) -> dict[str, Any]:
     """The deal, each request with its moves, and the moments. Move N is the Nth of `steps`."""
     game = Game(record.rules, record.seed)
     deal = frame = _places(game)
@@ -49,7 +50,7 @@ def game_frames(record: Record) -> dict[str, Any]:
         "replies": replies,
         "moments": [
             [each.move, each.seat, each.kind, TITLES[each.kind], describe_moment(each)]
-            for each in review_game(record).moments
+            for each in (review or review_game(record)).moments
         ],
         "verdict": _verdict(record),
         "offender": record.result.offender,

@@ -69,13 +69,12 @@ def _report_page(results: Results, standings: Standings) -> bytes:
     choice = choose_games(results, ranks)
     partnerships = _notable(standings.partnerships)
     conduct = _conduct(results, standings, choice)
-    played = [row for row in rows if row.games]
-    ends = [end for row in rows for end in (row.skill_low, row.skill_high) if end is not None]
+    values = standings_values(standings)
     data = {
         "bots": list(ranks),
         "places": [row.rank for row in rows],
         "history": _history(standings),
-        "opponents": _opponents(standings, ranks) if len(played) > MOST_IN_GRID else None,
+        "opponents": _opponents(standings, ranks) if len(values["played"]) > MOST_IN_GRID else None,
         "games": [
             [game.id, [ranks[name] for name in game.seats], *game[3:-1]] for game in choice.games
         ],
@@ -90,12 +89,7 @@ def _report_page(results: Results, standings: Standings) -> bytes:
         players=results.settings.rules.players,
         matches=len(results.matches),
         scheduled=scheduled_games(results),
-        standings=standings,
-        played=played,
-        ranking_rule=RANKING_RULES[standings.ranked_by],
-        unsettled={pair.above for pair in standings.unsettled},
-        mean=MU,
-        skill_axis=Axis([MU, *ends]),
+        **values,
         in_grid=data["opponents"] is None,
         most_opponents=MOST_OPPONENTS,
         partnerships=partnerships,
@@ -108,6 +102,20 @@ def _report_page(results: Results, standings: Standings) -> bytes:
         options=[(name, text) for name in results.names if (text := bot_settings(results, name))],
         data=script_json(data),
     )
+
+
+def standings_values(standings: Standings) -> dict[str, Any]:
+    """What templates/standings.html needs."""
+    rows = standings.ranked
+    ends = [end for row in rows for end in (row.skill_low, row.skill_high) if end is not None]
+    return {
+        "standings": standings,
+        "played": [row for row in rows if row.games],
+        "ranking_rule": RANKING_RULES[standings.ranked_by],
+        "unsettled": {pair.above for pair in standings.unsettled},
+        "mean": MU,
+        "skill_axis": Axis([MU, *ends]),
+    }
 
 
 def _history(standings: Standings) -> dict[str, Any]:

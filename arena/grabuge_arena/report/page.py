@@ -1,38 +1,55 @@
-"""One HTML file that holds its own styles, script and data, and may load nothing else."""
+"""One HTML file that holds its own styles, script and data, and says what else it may load."""
 
 import base64
 import hashlib
 import json
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 _HERE = Path(__file__).parent
+_TEMPLATES = Environment(
+    loader=FileSystemLoader(_HERE / "templates"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
 
 
 def render_page(
-    template: str, styles: Sequence[str], scripts: Sequence[str], **values: object
+    template: str,
+    styles: Sequence[str],
+    scripts: Sequence[str],
+    /,
+    *,
+    loads_scripts: bool = False,
+    **values: Any,
 ) -> bytes:
-    """Fill a template. `styles` and `scripts` are files of static/, joined in this order."""
+    """Fill a template. `styles` and `scripts` are files of static/, joined in this order.
+
+    With `loads_scripts`, the page's own script may load others.
+    """
     style, script = _joined(styles), _joined(scripts)
-    environment = Environment(
-        loader=FileSystemLoader(_HERE / "templates"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
     # Only this script and these styles may run, even if some bot's text did get out as markup.
+    allowed = _digest(script) + " 'strict-dynamic'" * loads_scripts
     policy = (
-        f"default-src 'none'; script-src {_digest(script)}; style-src {_digest(style)};"
+        f"default-src 'none'; script-src {allowed}; style-src {_digest(style)};"
         " img-src data:; base-uri 'none'; form-action 'none'"
     )
-    page = environment.get_template(template).render(
-        values, style=Markup(style), script=Markup(script), policy=Markup(policy)
+    page = render_part(
+        template, **values, style=Markup(style), script=Markup(script), policy=Markup(policy)
     )
     return page.encode(errors="backslashreplace")
+
+
+def render_part(template: str, /, **values: object) -> str:
+    """Fill a template that is some of a page."""
+    return _TEMPLATES.get_template(template).render(values)
 
 
 def script_json(value: object) -> Markup:
