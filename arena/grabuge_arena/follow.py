@@ -58,6 +58,7 @@ class Follower:
         while not self.has_news():
             time.sleep(max(0.0, self._next_look - time.monotonic()))
         changed, unsettled = self._changed(), self._unsettled()
+        changed.update(bot.name for bot in self.league.bots if bot.revision)  # It may have moved.
         known = {} if _LEAGUE in changed else self._last.known
         self._last = Following(unsettled, {x: known[x] for x in known.keys() - changed - unsettled})
         self._played = self._states | dict.fromkeys(unsettled)  # Those have their turn later.
