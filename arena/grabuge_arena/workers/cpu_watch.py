@@ -25,7 +25,7 @@ _ALLOWANCE_SHARE = 0.25  # and this much more for each second on its own clock
 _LONGEST_WAIT = 10.0  # seconds for a busy process to rest
 _SCAN_AGE = 1.0  # seconds after which a bot's new child processes are looked for,
 _SLOW_SCAN_AGE = 0.1  # or at the table, when a turn is keeping the referee waiting anyway
-_LONG_GAME = 0.1  # seconds, beside which it costs little to look for them at the end
+_SCANNED_GAMES = 4  # A process's first games each end with such a look.
 _LONG_TURN = 0.05  # of the mover's clock
 _DISTURBING = 0.01  # CPU seconds of an opponent's, for each second on the offender's clock
 
@@ -75,7 +75,7 @@ class CpuWatch:
         self._mover: int | None = None  # the seat whose clock is running
         self._mover_clock = 0.0
         self._pausing = False  # whether any bot is named, or any process is a suspect
-        self._began = self._due = 0.0
+        self._due = 0.0
         self._seen_turn: tuple[_Watched, int] | None = None  # as of the last review
         self._seen_since = 0.0
 
@@ -91,7 +91,7 @@ class CpuWatch:
 
     def begin(self) -> None:
         """Every seat is ready."""
-        self._began = now = monotonic()
+        now = monotonic()
         self._at_start, self._disturbances = [], {}
         for seat in range(len(self._seats)):
             watched = self._seats[seat]
@@ -119,8 +119,7 @@ class CpuWatch:
                 watched.cpu = max(watched.cpu, process.ending.cpu - process.tree.wrapper_cpu)
             elif self._enabled and not process.ended:
                 watched.turns = -1
-                is_due = now - self._began > _LONG_GAME or not process.games
-                watched.sample(now, 0.0 if is_due else _SCAN_AGE)
+                watched.sample(now, 0.0 if process.games < _SCANNED_GAMES else _SCAN_AGE)
             clocks.append(process.clock - clock)
             cpus.append(watched.cpu - cpu if self._enabled else None)
         self.clocks, self.cpus, self._mover = tuple(clocks), tuple(cpus), None
