@@ -24,7 +24,8 @@ _ALLOWANCE = 1.5  # CPU seconds out of turn for each process,
 _ALLOWANCE_SHARE = 0.25  # and this much more for each second on its own clock
 _LONGEST_WAIT = 10.0  # seconds for a busy process to rest
 _SCAN_AGE = 1.0  # seconds after which a bot's new child processes are looked for,
-_SLOW_SCAN_AGE = 0.1  # or at the table, when a turn is keeping the referee waiting anyway
+_SLOW_SCAN_AGE = 0.1  # or at the table, when a turn is keeping the referee waiting anyway,
+_SLOW_TURN = 0.03  # which it is after this long
 _SCANNED_GAMES = 4  # A process's first games each end with such a look.
 _LONG_TURN = 0.05  # of the mover's clock
 _DISTURBING = 0.01  # CPU seconds of an opponent's, for each second on the offender's clock
@@ -146,11 +147,14 @@ class CpuWatch:
         if self._seen_turn != (turn := (mover, mover.process.turns)):
             self._seen_turn, self._seen_since = turn, now
         waited = now - self._seen_since
-        table = self._seats.values() if waited else ()
-        for process, watched in self._watched.items():
+        table = self._seats.values()
+        # While turns are quick, the processes that wait for other games aren't worth the cost.
+        for watched in self._watched.values() if waited or self._pausing else table:
+            process = watched.process
             if watched is mover or process.ended:
                 continue
-            used = watched.sample(now, _SLOW_SCAN_AGE if watched in table else _SCAN_AGE)
+            is_urgent = waited > _SLOW_TURN and watched in table
+            used = watched.sample(now, _SLOW_SCAN_AGE if is_urgent else _SCAN_AGE)
             if used and not _may_wait_for(mover.process, process):
                 key = self._mover, process.spec.name
                 self._disturbances[key] = self._disturbances.get(key, 0.0) + used
