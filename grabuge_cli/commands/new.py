@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from grabuge_bots.starters import LEAGUE_FILE, STARTERS, find_language, write_starter
+from grabuge_bots.starters import BOT_FILE, LEAGUE_FILE, STARTERS, find_language, write_starter
 from grabuge_cli import flags
 from grabuge_cli.entry import warn
 
@@ -14,25 +14,22 @@ from grabuge_cli.entry import warn
 @click.argument("language")
 @click.argument("folder", metavar="DIR", type=flags.NamedPath(path_type=Path))
 def new(language: str, folder: Path) -> None:
-    """Write a working bot to start from, and a league for it.
+    """Write a working bot to start from, its bot.yaml, and a league for it.
 
     The bot is one file with no dependency. No file in DIR is ever replaced.
     """
     language = find_language(language)
     write_starter(language, folder)
     starter = STARTERS[language]
-    bot = f'"{starter.command}"' if " " in starter.command else starter.command
     steps = [
         (f"cd {shlex.quote(str(folder))}", "") if folder != Path() else None,
-        (starter.build, "") if starter.build else None,
-        (f"grabuge check {bot}", "test it against the protocol"),
-        (f"grabuge game {bot} book", "watch it play"),
+        ("grabuge check .", "test it against the protocol"),
+        ("grabuge game . book", "watch it play"),
         (f"grabuge-arena run {LEAGUE_FILE}", "rate it against the built-ins"),
     ]
-    width = len(f"grabuge game {bot} book") + 2
-    print(f"Wrote {folder / starter.source} and {folder / LEAGUE_FILE}. Next:\n")
+    print(f"Wrote {folder / starter.source}, with {BOT_FILE} and {LEAGUE_FILE} beside it. Next:\n")
     for command, purpose in filter(None, steps):
-        print(f"  {command:<{max(width, 31)}}# {purpose}" if purpose else f"  {command}")
+        print(f"  {command:<31}# {purpose}" if purpose else f"  {command}")
     again = "rebuilds the bot and replays its games" if starter.build else "replays the bot's games"
     print(
         f"\nThen edit `choose` in {starter.source}. The last command {again}."

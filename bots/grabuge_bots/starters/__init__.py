@@ -4,12 +4,12 @@ import os
 import shutil
 from importlib.resources import files
 from pathlib import Path
-from string import Template
 from typing import NamedTuple
 
 from grabuge_protocol import GrabugeError
 from grabuge_protocol.text import quoted
 
+BOT_FILE = "bot.yaml"
 LEAGUE_FILE = "league.yaml"
 
 
@@ -59,13 +59,14 @@ def find_language(typed: str) -> str:
 
 
 def write_starter(language: str, folder: Path) -> None:
-    """Write the bot and its league file, or nothing if either would replace a file."""
+    """Write the bot, its BOT_FILE and a league file, or nothing if one would replace a file."""
     starter, templates = STARTERS[language], files(__name__)
-    keys = {"command": starter.command, "build": starter.build, "watch": _watch(starter)}
-    bot = "\n".join(f"    {key}: {value}" for key, value in keys.items() if value)
+    keys = {"command": starter.command, "build": starter.build}
+    bot = "".join(f"{key}: {value}\n" for key, value in keys.items() if value)
     texts = {
         starter.source: (templates / language / starter.source).read_text("utf-8"),
-        LEAGUE_FILE: Template((templates / LEAGUE_FILE).read_text("utf-8")).substitute(bot=bot),
+        BOT_FILE: f"# How to run the bot of this folder. It takes a league bot's keys.\n{bot}",
+        LEAGUE_FILE: (templates / LEAGUE_FILE).read_text("utf-8"),
     }
     if os.path.lexists(folder) and not folder.is_dir():
         raise GrabugeError(f"{folder} exists and is not a folder: choose another DIR")
@@ -77,8 +78,3 @@ def write_starter(language: str, folder: Path) -> None:
     for name, text in texts.items():
         with open(folder / name, "x", encoding="utf-8") as file:
             file.write(text)
-
-
-def _watch(starter: Starter) -> str:
-    """Sources and not what is built from them, which may differ from build to build."""
-    return f'["*{Path(starter.source).suffix}"]    # the files that make this bot'

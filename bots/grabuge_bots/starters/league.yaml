@@ -1,5 +1,5 @@
 # Your bot against the built-in ones. Play it with: grabuge-arena run league.yaml
-# After an edit the same command plays your bot's games anew, on the same deals.
+# After an edit the same command plays your bot's games anew, with new cards.
 
 players: 4
 partners: same    # Each bot partners a copy of itself. Try mixed.
@@ -7,7 +7,9 @@ deals: 20         # for each match. Raise it for a surer rating: only the new de
 
 bots:
   - name: mine
-$bot
+    cwd: .        # bot.yaml, in this folder, says how to build and start it
   - greedy
   - book
   - planner
+  # Once this folder is in git, an old version can stay on as an opponent:
+  # - {name: first, revision: v1}

@@ -15,22 +15,10 @@ from grabuge_arena.config.arguments import read_bots
 from grabuge_arena.config.revisions import copied_again
 from grabuge_protocol import GrabugeError
 from tests.league_folder import FOR_EVER, GRABUGE, PLAIN, PYTHON
+from tests.repositories import commit, git
 from tests.tools import needs
 
 pytestmark = needs("git")
-
-
-def git(*words, cwd=None, text=None):
-    settings = ["-c", "user.name=test", "-c", "user.email=test@example.com"]
-    done = subprocess.run(
-        ["git", *settings, *words], cwd=cwd, input=text, capture_output=True, text=True, check=True
-    )
-    return done.stdout.strip()
-
-
-def commit(cwd=None):
-    git("add", "-A", cwd=cwd)
-    git("commit", "-m", "A change", cwd=cwd)
 
 
 def files_of(folder):

@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from grabuge_bots import play_game
-from grabuge_bots.starters import STARTERS
+from grabuge_bots.starters import STARTERS, write_starter
 from grabuge_protocol import Rules
 from tests.programs import command
 from tests.tools import needs
@@ -53,9 +53,42 @@ def shorten_league(folder):
 
 @each_language
 def test_a_starter_passes_every_step_of_check(built, language):
-    done = command("grabuge", "check", STARTERS[language].command, "--json", cwd=built(language))
+    done = command("grabuge", "check", ".", "--json", cwd=built(language))
     unsure = [s["name"] for s in json.loads(done.stdout)["steps"] if s["status"] != "passed"]
     assert set(unsure) <= {"little time"}  # A loaded machine can earn that note.
+
+
+NEW_GAME = "newgame players 2 seat 0 dealer 1 decks 2 magazine 20 discard many limit 9"
+NEW_GAME += " talk penalty seed 1"
+POSITION = (
+    "position seat 0 turn 5 phase play hand 37 centre - magazines Q:19,4:20"
+    " tables 2/3/K8/4,-/-/-/- hands 2,5 stock 50 idle 0"
+)
+LEGAL = "legal d3a d3b d3c d3d d7a d7b d7c d7d"
+
+
+@pytest.mark.parametrize(
+    "language", [pytest.param(x, marks=needs(*programs(x))) for x in STARTERS if x != "sh"]
+)
+def test_a_starter_uses_its_option_and_says_what_a_request_lacks(built, language):
+    go = "go id 1 time 1000 inc 0"
+    lines = ["grabuge 1", NEW_GAME, LEGAL, go, POSITION, LEGAL, go, POSITION, go]
+    lines += ["setoption name Stack value 2", POSITION, LEGAL, go, "quit", ""]
+    words = shlex.split(STARTERS[language].command)
+    done = command(*words, cwd=built(language), typed="\n".join(lines))
+    assert done.stdout.splitlines()[1:] == [
+        *("option name Stack type spin default 0 min 0 max 20", "grabugeok 1"),
+        *("info pile cost 1", "bestmove 1 d7a", "info pile cost 0", "bestmove 1 d7c"),
+    ]
+    assert re.findall(r'no "(\w+)" line came before "go"', done.stderr) == ["position", "legal"]
+
+
+def test_untouched_starters_are_entries_under_their_folders_names(tmp_path):
+    for name in "ann", "bob":
+        write_starter("sh", tmp_path / "students" / name)
+    keys = {"players": 2, "deals": 1, "bots_from": "students/*/bot.yaml"}
+    (tmp_path / "league.yaml").write_text(json.dumps(keys))
+    assert {x: row["games"] for x, row in run_league(tmp_path).items()} == {"ann": 2, "bob": 2}
 
 
 @each_language
@@ -97,7 +130,7 @@ def test_an_edit_is_built_and_replayed_and_an_unchanged_bot_is_not(tmp_path):
     assert run_league(tmp_path)["mine"]["faults"] == 2
 
 
-@pytest.mark.parametrize("name", ["bot.c", "league.yaml", "bot"])
+@pytest.mark.parametrize("name", ["bot.c", "bot.yaml", "league.yaml", "bot"])
 def test_a_file_of_the_users_is_never_replaced(tmp_path, name):
     (tmp_path / name).write_text("precious")
     assert name in command("grabuge", "new", "c", tmp_path, status=2).stderr
@@ -113,5 +146,5 @@ def test_bad_arguments_name_the_cause(tmp_path):
 def test_the_next_steps_are_printed_and_a_missing_compiler_is_named(tmp_path):
     program = shutil.which("grabuge", path=command("printenv", "PATH").stdout.strip())
     done = command("env", "PATH=", program, "new", "C++", "my bot", cwd=tmp_path)
-    assert f"cd 'my bot'\n  {STARTERS['cpp'].build}\n  grabuge check ./bot" in done.stdout
+    assert "cd 'my bot'\n  grabuge check . " in done.stdout
     assert "needs c++" in done.stderr

@@ -66,6 +66,15 @@ typedef struct {
 
 /* ---- Your bot ------------------------------------------------------------------------------- */
 
+/* The option Stack: a pile counts as this much shorter if a discard would continue it, as a 7
+ * does a 7 or an 8. Try --option Stack=5, or let `grabuge-arena tune` find a value. */
+static int stack = 0;
+
+static int cost(const Cards *pile, int card) {
+    int top = pile->size ? pile->cards[pile->size - 1] : 0;
+    return pile->size - (top == card || top == card + 1 ? stack : 0);
+}
+
 /* Writes to `reply` one of `legal`, or several moves with spaces between.
  *
  * m plays the magazine's card to the centre, h7 a seven from the hand, and t2b the top of
@@ -77,6 +86,7 @@ static void choose(const Game *game, const Position *position, const Words *lega
 
     /* Plays come before discards in `legal`, and the magazine's is the first of all. */
     if (legal->words[0][0] != 'd') {
+        puts("info the first play"); /* A replay shows this beside the move. */
         snprintf(reply, MAX_REPLY, "%s", legal->words[0]);
         return;
     }
@@ -86,8 +96,9 @@ static void choose(const Game *game, const Position *position, const Words *lega
     const Cards *piles = position->tables[position->seat];
     int pile = 0;
     for (int i = 1; i < PILES; i++) {
-        if (piles[i].size < piles[pile].size) pile = i;
+        if (cost(&piles[i], card) < cost(&piles[pile], card)) pile = i;
     }
+    printf("info pile cost %d\n", cost(&piles[pile], card));
     snprintf(reply, MAX_REPLY, "d%c%c", RANKS[card], 'a' + pile);
 }
 
@@ -178,7 +189,11 @@ int main(void) {
     while (fgets(line, sizeof line, stdin)) {
         const char *word = split(line, &rest);
         if (same(word, "grabuge")) {
-            puts("id name mine\ngrabugeok 1");
+            puts("id name mine");
+            puts("option name Stack type spin default 0 min 0 max 20");
+            puts("grabugeok 1");
+        } else if (same(word, "setoption")) {
+            if (same(value(&rest, "name"), "Stack")) stack = number(&rest, "value");
         } else if (same(word, "newgame")) {
             game = parse_game(&rest);
         } else if (same(word, "isready")) {
@@ -187,9 +202,13 @@ int main(void) {
             position = parse_position(&rest);
         } else if (same(word, "legal")) {
             split(line, &legal);
+        } else if (same(word, "go") && !(legal.size && position.turn)) {
+            const char *missing = legal.size ? "position" : "legal";
+            fprintf(stderr, "no \"%s\" line came before \"go\"\n", missing);
         } else if (same(word, "go")) {
             choose(&game, &position, &legal, atol(value(&rest, "time")), reply);
             printf("bestmove %s %s\n", value(&rest, "id"), reply);
+            legal.size = 0;
         } else if (same(word, "quit")) {
             break;
         }

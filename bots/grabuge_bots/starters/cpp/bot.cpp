@@ -55,6 +55,15 @@ struct Position {
 
 // ---- Your bot ----------------------------------------------------------------------------------
 
+// The option Stack: a pile counts as this much shorter if a discard would continue it, as a 7
+// does a 7 or an 8. Try --option Stack=5, or let `grabuge-arena tune` find a value.
+int stack = 0;
+
+int cost(const Cards& pile, Card card) {
+    const bool continues = !pile.empty() && (pile.back() == card || pile.back() == card + 1);
+    return static_cast<int>(pile.size()) - (continues ? stack : 0);
+}
+
 // Returns one of `legal`, or several moves with spaces between.
 //
 // m plays the magazine's card to the centre, h7 a seven from the hand, and t2b the top of
@@ -62,13 +71,19 @@ struct Position {
 std::string choose([[maybe_unused]] const Game& game, const Position& position, const Words& legal,
                    [[maybe_unused]] long long time_ms) {
     // Plays come before discards in `legal`, and the magazine's is the first of all.
-    if (legal.front()[0] != 'd') return legal.front();
+    if (legal.front()[0] != 'd') {
+        std::cout << "info the first play\n";  // A replay shows this beside the move.
+        return legal.front();
+    }
 
     // Nothing can be played, so discard the highest card on the shortest pile.
     const Card card = position.hand.back();
     const auto& piles = position.tables[position.seat];
-    const auto shorter = [](const Cards& a, const Cards& b) { return a.size() < b.size(); };
-    const auto pile = std::min_element(piles.begin(), piles.end(), shorter) - piles.begin();
+    std::size_t pile = 0;
+    for (std::size_t i = 1; i < piles.size(); ++i) {
+        if (cost(piles[i], card) < cost(piles[pile], card)) pile = i;
+    }
+    std::cout << "info pile cost " << cost(piles[pile], card) << '\n';
     return {'d', RANKS[card], PILES[pile]};
 }
 
@@ -153,7 +168,12 @@ int main() {
         const std::string& word = words.front();
         const Words rest(words.begin() + 1, words.end());
         if (word == "grabuge") {
-            std::cout << "id name mine\ngrabugeok 1" << std::endl;
+            std::cout << "id name mine\n"
+                      << "option name Stack type spin default 0 min 0 max 20\n"
+                      << "grabugeok 1" << std::endl;
+        } else if (word == "setoption") {
+            const Values values = pairs(rest);
+            if (values.at("name") == "Stack") stack = std::stoi(values.at("value"));
         } else if (word == "newgame") {
             game = parse_game(pairs(rest));
         } else if (word == "isready") {
@@ -162,10 +182,14 @@ int main() {
             position = parse_position(pairs(rest));
         } else if (word == "legal") {
             legal = rest;
+        } else if (word == "go" && (legal.empty() || position.tables.empty())) {
+            const char* missing = legal.empty() ? "legal" : "position";
+            std::cerr << "no \"" << missing << "\" line came before \"go\"\n";
         } else if (word == "go") {
             const Values values = pairs(rest);
             const std::string moves = choose(game, position, legal, std::stoll(values.at("time")));
             std::cout << "bestmove " << values.at("id") << ' ' << moves << std::endl;
+            legal.clear();
         } else if (word == "quit") {
             break;
         }

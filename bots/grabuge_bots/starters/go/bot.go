@@ -51,6 +51,17 @@ type Position struct {
 
 // ---- Your bot ----------------------------------------------------------------------------------
 
+// The option Stack: a pile counts as this much shorter if a discard would continue it, as a 7
+// does a 7 or an 8. Try --option Stack=5, or let "grabuge-arena tune" find a value.
+var stack = 0
+
+func cost(pile []Card, card Card) int {
+	if n := len(pile); n > 0 && (pile[n-1] == card || pile[n-1] == card+1) {
+		return n - stack
+	}
+	return len(pile)
+}
+
 // choose returns one of legal, or several moves with spaces between.
 //
 // m plays the magazine's card to the centre, h7 a seven from the hand, and t2b the top of
@@ -58,6 +69,7 @@ type Position struct {
 func choose(game Game, position Position, legal []string, timeMs int) string {
 	// Plays come before discards in legal, and the magazine's is the first of all.
 	if !strings.HasPrefix(legal[0], "d") {
+		fmt.Println("info the first play") // A replay shows this beside the move.
 		return legal[0]
 	}
 
@@ -66,10 +78,11 @@ func choose(game Game, position Position, legal []string, timeMs int) string {
 	piles := position.Tables[position.Seat]
 	pile := 0
 	for i := range piles {
-		if len(piles[i]) < len(piles[pile]) {
+		if cost(piles[i], card) < cost(piles[pile], card) {
 			pile = i
 		}
 	}
+	fmt.Println("info pile cost", cost(piles[pile], card))
 	return fmt.Sprintf("d%c%c", ranks[card], 'a'+pile)
 }
 
@@ -154,7 +167,13 @@ func main() {
 		}
 		switch rest := words[1:]; words[0] {
 		case "grabuge":
-			fmt.Println("id name mine\ngrabugeok 1")
+			fmt.Println("id name mine")
+			fmt.Println("option name Stack type spin default 0 min 0 max 20")
+			fmt.Println("grabugeok 1")
+		case "setoption":
+			if values := pairs(rest); values["name"] == "Stack" {
+				stack = number(values["value"])
+			}
 		case "newgame":
 			game = parseGame(pairs(rest))
 		case "isready":
@@ -164,9 +183,18 @@ func main() {
 		case "legal":
 			legal = rest
 		case "go":
+			if len(legal) == 0 {
+				log.Println(`no "legal" line came before "go"`)
+				continue
+			}
+			if position.Tables == nil {
+				log.Println(`no "position" line came before "go"`)
+				continue
+			}
 			values := pairs(rest)
 			moves := choose(game, position, legal, number(values["time"]))
 			fmt.Println("bestmove", values["id"], moves)
+			legal = nil
 		case "quit":
 			return
 		}

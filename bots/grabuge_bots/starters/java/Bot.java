@@ -51,6 +51,17 @@ public final class Bot {
     // ---- Your bot ------------------------------------------------------------------------------
 
     /**
+     * The option Stack: a pile counts as this much shorter if a discard would continue it, as a 7
+     * does a 7 or an 8. Try --option Stack=5, or let "grabuge-arena tune" find a value.
+     */
+    static int stack = 0;
+
+    static int cost(List<Integer> pile, int card) {
+        int top = pile.isEmpty() ? 0 : pile.get(pile.size() - 1);
+        return pile.size() - (top == card || top == card + 1 ? stack : 0);
+    }
+
+    /**
      * Returns one of {@code legal}, or several moves with spaces between.
      *
      * <p>m plays the magazine's card to the centre, h7 a seven from the hand, and t2b the top of
@@ -59,6 +70,7 @@ public final class Bot {
     static String choose(Game game, Position position, List<String> legal, long timeMs) {
         // Plays come before discards in legal, and the magazine's is the first of all.
         if (!legal.get(0).startsWith("d")) {
+            System.out.println("info the first play"); // A replay shows this beside the move.
             return legal.get(0);
         }
 
@@ -67,10 +79,11 @@ public final class Bot {
         var piles = position.tables().get(position.seat());
         int pile = 0;
         for (int i = 1; i < piles.size(); i++) {
-            if (piles.get(i).size() < piles.get(pile).size()) {
+            if (cost(piles.get(i), card) < cost(piles.get(pile), card)) {
                 pile = i;
             }
         }
+        System.out.println("info pile cost " + cost(piles.get(pile), card));
         return "d" + RANKS.charAt(card) + PILES.charAt(pile);
     }
 
@@ -133,15 +146,31 @@ public final class Bot {
             var words = List.of(line.strip().split(" "));
             var rest = words.subList(1, words.size());
             switch (words.get(0)) {
-                case "grabuge" -> System.out.println("id name mine\ngrabugeok 1");
+                case "grabuge" -> {
+                    System.out.println("id name mine");
+                    System.out.println("option name Stack type spin default 0 min 0 max 20");
+                    System.out.println("grabugeok 1");
+                }
+                case "setoption" -> {
+                    var values = pairs(rest);
+                    if (values.get("name").equals("Stack")) {
+                        stack = Integer.parseInt(values.get("value"));
+                    }
+                }
                 case "newgame" -> game = parseGame(pairs(rest));
                 case "isready" -> System.out.println("readyok");
                 case "position" -> position = parsePosition(pairs(rest));
                 case "legal" -> legal = rest;
                 case "go" -> {
+                    if (legal.isEmpty() || position == null) {
+                        var missing = legal.isEmpty() ? "legal" : "position";
+                        System.err.println("no \"" + missing + "\" line came before \"go\"");
+                        continue;
+                    }
                     var values = pairs(rest);
                     var moves = choose(game, position, legal, Long.parseLong(values.get("time")));
                     System.out.println("bestmove " + values.get("id") + " " + moves);
+                    legal = List.of();
                 }
                 case "quit" -> {
                     return;

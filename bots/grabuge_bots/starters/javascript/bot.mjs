@@ -8,6 +8,10 @@ const PILES = "abcd";
 
 // ---- Your bot ----------------------------------------------------------------------------------
 
+// The option Stack: a pile counts as this much shorter if a discard would continue it, as a 7
+// does a 7 or an 8. Try --option Stack=5, or let `grabuge-arena tune` find a value.
+const options = { Stack: 0 };
+
 /**
  * Returns one of `legal`, or several moves with spaces between.
  *
@@ -21,12 +25,18 @@ const PILES = "abcd";
  */
 function choose(game, position, legal, timeMs) {
   // Plays come before discards in `legal`, and the magazine's is the first of all.
-  if (!legal[0].startsWith("d")) return legal[0];
+  if (!legal[0].startsWith("d")) {
+    console.log("info the first play"); // A replay shows this beside the move.
+    return legal[0];
+  }
 
   // Nothing can be played, so discard the highest card on the shortest pile.
   const card = position.hand.at(-1);
-  const heights = position.tables[position.seat].map((pile) => pile.length);
-  const pile = heights.indexOf(Math.min(...heights));
+  const costs = position.tables[position.seat].map(
+    (pile) => pile.length - ([card, card + 1].includes(pile.at(-1)) ? options.Stack : 0),
+  );
+  const pile = costs.indexOf(Math.min(...costs));
+  console.log(`info pile cost ${costs[pile]}`);
   return `d${RANKS[card]}${PILES[pile]}`;
 }
 
@@ -81,13 +91,19 @@ function pairs(words) {
   return values;
 }
 
-let game, position, legal;
+let game, position;
+let legal = [];
 
 createInterface({ input: process.stdin }).on("line", (line) => {
   const [word, ...rest] = line.trim().split(/\s+/);
   switch (word) {
     case "grabuge":
-      console.log("id name mine\ngrabugeok 1");
+      console.log("id name mine");
+      console.log("option name Stack type spin default 0 min 0 max 20");
+      console.log("grabugeok 1");
+      break;
+    case "setoption":
+      options[pairs(rest).get("name")] = Number(pairs(rest).get("value"));
       break;
     case "newgame":
       game = parseGame(pairs(rest));
@@ -102,9 +118,14 @@ createInterface({ input: process.stdin }).on("line", (line) => {
       legal = rest;
       break;
     case "go": {
+      if (!legal.length || !position) {
+        console.error(`no "${legal.length ? "position" : "legal"}" line came before "go"`);
+        break;
+      }
       const values = pairs(rest);
       const moves = choose(game, position, legal, Number(values.get("time")));
       console.log(`bestmove ${values.get("id")} ${moves}`);
+      legal = [];
       break;
     }
     case "quit":

@@ -6,6 +6,7 @@
 use std::collections::HashMap;
 use std::error::Error;
 use std::io;
+use std::sync::atomic::{AtomicI32, Ordering::Relaxed};
 
 /// A card is its index here: the ace is 1, and the king 13.
 const RANKS: &str = "-A23456789TJQK";
@@ -59,6 +60,17 @@ struct Position {
 
 // ---- Your bot ----------------------------------------------------------------------------------
 
+/// The option Stack: a pile counts as this much shorter if a discard would continue it, as a 7
+/// does a 7 or an 8. Try --option Stack=5, or let `grabuge-arena tune` find a value.
+static STACK: AtomicI32 = AtomicI32::new(0);
+
+fn cost(pile: &[Card], card: Card) -> i32 {
+    match pile.last() {
+        Some(&top) if top == card || top == card + 1 => pile.len() as i32 - STACK.load(Relaxed),
+        _ => pile.len() as i32,
+    }
+}
+
 /// Returns one of `legal`, or several moves with spaces between.
 ///
 /// m plays the magazine's card to the centre, h7 a seven from the hand, and t2b the top of
@@ -66,13 +78,15 @@ struct Position {
 fn choose(_game: &Game, position: &Position, legal: &[String], _time_ms: u64) -> String {
     // Plays come before discards in `legal`, and the magazine's is the first of all.
     if !legal[0].starts_with('d') {
+        println!("info the first play"); // A replay shows this beside the move.
         return legal[0].clone();
     }
 
     // Nothing can be played, so discard the highest card on the shortest pile.
     let card = position.hand[position.hand.len() - 1];
     let piles = &position.tables[position.seat];
-    let pile = (0..4).min_by_key(|&i| piles[i].len()).unwrap_or(0);
+    let pile = (0..4).min_by_key(|&i| cost(&piles[i], card)).unwrap_or(0);
+    println!("info pile cost {}", cost(&piles[pile], card));
     format!("d{}{}", &RANKS[card..=card], &PILES[pile..=pile])
 }
 
@@ -149,15 +163,23 @@ fn main() -> Result<()> {
         let line = line?;
         let words: Vec<&str> = line.split_whitespace().collect();
         match words.as_slice() {
-            ["grabuge", ..] => println!("id name mine\ngrabugeok 1"),
+            ["grabuge", ..] => {
+                println!("id name mine");
+                println!("option name Stack type spin default 0 min 0 max 20");
+                println!("grabugeok 1");
+            }
+            ["setoption", "name", "Stack", "value", value] => STACK.store(value.parse()?, Relaxed),
             ["newgame", rest @ ..] => game = parse_game(&pairs(rest))?,
             ["isready", ..] => println!("readyok"),
             ["position", rest @ ..] => position = parse_position(&pairs(rest))?,
             ["legal", rest @ ..] => legal = rest.iter().map(|word| word.to_string()).collect(),
+            ["go", ..] if legal.is_empty() => eprintln!(r#"no "legal" line came before "go""#),
+            ["go", ..] if position.turn == 0 => eprintln!(r#"no "position" line came before "go""#),
             ["go", rest @ ..] => {
                 let values = pairs(rest);
                 let moves = choose(&game, &position, &legal, values["time"].parse()?);
                 println!("bestmove {} {moves}", values["id"]);
+                legal.clear();
             }
             ["quit", ..] => break,
             // Any other line may be ignored. `seen` tells every move made, if you want a memory.

@@ -4,6 +4,7 @@ import itertools
 import json
 import math
 import re
+import shutil
 import signal
 import sys
 import time
@@ -12,7 +13,7 @@ from contextlib import closing, contextmanager
 import psutil
 import pytest
 
-from grabuge_arena import League
+from grabuge_arena import Arena, League
 from grabuge_arena.schedule import BotVersion, GameId, Job
 from grabuge_arena.versions.fingerprint import Fingerprint
 from grabuge_arena.workers.dask.client import DaskClient
@@ -22,6 +23,7 @@ from grabuge_arena.workers.interface import WorkerConfig
 from tests.arena.workers.dask.processes import ended
 from tests.arena.workers.dask.witnesses import Witnesses
 from tests.league_folder import PROMPTLY, LeagueFolder, until
+from tests.repositories import commit, git
 from tests.tools import needs
 
 THREADS = 4
@@ -273,3 +275,16 @@ def test_a_batch_that_runs_again_gets_bots_that_have_not_seen_it(cluster, league
     processes = bots.seeds_by_process()
     assert len(processes) == 8  # warm for the second deal and the last, and new for the repeat
     assert all(len(seeds) == len(set(seeds)) == 2 for seeds in processes)
+
+
+@needs("git")
+def test_workers_that_cannot_see_the_cache_copy_a_revision_themselves(cluster, league, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(cache := league.path.parent / "cache"))
+    league.write([league.bot("new"), league.bot("old", revision="HEAD")])
+    git("init", cwd=league.path)
+    commit(league.path)
+    (league.path / "old.py").unlink()
+    with Arena(League.load(league.file), scheduler=cluster.address) as arena:
+        shutil.rmtree(cache)
+        assert [game.offender for game in arena.play()] == [None] * 4
+    until(lambda: not list(cluster.folder.glob("grabuge-revisions-*")))
