@@ -92,6 +92,7 @@ def test_the_current_folder_is_a_bot_with_its_own_name(here, monkeypatch):
         ("mine", "=3", "one word"),
         ("mine", "Depth=1\nquit", "one line"),
         (".", None, "holds both"),
+        ("mine/bot.yaml", None, "give the folder"),
         ("outside", None, "outside/bot.yaml:1: .* cwd leads outside"),
     ],
 )

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 from grabuge_arena.config.command import split_command
 from grabuge_arena.config.hand_in import find_bot_file
 from grabuge_arena.config.options import GivenOptions, merge_options, parse_options
-from grabuge_arena.config.spec import BotSpec, Revision
+from grabuge_arena.config.spec import BOT_FILE, BotSpec, Revision
 from grabuge_bots.builtin import BUILTINS
 from grabuge_protocol import GrabugeError
 from grabuge_protocol.text import printable, quoted
@@ -118,6 +118,8 @@ def _read_command(text: str, league: "League | None") -> BotSpec:
     folders = filter(os.path.isdir, (text, text.rpartition("@")[0]))
     if (folder := next(folders, None)) and not _is_command(text):
         find_bot_file(Path(folder), f"the folder {quoted(folder)}")  # It says what is amiss.
+    if os.path.basename(text) == BOT_FILE and os.path.isfile(text) and not _is_command(text):
+        raise GrabugeError(f"give the folder that holds {quoted(text)} as the BOT, not the file")
     command = split_command(text)
     if not command or not command[0]:
         raise GrabugeError("a BOT is empty: give a built-in's name, a folder or a command line")
