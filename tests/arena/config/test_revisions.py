@@ -143,8 +143,10 @@ def test_the_bots_folder_may_be_the_root_and_either_part_may_hold_an_at_sign(min
     assert sorted(os.listdir(at("me@home@HEAD@{0}").cwd)) == ["bot.py", "bot.yaml"]
 
 
-def test_an_absolute_path_to_the_working_file_is_refused(mine):
-    (mine / "bot.yaml").write_text(json.dumps({"command": ["python3", str(mine / "bot.py")]}))
+@pytest.mark.parametrize(("file", "build"), [("bot.py", None), ("built.py", "cp bot.py built.py")])
+def test_an_absolute_path_to_a_working_file_is_refused(mine, file, build):
+    keys = {"command": ["python3", str(mine / file)], "build": build}
+    (mine / "bot.yaml").write_text(json.dumps(keys))
     commit()
     with pytest.raises(GrabugeError, match="is in the work tree, and not in the revision"):
         at("mine@HEAD")
@@ -198,6 +200,15 @@ def test_the_copy_lacks_the_league_file_which_may_hold_the_seed(league, mine):
     (mine / "class.yaml").write_text(json.dumps({"seed": 1, "bots": bots}))
     commit()
     assert "class.yaml" not in os.listdir(at("old", League.load("mine/class.yaml")).cwd)
+
+
+def test_in_a_sandboxed_league_the_copy_lacks_the_other_bots_folders(league, mine):
+    (league.path / "bot.yaml").write_text("command: ./bot\ncwd: src")
+    shutil.copytree(mine, "src")
+    commit()
+    bots = [{"cwd": "."}, {"cwd": "mine"}, {"name": "old", "revision": "HEAD"}]
+    bot = at("old", League.from_dict({"sandbox": True, "bots": bots}))
+    assert sorted(os.listdir(bot.cwd.parent)) == [".gitignore", "bot.yaml", "src"]
 
 
 def test_the_cache_keeps_outputs_mends_edits_and_is_not_shared_between_runs(mine, cache):

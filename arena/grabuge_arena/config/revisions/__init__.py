@@ -12,6 +12,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
+from grabuge_arena.config.arguments import is_interpreter
 from grabuge_arena.config.bot import with_folder_keys
 from grabuge_arena.config.league import League
 from grabuge_arena.config.revisions import git
@@ -124,18 +125,24 @@ def _omitted(folder: Path, league: League | None) -> tuple[str, ...]:
     paths = [league.folder / league.results_name]
     paths += [league.folder / league.path.name] if league.path else []
     paths += [*league.absent_folders, *(bot.cwd for bot in league.bots)] if league.sandbox else []
-    return tuple(sorted({str(x.relative_to(folder)) for x in paths if folder in x.parents}))
+    own = folder
+    with suppress(GrabugeError):  # Its own file may put the bot in a folder inside this one.
+        own = with_folder_keys(BotSpec(""), folder, "").cwd
+    inside = (x for x in paths if folder in x.parents and not own.is_relative_to(x))
+    return tuple(sorted({str(x.relative_to(folder)) for x in inside}))
 
 
 def _refuse_working_files(bot: BotSpec, folder: Path, copy: Path) -> None:
-    """An absolute path to one of the bot's own files would play today's file, and say nothing."""
+    """An absolute path to a source, or to a build's output, would play today's and say nothing."""
     for word in (*bot.command, *bot.build, *bot.env.values(), *bot.options.values()):
-        for text in filter(os.path.isabs, (word, *re.split(r"[=:\s]", word))):
+        for text in filter(os.path.isabs, (word, *re.split(r"^-\w|[=:\s]", word))):
             path = Path(os.path.realpath(text))
-            if path.is_relative_to(folder) and os.path.exists(copy / path.relative_to(folder)):
+            if not path.is_relative_to(folder) or is_interpreter(text):
+                continue
+            if bot.build or os.path.exists(copy / path.relative_to(folder)):
                 raise GrabugeError(
-                    f"{quoted(text, 200)} is in the work tree, and not in the revision:"
-                    " write that path from the bot's folder"
+                    f"{quoted(text, 200)} is in the work tree, and not in the revision: write that"
+                    " path from the bot's folder, or keep an uncommitted file outside that folder"
                 )
 
 
