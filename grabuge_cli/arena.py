@@ -4,6 +4,17 @@ from grabuge_cli.entry import Program
 
 main = Program(
     "grabuge-arena",
-    ["init", "plan", "run", "standings", "history", "analyse", "export", "report", "sprt"],
+    [
+        "init",
+        "plan",
+        "run",
+        "standings",
+        "history",
+        "analyse",
+        "export",
+        "report",
+        "publish",
+        "sprt",
+    ],
     help="Run leagues between Grabuge bots, and rate them.",
 ).run

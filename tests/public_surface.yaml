@@ -111,6 +111,13 @@ grabuge-arena plan:
   --gauntlet: [optional, takes a value, repeats]
   --all: [optional, switch]
   --help: [optional, switch]
+grabuge-arena publish:
+  argument 1: [takes a value]
+  argument 2: [takes a value]
+  --out: [optional, takes a value]
+  --private: [optional, takes a value]
+  --info: [optional, switch]
+  --help: [optional, switch]
 grabuge-arena report:
   argument 1: [takes a value]
   --out: [optional, takes a value]

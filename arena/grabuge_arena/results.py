@@ -153,6 +153,10 @@ class Results:
         ]
         return compute_standings(self.names, games, states, absent)
 
+    def last_seen(self, name: str) -> RunBot:
+        """What became of a bot or an entry in the last run."""
+        return self._bots.get(name, _UNSEEN)
+
     def games(self, bot: str | None = None) -> list[Summary]:
         """Every game, or those in which `bot` plays. The two games of a deal are adjacent."""
         return list(self.iter_games(bot))

@@ -2,6 +2,7 @@
 
 import fcntl
 import hashlib
+import json
 import os
 import re
 import sqlite3
@@ -16,6 +17,7 @@ from grabuge_arena.store.errors import NEEDS_LOCAL_DISK
 from grabuge_protocol import GrabugeError
 
 MAX_LOG = 1 << 20  # bytes for each bot
+PUBLISHED_LIST = ".grabuge-files.json"  # in a folder that we have published into
 
 
 class ResultsFolder:
@@ -26,6 +28,7 @@ class ResultsFolder:
         self.database = path / "results.sqlite"
         self.report = path / "report.html"
         self._logs = path / "logs"
+        self._published = path / "published.jsonl"
 
     @classmethod
     def of(cls, league: League, out: str | os.PathLike[str] | None) -> "ResultsFolder":
@@ -35,9 +38,28 @@ class ResultsFolder:
         return cls(_beside(league, league.results_name))
 
     def private(self, league: League) -> tuple[Path, ...]:
-        """What is no part of any bot, even inside its folder: the league's file, and this."""
+        """What is no part of any bot, even inside its folder: the league's file, this, and what
+        has been published from it."""
         file = [_beside(league, league.path.name)] if league.path else []
-        return tuple(path.absolute() for path in (*file, self.path))
+        return tuple(path.absolute() for path in (*file, self.path, *self.published()))
+
+    def published(self) -> list[Path]:
+        """The folders that have been published into from here, and still hold a site or packs."""
+        found = []
+        with suppress(FileNotFoundError, NotADirectoryError):
+            for line in self._published.read_bytes().splitlines():
+                with suppress(ValueError, TypeError):  # A full disk may have cut a line short.
+                    found.append(Path(os.path.realpath(self.path / json.loads(line))))
+        return [path for path in dict.fromkeys(found) if os.path.exists(path / PUBLISHED_LIST)]
+
+    def note_published(self, folder: Path) -> None:
+        """Remember a folder by both kinds of path, since it may or may not move with this one."""
+        real = os.path.realpath(folder)
+        if Path(real) not in self.published():
+            self.path.mkdir(parents=True, exist_ok=True)
+            paths = (real, os.path.relpath(real, os.path.realpath(self.path)))
+            with open(self._published, "a") as file:
+                file.write("".join(f"\n{json.dumps(path)}" for path in paths))
 
     @contextmanager
     def locked(self) -> Iterator[None]:

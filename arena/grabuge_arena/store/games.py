@@ -34,6 +34,16 @@ class GameFacts(NamedTuple):
     disturbed_by: str = ""  # an opponent whose computing may have caused its timeout
 
 
+class DatedGame(NamedTuple):
+    """A stored game, and what tells it from another that had or will have its id."""
+
+    id: GameId
+    summary: Summary
+    record: int
+    date: float | None
+    size: int
+
+
 class Games:
     """The queries of those tables."""
 
@@ -72,6 +82,22 @@ class Games:
                 " GROUP BY fixture) LEFT JOIN game_facts USING (record)"
             )
         )
+
+    def last_date(self) -> float | None:
+        """When the latest game was stored, if any has a date."""
+        (date,) = next(self._database.rows("SELECT max(date) FROM game_facts"))
+        return None if date is None else float(date)
+
+    def with_dates(self, bots: Mapping[str, set[str]]) -> Iterator[DatedGame]:
+        """The games of these matches, as in `of_matches`. The two of a deal are adjacent."""
+        query = (
+            f"SELECT {_GAME}, record, date, length(text) FROM games JOIN records ON id = record"
+            " LEFT JOIN game_facts USING (record) ORDER BY number, fixture, leg"
+        )
+        with self._database.decoding("a game"):
+            for row in self._database.rows(query):
+                if row[1] in bots:
+                    yield DatedGame(*_game(row[:-3], bots[row[1]]), *row[-3:])
 
     def of_job(self, job: Job) -> dict[GameId, Summary]:
         """Those of a job's games that are stored."""
@@ -189,6 +215,11 @@ class Games:
     def redeals(self) -> Counter[tuple[str, int]]:
         """How often each deal has had new cards, by its match's key and its number."""
         return Counter(self._database.rows("SELECT match, number FROM redeals"))
+
+    def redeal_dates(self) -> list[tuple[GameId, float]]:
+        """Each time that a deal got new cards, the latest first, with the id of its first game."""
+        rows = self._database.rows("SELECT match, number, date FROM redeals ORDER BY rowid DESC")
+        return [(GameId(key, number, 0), date) for key, number, date in rows]
 
     def add_time_use(self, use: TimeUse) -> None:
         """Add to the totals of a bot's current version."""

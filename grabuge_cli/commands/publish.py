@@ -1,0 +1,63 @@
+"""`grabuge-arena publish`."""
+
+from pathlib import Path
+
+import click
+
+from grabuge_arena import Results
+from grabuge_arena.workers.cores import usable_cores
+from grabuge_cli import flags
+from grabuge_cli.entry import warn
+from grabuge_cli.log import showing_log
+from grabuge_protocol.text import printable
+
+
+def _folder(context: click.Context, parameter: click.Parameter, text: str | None) -> Path | None:
+    if text == "":  # As from an unset variable of the shell's. Path would take it for ".".
+        raise click.BadParameter("it is empty")
+    return None if text is None else Path(text)
+
+
+@click.command()
+@flags.league_argument
+@click.argument("folder", metavar="DIR", type=click.Path(), callback=_folder)
+@flags.out_flag
+@click.option(
+    "--private",
+    metavar="DIR2",
+    type=click.Path(),
+    callback=_folder,
+    help="Also write a private pack for each entry, as DIR2/NAME/index.html.",
+)
+@click.option("--info", is_flag=True, help="Show the bots' info, say and options on the site.")
+def publish(
+    league_file: Path, folder: Path, out: Path | None, private: Path | None, info: bool
+) -> None:
+    """Write a static site with the ladder and every replay, and print its path.
+
+    It works from a disk or any web host. Publishing again writes only what is new, and removes only
+    files that it wrote.
+    """
+    from grabuge_arena.site import publishing  # loads Jinja2 and NumPy
+
+    results = Results.open(league_file, out=out)
+    with showing_log(verbose=False, bar=True):
+        done = publishing.publish(
+            results, folder, private=private, info=info, processes=usable_cores()
+        )
+    warn(
+        f"The site replays {_counted(done.games, 'game')}."
+        f" Wrote {_counted(done.written, 'file')}, and removed {done.removed:,}"
+    )
+    if done.omitted:
+        warn(f"Warning: the oldest {done.omitted:,} games are rated, and are past a site's limit")
+    if private:
+        warn(f"{private} holds {_counted(len(done.packs), 'pack')}: give each entry only its own")
+        for name, pack in done.packs.items():
+            if pack != name:
+                warn(f'The pack of "{printable(name)}" is {private / pack}')
+    print(folder / "index.html")
+
+
+def _counted(count: int, word: str) -> str:
+    return f"{count:,} {word}{'s' * (count != 1)}"
