@@ -1,5 +1,5 @@
 /* A bot that costs as little as a bot can: it answers each request with the first legal move.
- * With an argument it first computes for that many microseconds. */
+ * With an argument it first computes for that many microseconds. Its options do nothing. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -26,6 +26,7 @@ int main(int argc, char **argv) {
         } else if (!strncmp(line, "isready", 7)) {
             puts("readyok");
         } else if (!strncmp(line, "grabuge ", 8)) {
+            for (int n = 0; n < 8; n++) printf("option name x%d type spin default 50\n", n);
             puts("grabugeok 1");
         } else {
             continue;

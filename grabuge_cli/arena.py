@@ -15,6 +15,7 @@ main = Program(
         "report",
         "publish",
         "sprt",
+        "tune",
     ],
     help="Run leagues between Grabuge bots, and rate them.",
 ).run

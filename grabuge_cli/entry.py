@@ -28,11 +28,14 @@ _STOP_SECONDS = 2.0
 _NO_MEMORY = "failed to map segment|cannot map zero-fill|allocate memory|can't start new thread"
 _KEYWORDS = (
     "bot",
+    "deals",
     "fresh",
     "gauntlet",
     "insecure",
     "max_deals",
+    "option",
     "out",
+    "param",
     "partner",
     "redo",
     "replace",

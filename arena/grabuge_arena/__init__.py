@@ -7,15 +7,22 @@ only the referee, starts quickly.
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-__all__ = ["Arena", "League", "Results", "sprt"]
+__all__ = ["Arena", "League", "Results", "sprt", "tune"]
 
-_MODULES = {"Arena": "arena", "League": "config.league", "Results": "results", "sprt": "sequential"}
+_MODULES = {
+    "Arena": "arena",
+    "League": "config.league",
+    "Results": "results",
+    "sprt": "sequential",
+    "tune": "tuner",
+}
 
 if TYPE_CHECKING:
     from grabuge_arena.arena import Arena
     from grabuge_arena.config.league import League
     from grabuge_arena.results import Results
     from grabuge_arena.sequential import sprt
+    from grabuge_arena.tuner import tune
 else:
 
     def __getattr__(name: str) -> object:

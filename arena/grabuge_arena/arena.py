@@ -14,12 +14,12 @@ from grabuge_arena.config.overrides import override_league
 from grabuge_arena.config.revisions import check_out_league
 from grabuge_arena.events import Event, FinishedGame, Logged, Misconduct, StartFailed, TimeUse
 from grabuge_arena.lineup import Following, Lineup
-from grabuge_arena.pairing.interface import Pairing, Progress
+from grabuge_arena.pairing.interface import Pairing, Progress, TrialPairing
 from grabuge_arena.pairing.round_robin import RoundRobin
 from grabuge_arena.plan import RunPlan, continued_settings, deals_to_redo, plan_run
 from grabuge_arena.referee.summary import Summary
 from grabuge_arena.result_queue import QueuedDeal, QueuedGame, ResultQueue
-from grabuge_arena.schedule import GameId, Job, redealt
+from grabuge_arena.schedule import LEGS, GameId, Job, redealt
 from grabuge_arena.store import Store, read_store, write_store
 from grabuge_arena.store.folder import ResultsFolder
 from grabuge_arena.store.settings import StoredSettings
@@ -66,6 +66,7 @@ class Arena:
             league, concurrency=concurrency, affinity=affinity, sandbox=sandbox
         )
         self._pairing = _pairing or RoundRobin(league)
+        self._trials = _pairing if isinstance(_pairing, TrialPairing) else None
         self._folder = ResultsFolder.of(league, out)
         self._scheduler, self._insecure, self._fresh = scheduler, insecure, fresh
         self._replace = [replace] if isinstance(replace, str) else list(replace)
@@ -117,7 +118,8 @@ class Arena:
             self._resources = stack.pop_all()
         self._config, self._versions = lineup.worker_config(), lineup.numbers
         self._matches, self._benching = plan.matches, Benching(plan.matches, self._config.bots)
-        self.total, self.missing = plan.games, plan.games - plan.stored + sum(redone.values())
+        self.total = plan.games + (len(LEGS) * self._trials.trial_deals if self._trials else 0)
+        self.missing = self.total - plan.stored + sum(redone.values())
         self.skipped = {name: problem.cause for name, problem in lineup.broken.items()}
         self._fresh, self._replace, self._redo = False, [], []  # in case it is entered again
         log.debug(f"{len(plan.matches):,} matches, {self.total:,} games, {plan.stored:,} stored")
@@ -125,6 +127,8 @@ class Arena:
 
     def _plan(self, store: Store, settings: StoredSettings) -> RunPlan:
         league, pairing, lineup = self._league, self._pairing, self._lineup
+        if self._trials:
+            self._trials.read_options(lineup.declared)
         lineup.choose_versions(self._replace)
         plan = plan_run(league, pairing, settings, store, lineup.numbers, list(lineup.choices))
         # A league goes on with a warning. A verdict must not rest on a bot that may have changed.
@@ -234,6 +238,8 @@ class Arena:
                 self._folder.append_log(event.bot, event.data)
             elif isinstance(event, TimeUse):
                 self._store.games.add_time_use(event)
+            elif isinstance(event, StartFailed) and self._trials:
+                self._queue.fail(event)
             elif isinstance(event, StartFailed):
                 self._kept += self._cancel(self._benching.bench(event.bot, event.cause))
             elif isinstance(event, Misconduct) and (event.bot, event.kind) not in self._warned:
@@ -245,6 +251,9 @@ class Arena:
         while deal := self._queue.pop():
             if self._redeal_if_disturbed(deal):
                 continue
+            if self._trials:
+                yield from self._review_trial(self._trials, deal)
+                continue
             for game_id, game, new in deal.games:
                 self._pairing.see(game_id, game)
                 if new:
@@ -255,6 +264,17 @@ class Arena:
             yield from (game for _, game, new in deal.games if new)
         while self._kept:
             yield self._kept.pop(0).game
+
+    def _review_trial(self, pairing: TrialPairing, deal: QueuedDeal) -> list[Summary]:
+        """Such a pairing decides for itself when to give up. Gives the deal's new games."""
+        if deal.failure:
+            pairing.see_start_failure(deal.failure)
+        else:
+            for game_id, game, _ in deal.games:
+                pairing.see(game_id, game)
+        if pairing.has_abandoned(deal.job.match):
+            self._withdraw(self._cancel({deal.job.match}))
+        return [game for _, game, new in deal.games if new]
 
     def _redeal_if_disturbed(self, deal: QueuedDeal) -> bool:
         """Replace a deal in which an opponent's computing may have caused a timeout, once."""

@@ -43,6 +43,8 @@ class StartFailed(NamedTuple):
 
     bot: str
     cause: str
+    game: GameId  # the one that it was to play
+    edited: bool  # whether the cause is that its files have changed
 
 
 class Misconduct(NamedTuple):

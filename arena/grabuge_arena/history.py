@@ -45,7 +45,9 @@ def compute_history(results: Results, bot: str | None = None) -> VersionHistory:
             key: {name: _label(name, number) for name, number in versions.items()}
             for key, versions in catalog.match_versions().items()
         }
-        dates = games.first_dates()
+        if results.stored.command == "tune":  # Its trials are of other options than any version's.
+            players = {x.key: players[x.key] for x in results.matches if x.key in players}
+        dates = {key: date for key, date in games.first_dates().items() if key in players}
         stored = games.of_matches({key: set(x) for key, x in players.items()}, games.last_record())
         rated = (
             RatedGame(

@@ -24,6 +24,7 @@ from grabuge_arena.versions.scan import Layout
 from grabuge_arena.workers.cores import usable_cores
 from grabuge_arena.workers.interface import WorkerConfig
 from grabuge_arena.workers.pool import pool_capacity
+from grabuge_protocol.wire.options import Option
 
 log = logging.getLogger(__name__)
 
@@ -96,6 +97,11 @@ class Lineup:
         """The bots and entries that can't play."""
         unreadable = {x: Problem(UNREADABLE, cause) for x, cause in self._league.unreadable.items()}
         return unreadable | self._prepared.broken
+
+    @property
+    def declared(self) -> dict[str, dict[str, Option]]:
+        """The options that each bot declared when it was tried."""
+        return self._prepared.declared
 
     @property
     def refusal(self) -> str:

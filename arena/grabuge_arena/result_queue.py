@@ -5,6 +5,7 @@ from collections.abc import Container, Mapping
 from itertools import groupby
 from typing import NamedTuple
 
+from grabuge_arena.events import StartFailed
 from grabuge_arena.referee.summary import Summary
 from grabuge_arena.schedule import LEGS, GameId, Job
 
@@ -22,6 +23,7 @@ class QueuedDeal(NamedTuple):
 
     job: Job  # for just this deal
     games: list[QueuedGame]
+    failure: StartFailed | None = None  # which keeps it from being completed
 
 
 class ResultQueue:
@@ -49,10 +51,16 @@ class ResultQueue:
         deal.games.append(QueuedGame(game_id, game, new=True))
         return True
 
+    def fail(self, failure: StartFailed) -> None:
+        """Take a failure to start in place of its deal's missing games."""
+        key = failure.game.match, failure.game.number
+        if (deal := self._deals.get(key)) and not deal.failure:
+            self._deals[key] = deal._replace(failure=failure)
+
     def pop(self) -> QueuedDeal | None:
-        """The first deal, with its legs in order, if both have come."""
+        """The first deal, with its legs in order, if both have come or it has failed."""
         deal = next(iter(self._deals.values()), None)
-        if deal is None or len(deal.games) < len(LEGS):
+        if deal is None or (len(deal.games) < len(LEGS) and not deal.failure):
             return None
         self._deals.popitem(last=False)
         deal.games.sort(key=lambda known: known.id.leg)

@@ -1,11 +1,13 @@
 """What the arena needs of a pairing."""
 
 from collections.abc import Container, Iterator, Mapping, Sequence
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 from grabuge_arena.config.spec import Sides
+from grabuge_arena.events import StartFailed
 from grabuge_arena.referee.summary import Summary
 from grabuge_arena.schedule import GameId, Job, Match
+from grabuge_protocol.wire.options import Option
 
 
 class Progress(NamedTuple):
@@ -46,3 +48,22 @@ class Pairing(Protocol):
 
     def describe(self, progress: Progress) -> str:
         """A line that says how far it has come."""
+
+
+@runtime_checkable
+class TrialPairing(Pairing, Protocol):
+    """A pairing that chooses the bots' options, and plays each choice as a match of its own.
+
+    A bot may fail at some values and play at others, so the arena benches none.
+    """
+
+    trial_deals: int  # the most that it plays apart from the matches that it chose
+
+    def read_options(self, declared: Mapping[str, Mapping[str, Option]]) -> None:
+        """Take the options that each bot declares, before any other call. Raises GrabugeError."""
+
+    def see_start_failure(self, failure: StartFailed) -> None:
+        """Take this in place of a deal's results. Raises GrabugeError if it ends the run."""
+
+    def has_abandoned(self, match: str) -> bool:
+        """Whether it wants no more games of the match with this key."""

@@ -1,11 +1,7 @@
 """A league's report."""
 
-import fcntl
-import os
 from collections import defaultdict
 from collections.abc import Mapping
-from contextlib import ExitStack, suppress
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from grabuge_arena.ratings.partnerships import Partnership
@@ -14,7 +10,7 @@ from grabuge_arena.ratings.skill import MU
 from grabuge_arena.ratings.standings import Standings
 from grabuge_arena.report.axis import Axis
 from grabuge_arena.report.choice import Choice, choose_games
-from grabuge_arena.report.page import render_page, script_json
+from grabuge_arena.report.page import render_page, script_json, write_page
 from grabuge_arena.report.replay import VIEWER_SCRIPTS, VIEWER_STYLES
 from grabuge_arena.report.settings import (
     bot_settings,
@@ -23,7 +19,6 @@ from grabuge_arena.report.settings import (
     scheduled_games,
 )
 from grabuge_arena.results import Results
-from grabuge_protocol import GrabugeError
 from grabuge_protocol.wire.messages import FAULTS
 
 MOST_IN_GRID = 20  # bots. A larger league's head to head is shown for one bot at a time.
@@ -41,26 +36,8 @@ class Conduct(NamedTuple):
 
 
 def write_report(results: Results, standings: Standings) -> None:
-    """Replace the folder's report in one step, so that a reader never finds half of one."""
-    page, path = _report_page(results, standings), results.folder.report
-    draft = path.with_name(f".{path.name}.{os.getpid()}")
-    try:
-        with ExitStack() as stack:
-            stack.callback(os.close, folder := os.open(path.parent, os.O_RDONLY))
-            fcntl.flock(folder, fcntl.LOCK_EX)  # Any other draft is then that of a killed writer.
-            stack.callback(_remove_drafts, path)
-            draft.write_bytes(page)
-            draft.replace(path)
-    except OSError as error:
-        raise GrabugeError(
-            f"can't write {path}: {error.strerror}. The stored games are whole"
-        ) from None
-
-
-def _remove_drafts(report: Path) -> None:
-    for draft in report.parent.glob(f".{report.name}.[0-9]*"):
-        with suppress(OSError):
-            draft.unlink()
+    """Replace the folder's report."""
+    write_page(_report_page(results, standings), results.folder.report)
 
 
 def _report_page(results: Results, standings: Standings) -> bytes:

@@ -1,14 +1,19 @@
 """One HTML file that holds its own styles, script and data, and says what else it may load."""
 
 import base64
+import fcntl
 import hashlib
 import json
+import os
 from collections.abc import Sequence
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
+
+from grabuge_protocol import GrabugeError
 
 _HERE = Path(__file__).parent
 _TEMPLATES = Environment(
@@ -50,6 +55,28 @@ def render_page(
 def render_part(template: str, /, **values: object) -> str:
     """Fill a template that is some of a page."""
     return _TEMPLATES.get_template(template).render(values)
+
+
+def write_page(page: bytes, path: Path) -> None:
+    """Replace the file in one step, so that a reader never finds half a page."""
+    draft = path.with_name(f".{path.name}.{os.getpid()}")
+    try:
+        with ExitStack() as stack:
+            stack.callback(os.close, folder := os.open(path.parent, os.O_RDONLY))
+            fcntl.flock(folder, fcntl.LOCK_EX)  # Any other draft is then that of a killed writer.
+            stack.callback(_remove_drafts, path)
+            draft.write_bytes(page)
+            draft.replace(path)
+    except OSError as error:
+        raise GrabugeError(
+            f"can't write {path}: {error.strerror}. The stored games are whole"
+        ) from None
+
+
+def _remove_drafts(page: Path) -> None:
+    for draft in page.parent.glob(f".{page.name}.[0-9]*"):
+        with suppress(OSError):
+            draft.unlink()
 
 
 def script_json(value: object) -> Markup:

@@ -27,6 +27,7 @@ class ResultsFolder:
         self.path = path
         self.database = path / "results.sqlite"
         self.report = path / "report.html"
+        self.tuning_page = path / "tuning.html"
         self._logs = path / "logs"
         self._published = path / "published.jsonl"
 
@@ -98,7 +99,7 @@ class ResultsFolder:
         targets = (self.path / "set-aside" / str(number) for number in count(1))
         target = next(path for path in targets if not path.exists())
         target.mkdir(parents=True)
-        for path in (wal, index, self.database, self.report, self._logs):
+        for path in (wal, index, self.database, self.report, self.tuning_page, self._logs):
             if path.exists():
                 path.rename(target / path.name)
         return target

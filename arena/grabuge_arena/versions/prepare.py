@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -16,11 +16,13 @@ from grabuge_arena.versions.outputs import build_bots
 from grabuge_arena.versions.scan import Layout, Scanner
 from grabuge_protocol import GrabugeError
 from grabuge_protocol.text import printable, quoted
+from grabuge_protocol.wire.options import Option
 
 log = logging.getLogger(__name__)
 
 UNREADABLE = "its entry can't be read"
 NO_ENTRY = "its folder holds no entry"
+_NO_START = "it doesn't start"
 
 Period = tuple[float, float]  # from one time to another, in seconds since 1970
 
@@ -40,6 +42,7 @@ class Prepared:
     ready: dict[str, Inspection] = field(default_factory=dict)
     broken: dict[str, Problem] = field(default_factory=dict)
     build_outputs: dict[str, bytes] = field(default_factory=dict)
+    declared: dict[str, dict[str, Option]] = field(default_factory=dict)  # by those that started
 
 
 def inspect_bots(layout: Layout, histories: Mapping[str, BotHistory]) -> Prepared:
@@ -85,7 +88,8 @@ def prepare(
     broken = {name: Problem("it doesn't build", cause) for name, cause in causes.items()}
     built = inspect_bots(layout, histories) if outputs else before
     broken = built.broken | broken | {name: problem for name, problem in known.items() if problem}
-    broken |= try_bots([x for x in bots if x.name not in broken], launcher, startup, at_once)
+    tried = try_bots([x for x in bots if x.name not in broken], launcher, startup, at_once)
+    broken |= tried.broken
     started = inspect_bots(layout, histories)
     for name, (spec, _, scan, generated, _) in started.ready.items():
         if name not in before.ready or name not in built.ready:
@@ -102,36 +106,36 @@ def prepare(
             watched = last.files if last and not last.format_1 else ()
             generated.learn_from_start(spec, earlier, after_build, scan, watched)
     ready = {name: found for name, found in started.ready.items() if name not in broken}
-    return Prepared(ready, started.broken | broken, outputs)
+    return Prepared(ready, started.broken | broken, outputs, tried.declared)
 
 
 def try_bots(
     bots: Sequence[BotSpec], launcher: BotLauncher, startup: float, at_once: int
-) -> dict[str, Problem]:
-    """Shake hands with each bot. Gives the problems of those that fail."""
-    return {
-        failure.bot: Problem("it doesn't start", str(failure), output)
-        for first in range(0, len(bots), at_once)
-        for failure, output in _try_starts(bots[first : first + at_once], startup, launcher)
-    }
+) -> Prepared:
+    """Shake hands with each bot. Gives what they declare, and the problems of those that fail."""
+    tried = Prepared()
+    for first in range(0, len(bots), at_once):
+        _try_starts(bots[first : first + at_once], startup, launcher, tried)
+    return tried
 
 
 def _try_starts(
-    bots: Sequence[BotSpec], startup: float, launcher: BotLauncher
-) -> Iterator[tuple[StartError, bytes]]:
+    bots: Sequence[BotSpec], startup: float, launcher: BotLauncher, tried: Prepared
+) -> None:
     processes: list[BotProcess] = []
     for spec in bots:
         try:
             processes.append(launcher.start(spec))
         except StartError as error:
-            yield error, b""
+            tried.broken[spec.name] = Problem(_NO_START, str(error))
     for process in processes:
         try:
             process.greet(startup)
             log.debug(f'Bot "{process.spec.name}" starts: {printable(process.spec.command_text)}')
             _warn_of_repeated_options(process)
+            tried.declared[process.spec.name] = process.handshake.options
         except StartError as error:
-            yield error, process.take_log()
+            tried.broken[error.bot] = Problem(_NO_START, str(error), process.take_log())
     quit_all(processes)
 
 

@@ -12,7 +12,7 @@ from grabuge_arena.referee.summary import summarise
 from grabuge_arena.schedule import GameId, Job, game_setup, seating
 from grabuge_arena.workers.cpu_watch import CpuWatch
 from grabuge_arena.workers.interface import WorkerConfig
-from grabuge_arena.workers.pool import BotPool, PoolKey
+from grabuge_arena.workers.pool import BotPool, EditedError, PoolKey
 from grabuge_protocol.record.writer import format_record
 
 START_ATTEMPTS = 3
@@ -74,10 +74,10 @@ class JobRunner:
         except StartError as error:
             self._pool.release(keys)  # The others have been told of a game that won't be.
             cause = f"it failed to start {START_ATTEMPTS} times in a row:\n{error}"
-            return StartFailed(error.bot, cause)
+            return StartFailed(error.bot, cause, game, isinstance(error, EditedError))
         for name in self._entries.intersection(key.bot for key in keys):
             if edit := self._pool.edit_of(name):  # It may have read the new file during the game.
-                return StartFailed(name, edit)
+                return StartFailed(name, edit, game, edited=True)
         text, summary = _compressed(format_record(record)), summarise(record)
         late = summary.offender if summary.reason == "timeout" else None
         disturber = "" if late is None else watch.disturber(late)

@@ -23,6 +23,10 @@ _MOST = 128
 _MOST_HANGS = 2  # after which a bot has a new process for each game
 
 
+class EditedError(StartError):
+    """A bot's files are no longer those of the version that plays."""
+
+
 class PoolKey(NamedTuple):
     """Which process plays a seat.
 
@@ -100,7 +104,7 @@ class BotPool:
     def _start(self, name: str) -> BotProcess:
         spec = self._specs[name]
         if edit := self.edit_of(name):
-            raise StartError(spec, edit)
+            raise EditedError(spec, edit)
         return self._launcher.start(spec)
 
     def release(self, keys: list[PoolKey] | None = None) -> None:

@@ -69,7 +69,7 @@ def check_machine(run: RunSpec) -> WorkerConfig:
             if problem := _difference(bot, config.fingerprints[bot.name], layout):
                 problems[bot.name] = problem
         same = [bot for bot in present if bot.name not in problems]
-        failed = try_bots(same, launcher, config.settings.startup, _AT_ONCE)
+        failed = try_bots(same, launcher, config.settings.startup, _AT_ONCE).broken
     if problems or failed:
         raise GrabugeError("\n".join([*problems.values(), *(x.cause for x in failed.values())]))
     fingerprints = {bot.name: _as_built_here(bot, config.fingerprints[bot.name]) for bot in present}
