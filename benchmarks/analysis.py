@@ -36,7 +36,7 @@ def measure(league: Path) -> str:
     games, requests = count_games(league)
     analyses = [timed([ARENA, "analyse", league, "--json"]) for _ in range(ROUNDS)]
     exports = [timed([ARENA, "export", league, "--decisions"]) for _ in range(ROUNDS)]
-    bots = json.loads(analyses[0].output)["bots"]
+    bots = json.loads(analyses[0].output.splitlines()[-1])["bots"]  # after any progress
     undecided, turns = (sum(bot[key] for bot in bots) for key in ("turns_undecided", "turns"))
     return (
         f"analyse {1000 * median(each.cpu for each in analyses) / games:.1f} ms a game,"
