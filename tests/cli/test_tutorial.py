@@ -23,7 +23,7 @@ def test_the_tutorials_commands_run_and_print_what_it_shows(tmp_path, monkeypatc
             top_of_choose = re.search(r'def choose.*?""".*?"""\n', source.read_text(), re.DOTALL)[0]
             source.write_text(source.read_text().replace(top_of_choose, top_of_choose + text))
         else:
-            for words in map(shlex.split, text.splitlines()):
+            for words in map(shlex.split, re.sub(r"--deals \d+", "--deals 4", text).splitlines()):
                 if words[0] == "cd":
                     folder /= words[1]
                     league = folder / "league.yaml"  # All its bots play, but fewer deals.
@@ -34,4 +34,5 @@ def test_the_tutorials_commands_run_and_print_what_it_shows(tmp_path, monkeypatc
                     printed = outputs[words[1]] = command(*words, cwd=folder).stdout
     assert all(name in outputs["run"] for name in ("mine", "greedy", "book", "planner"))
     assert "Route missed by mine" in outputs["analyse"]
+    assert "options:" in outputs["tune"]
     assert (folder / "league.results/report.html").is_file()
