@@ -33,6 +33,7 @@ _KEYWORDS = (
     "gauntlet",
     "insecure",
     "max_deals",
+    "max_games",
     "option",
     "out",
     "param",
@@ -40,6 +41,7 @@ _KEYWORDS = (
     "redo",
     "replace",
     "scheduler",
+    "top",
 )
 
 

@@ -136,6 +136,8 @@ grabuge-arena run:
   --replace: [optional, takes a value, repeats]
   --redo: [optional, takes a value, repeats]
   --follow: [optional, switch]
+  --top: [optional, takes a value]
+  --max-games: [optional, takes a value]
   -v: [optional, switch]
   --verbose: [optional, switch]
   --help: [optional, switch]
@@ -222,6 +224,8 @@ grabuge_arena.Arena():
   replace: [keyword, optional, default ()]
   gauntlet: [keyword, optional, default ()]
   redo: [keyword, optional, default ()]
+  top: [keyword, optional, default None]
+  max_games: [keyword, optional, default None]
   _pairing: [keyword, optional, default None]
   _following: [keyword, optional, default None]
 grabuge_arena.Arena.__enter__(): {}
@@ -230,6 +234,7 @@ grabuge_arena.Arena.__exit__():
 grabuge_arena.Arena.benched: {}
 grabuge_arena.Arena.missing: {}
 grabuge_arena.Arena.play(): {}
+grabuge_arena.Arena.settled: {}
 grabuge_arena.Arena.skipped: {}
 grabuge_arena.Arena.suspended: {}
 grabuge_arena.Arena.total: {}

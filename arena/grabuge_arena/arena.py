@@ -9,17 +9,18 @@ from typing import Any, Self
 
 from grabuge_arena import progress
 from grabuge_arena.benching import Benching
-from grabuge_arena.config.league import League, check_names
+from grabuge_arena.config.league import MAX_DEALS, League, check_names
 from grabuge_arena.config.overrides import override_league
 from grabuge_arena.config.revisions import check_out_league
 from grabuge_arena.events import Event, FinishedGame, Logged, Misconduct, StartFailed, TimeUse
+from grabuge_arena.final import Final
 from grabuge_arena.lineup import Following, Lineup
 from grabuge_arena.pairing.interface import Pairing, Progress, TrialPairing
 from grabuge_arena.pairing.round_robin import RoundRobin
-from grabuge_arena.plan import RunPlan, continued_settings, deals_to_redo, plan_run
+from grabuge_arena.plan import RunPlan, bot_versions, continued_settings, deals_to_redo, plan_run
 from grabuge_arena.referee.summary import Summary
 from grabuge_arena.result_queue import QueuedDeal, QueuedGame, ResultQueue
-from grabuge_arena.schedule import LEGS, GameId, Job, redealt
+from grabuge_arena.schedule import LEGS, GameId, Job, make_matches, redealt
 from grabuge_arena.store import Store, read_store, write_store
 from grabuge_arena.store.folder import ResultsFolder
 from grabuge_arena.store.settings import StoredSettings
@@ -38,7 +39,7 @@ class Arena:
     the flags of `grabuge-arena run`, and one that is left out keeps the league's setting.
     """
 
-    total: int  # the games of the whole league
+    total: int  # the games of the whole league, or with `top` the most that the final may have
     missing: int  # those of them that aren't stored yet
     skipped: dict[str, str]  # the broken bots under `broken: skip`, with the cause
 
@@ -56,6 +57,8 @@ class Arena:
         replace: str | Iterable[str] = (),
         gauntlet: str | Iterable[str] = (),
         redo: str | Iterable[str] = (),
+        top: int | None = None,
+        max_games: int | None = None,
         _pairing: Pairing | None = None,
         _following: Following | None = None,
     ) -> None:
@@ -65,7 +68,8 @@ class Arena:
         self._requested = override_league(
             league, concurrency=concurrency, affinity=affinity, sandbox=sandbox
         )
-        self._pairing = _pairing or RoundRobin(league)
+        self.final = None if top is None and max_games is None else Final(league, top, max_games)
+        self._pairing = self.final.pairing if self.final else _pairing or RoundRobin(league)
         self._trials = _pairing if isinstance(_pairing, TrialPairing) else None
         self._folder = ResultsFolder.of(league, out)
         self._scheduler, self._insecure, self._fresh = scheduler, insecure, fresh
@@ -80,7 +84,7 @@ class Arena:
     def __enter__(self) -> Self:
         """Whatever can refuse the run does so before anything is set aside."""
         self._league = league = check_out_league(self._requested)
-        folder = self._folder
+        folder, final = self._folder, self.final
         with ExitStack() as stack:
             self._workers = stack.enter_context(
                 open_workers(league, folder.private(league), self._scheduler, self._insecure)
@@ -92,9 +96,7 @@ class Arena:
                 self._lineup = lineup = Lineup(league, folder, earlier.catalog, self._following)
                 lineup.prepare()
                 plan = None if lineup.refusal else self._plan(earlier, settings)
-                redone = (
-                    deals_to_redo(self._redo, plan, self._pairing.deals, earlier) if plan else {}
-                )
+                redone = self._deals_to_redo(plan, settings, earlier) if plan else {}
                 has_games = earlier.games.last_record() > 0
             if plan is None:
                 if has_games and self._pairing.command == "run":
@@ -107,7 +109,7 @@ class Arena:
             sides = [match.sides for match in plan.matches]
             self._run = self._store.catalog.start_run(
                 settings,
-                _run_settings(league, self._pairing),
+                _run_settings(league, self._pairing) | ({"top": final.top} if final else {}),
                 lineup.run_bots(),
                 lineup.chosen,
                 sides,
@@ -115,11 +117,13 @@ class Arena:
             for deal in redone:
                 self._store.games.redeal(*deal, "the organiser asked for it")
                 log.info(f"Deal {GameId(*deal, 0).deal} is set aside, and gets new cards")
+            self._config, self._versions = lineup.worker_config(), lineup.numbers
+            self._matches, self._benching = plan.matches, Benching(plan.matches, self._config.bots)
+            self.total = plan.games + (len(LEGS) * self._trials.trial_deals if self._trials else 0)
+            self.missing = self.total - plan.stored + sum(redone.values())
+            if final:
+                self._resume(final)
             self._resources = stack.pop_all()
-        self._config, self._versions = lineup.worker_config(), lineup.numbers
-        self._matches, self._benching = plan.matches, Benching(plan.matches, self._config.bots)
-        self.total = plan.games + (len(LEGS) * self._trials.trial_deals if self._trials else 0)
-        self.missing = self.total - plan.stored + sum(redone.values())
         self.skipped = {name: problem.cause for name, problem in lineup.broken.items()}
         self._fresh, self._replace, self._redo = False, [], []  # in case it is entered again
         log.debug(f"{len(plan.matches):,} matches, {self.total:,} games, {plan.stored:,} stored")
@@ -145,6 +149,22 @@ class Arena:
         for _ in store.games.of_matches(bots, store.games.last_record()):
             pass  # Damage must show before anything is written.
         return plan
+
+    def _deals_to_redo(
+        self, plan: RunPlan, settings: StoredSettings, store: Store
+    ) -> dict[tuple[str, int], int]:
+        if not (self.final and self._redo):
+            return deals_to_redo(self._redo, plan.matches, self._pairing.deals, store)
+        versions = bot_versions(self._league, self._lineup.numbers)
+        matches = make_matches(settings.seed, settings.play, store.matches(versions), versions)
+        return deals_to_redo(self._redo, matches, MAX_DEALS, store)
+
+    def _resume(self, final: Final) -> None:
+        scheduled = len(self._matches) * self._league.deals * len(LEGS)
+        versions = bot_versions(self._league, self._versions)
+        final.resume(self._store, versions, scheduled, self._benching)
+        self.total = max(final.limit, final.stored + len(final.pairing.redone) * len(LEGS))
+        self.missing = self.total - final.stored
 
     def _record_refusal(self, settings: StoredSettings) -> None:
         """So that the standings mark the broken bots. No version changes."""
@@ -175,6 +195,12 @@ class Arena:
         """The matches that get no more games in this run, as `a + b v c + d`."""
         return self._benching.suspended
 
+    @property
+    def settled(self) -> bool | None:
+        """With `top`, once `play` has ended: whether the order of those places is settled."""
+        outcome = self.final.pairing.outcome if self.final else None
+        return outcome.end == "settled" if outcome else None
+
     def play(self) -> Iterator[Summary]:
         """Play the missing games, and give each once it is stored, in schedule order.
 
@@ -183,6 +209,8 @@ class Arena:
         if self._resources is None:
             raise GrabugeError("an Arena plays only inside its `with` block")
         self._stop_playing()
+        if self.final and self._playing:  # It has moved on since the block was entered.
+            self._resume(self.final)
         games = self._play()
         self._playing = weakref.ref(games)  # Not ours to keep alive: a `break` must end it at once.
         return games
@@ -216,6 +244,8 @@ class Arena:
                     rate = (missing_at_start - self.missing) / max(timer.seconds, 1e-3)
                     done = Progress(self.total - self.missing, self.total, rate)
                     progress.log.log(level, pairing.describe(done), extra={"progress": done})
+            if self.final:
+                self.total, self.missing = self.total - self.missing, 0
         finally:
             self._save(workers.stop())
 

@@ -20,12 +20,23 @@ class Benching:
         """`ready` are the bots that can play."""
         self.benched: dict[str, str] = {}  # with the cause
         self.suspended: list[str] = []  # the matches that a streak has ended, in words
+        self._ready = ready
         self._open = {match.key: match for match in matches if match.bots.issubset(ready)}
         self.closed = {match.key for match in matches if match.key not in self._open}
         self._matches = Counter(bot for match in self._open.values() for bot in match.bots)
         self._in_match: dict[str, tuple[str, int]] = {}  # the last offender, and its streak
         self._in_all: Counter[str] = Counter()  # each bot's streak across the matches
         self._suspensions: Counter[str] = Counter()
+
+    def can_play(self, bot: str) -> bool:
+        """Whether a bot is ready, and not benched."""
+        return bot in self._ready and bot not in self.benched
+
+    def add(self, match: Match) -> None:
+        """Follow a match that may not be in the schedule, between bots that can play."""
+        if match.key not in self._open and match.key not in self.closed:
+            self._open[match.key] = match
+            self._matches.update(match.bots)
 
     def see_clean(self, key: str, game: Summary) -> None:
         """Count a game of the match `key` that was played out."""

@@ -57,7 +57,7 @@ def compute_history(results: Results, bot: str | None = None) -> VersionHistory:
         )
         labels = {_label(name, number) for name, x in histories.items() for number in x.versions}
         labels.update(label for match in players.values() for label in match.values())
-        skills = estimate_skills(list(labels), rated)
+        skills = estimate_skills(list(labels), rated, selected=bool(catalog.finals()))
     first: dict[str, float | None] = {}
     for key in sorted(dates, key=lambda key: dates[key] or 0, reverse=True):
         first |= dict.fromkeys(players[key].values(), dates[key])

@@ -37,6 +37,15 @@ def continued_settings(
     return stored
 
 
+def bot_versions(league: League, numbers: Mapping[str, int]) -> dict[str, BotVersion]:
+    """The league's bots that have a version in `numbers`."""
+    return {
+        bot.name: BotVersion(bot.name, numbers[bot.name], tuple(bot.options.items()))
+        for bot in league.bots
+        if bot.name in numbers
+    }
+
+
 def plan_run(
     league: League,
     pairing: Pairing,
@@ -46,11 +55,7 @@ def plan_run(
     ready: Sequence[str],
 ) -> RunPlan:
     """`numbers` has the version of each bot that has one, and `ready` the bots that can play."""
-    versions = {
-        bot.name: BotVersion(bot.name, numbers[bot.name], tuple(bot.options.items()))
-        for bot in league.bots
-        if bot.name in numbers
-    }
+    versions = bot_versions(league, numbers)
     chosen = pairing.choose(ready, store.catalog.matches(versions))
     matches = make_matches(settings.seed, settings.play, chosen, versions)
     counts = store.games.counts(pairing.deals)
@@ -59,19 +64,20 @@ def plan_run(
 
 
 def deals_to_redo(
-    game_ids: Sequence[str], plan: RunPlan, deals: int, store: Store
+    game_ids: Sequence[str], playing: Sequence[Match], deals: int, store: Store
 ) -> dict[tuple[str, int], int]:
     """How many games each of these games' deals has stored, by its match's key and its number.
 
     Raises GrabugeError unless each game is stored, and is one that the run would play again.
     """
-    matches, found = {match.key: match for match in plan.matches}, {}
+    matches, found = {match.key: match for match in playing}, {}
     for text in map(str, game_ids):
         game = parse_game_id(text)
         if not (game and store.games.record(game)):
             raise GrabugeError(f"`redo=`: there is no game {quoted(text)}: `export` lists the ids")
         if game.match not in matches or game.number > deals:
-            raise GrabugeError(f"`redo=`: game {game} is no longer one that the league plays")
+            hint = ". If it is a final's, give `top=` too" * bool(store.catalog.finals())
+            raise GrabugeError(f"`redo=`: game {game} is no longer one that the league plays{hint}")
         stored = store.games.of_job(make_job(matches[game.match], [game.number]))
         found[game.match, game.number] = len(stored)
     return found

@@ -58,7 +58,8 @@ class Results:
         """The bots are those of `league`, or else those of the last run. See `at` for `date`."""
         self.folder, self.league, self._date = folder, league, date
         self._file = folder.database.absolute()
-        with read_store(folder.database) as (catalog, games):
+        with read_store(folder.database) as store:
+            catalog, games = store
             if not (stored := catalog.settings()):
                 raise GrabugeError(
                     f"there are no results in {folder.path} yet:"
@@ -77,7 +78,7 @@ class Results:
             self.entered = list(self._bots)
             self.names = [name for name in self.entered if name in self.histories]
             versions = {x: BotVersion(x, self.histories[x].current) for x in self.names}
-            sides = catalog.matches(self.names)
+            sides = store.matches(self.names)
             self.matches = make_matches(stored.seed, stored.play, sides, versions)
         self._inode = self._file.stat().st_ino
 
@@ -144,6 +145,7 @@ class Results:
         games = (RatedGame(g.deal, g.seats, g.winner, g.offender) for g in self.iter_games())
         with self.store() as store:
             played = store.games.bots(self._last_record)
+            finals = store.final_matches(self._last_record)
         absent = [
             Absent(name, bot.cause, bot.summary)
             if bot.summary
@@ -151,7 +153,8 @@ class Results:
             for name, bot in bots.items()
             if name not in played
         ]
-        return compute_standings(self.names, games, states, absent)
+        selected = any(match.key in finals for match in self.matches)
+        return compute_standings(self.names, games, states, absent, selected=selected)
 
     def last_seen(self, name: str) -> RunBot:
         """What became of a bot or an entry in the last run."""

@@ -15,7 +15,7 @@ from grabuge_arena.store.folder import ResultsFolder
 from grabuge_cli import flags
 from grabuge_cli.draw.forfeits import forfeits_in_brief
 from grabuge_cli.draw.league import show_standings
-from grabuge_cli.entry import FAILED, warn
+from grabuge_cli.entry import FAILED, warn, with_flags
 from grabuge_cli.log import showing_log, silence_dask
 from grabuge_protocol import GrabugeError
 
@@ -45,9 +45,20 @@ _ONCE = ("fresh", "replace", "redo")  # flags that a resumed or following run mu
     "--redo", multiple=True, metavar="GAME", help="Play this game's deal again, with new cards."
 )
 @click.option("--follow", is_flag=True, help="Don't end: play new and changed bots as they come.")
+@click.option(
+    "--top", type=int, metavar="K", help="Play only where the top K places are still in doubt."
+)
+@click.option(
+    "--max-games",
+    type=int,
+    metavar="N",
+    help="With --top: stop after N games (default: as many as the league has).",
+)
 @flags.verbose_flag
 def run(league_file: Path, as_json: bool, follow: bool, verbose: bool, **given: Any) -> None:
     """Play a league's missing games, and print the standings."""
+    if follow and given["top"] is not None:
+        raise GrabugeError("--top plays a final among the bots as they are: leave out --follow")
     if given["scheduler"]:
         silence_dask()
     once = [f"--{name}" for name in _ONCE if given[name]]
@@ -65,7 +76,7 @@ def run(league_file: Path, as_json: bool, follow: bool, verbose: bool, **given: 
             f"Finished games are kept{where}: run the same command again{without} to resume."
         )
         raise
-    if arena.missing or arena.skipped:
+    if arena.missing or arena.skipped or (arena.final and (arena.benched or arena.suspended)):
         sys.stdout.flush()
         warn(_what_is_left(arena))
         sys.exit(FAILED)
@@ -98,7 +109,9 @@ def _run_once(
     try:
         for line in forfeits_in_brief(results, given["out"]):
             (warn if as_json else print)(line)
-        show_standings(standings, "json" if as_json else "table")
+        show_standings(standings, "json" if as_json else "table", _final_keys(arena))
+        if arena.final:
+            (warn if as_json else print)(with_flags(arena.final.verdict()))
     except BrokenPipeError:  # A reader that has left, such as `head`, must not cost the report.
         _report(results, standings)
         raise
@@ -108,17 +121,25 @@ def _run_once(
 
 def _play(arena: Arena, follower: Follower | None) -> None:
     """Play what is missing, or until there is a new hand-in to take in."""
-    if not arena.missing:
+    if not (arena.missing or arena.final):
         log.info("Every game is stored already.")
         return
     stored, started, played = arena.total - arena.missing, time.monotonic(), 0
     more = f" ({stored:,} more are stored)" if stored else ""
-    log.info(f"Playing {arena.missing:,} games{more}")
+    if arena.missing:
+        log.info(f"Playing {'up to ' if arena.final else ''}{arena.missing:,} games{more}")
     for _ in arena.play():
         played += 1
         if follower and follower.has_news():
             break
     log.info(f"Played {played:,} games in {duration(time.monotonic() - started)}")
+
+
+def _final_keys(arena: Arena) -> dict[str, Any]:
+    if not (final := arena.final):
+        return {}
+    counts = {"games": arena.total, "max_games": final.limit}
+    return {"final": {"top": final.top, "settled": arena.settled, **counts}}
 
 
 def _report(results: Results, standings: "Standings") -> None:

@@ -1,16 +1,16 @@
 """A league's standings, as `run` and `standings` print them."""
 
 import json
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from grabuge_arena.ratings.standings import Standings
 
 
-def show_standings(standings: "Standings", form: str) -> None:
-    """Print the standings as a `table`, `json`, `csv` or `markdown`."""
+def show_standings(standings: "Standings", form: str, keys: dict[str, Any] | None = None) -> None:
+    """Print the standings as a `table`, `csv` or `markdown`, or as `json` with more `keys`."""
     if form == "json":
-        print(json.dumps(standings.to_dict()))
+        print(json.dumps(standings.to_dict() | (keys or {})))
         return
     from rich.console import Console
 

@@ -32,7 +32,7 @@ class RoundRobin:
         kept = (match for match in stored if in_gauntlet(self._league, match))
         return sorted([*kept, *new_matches(self._league, ready, stored)])
 
-    def jobs(self, matches: Sequence[Match], suspended: Container[str]) -> Iterator[Job]:
+    def jobs(self, matches: Sequence[Match], suspended: Container[str]) -> Iterator[Job | None]:
         """A few deals of each match in turn, with the matches in an order that keeps them even."""
         counts = Counter(version.name for match in matches for version in match.versions)
         size = min(counts.values(), default=0) * self.deals // _LEAST_JOBS

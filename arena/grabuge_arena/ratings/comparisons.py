@@ -44,9 +44,9 @@ def standard_gaps(tally: Tally, fit: Fit) -> Floats:
     It is NaN for a pair whose difference no number of these matches would show.
     """
     _, unseen = fit.design.spectrum(np.arange(len(fit.slopes)) < len(tally.matches))
-    errors = np.sqrt(np.maximum(_of_differences(fit.covariance), 1e-12))
+    errors = np.sqrt(np.maximum(of_differences(fit.covariance), 1e-12))
     gaps = (fit.skills[:, None] - fit.skills) / errors
-    return np.where(_of_differences(unseen) > 1e-8, np.nan, gaps)
+    return np.where(of_differences(unseen) > 1e-8, np.nan, gaps)
 
 
 def inseparable_pairs(
@@ -106,7 +106,7 @@ def head_to_head(tally: Tally) -> Mapping[tuple[str, str], Score]:
     return table
 
 
-def _of_differences(covariance: Floats) -> Floats:
+def of_differences(covariance: Floats) -> Floats:
     """The variance of each pair's difference."""
     return covariance.diagonal()[:, None] + covariance.diagonal() - 2 * covariance
 

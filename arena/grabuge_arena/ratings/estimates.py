@@ -20,10 +20,13 @@ class Estimate(NamedTuple):
     high: float | None = None
 
 
-def estimate_skills(names: Sequence[str], games: Iterable[RatedGame]) -> dict[str, Estimate]:
+def estimate_skills(
+    names: Sequence[str], games: Iterable[RatedGame], *, selected: bool = False
+) -> dict[str, Estimate]:
     """The skills that the standings would give, without the cost of the rest of them."""
     tally = Tally(sorted(names), games)
-    return estimates(tally, fit_skills(len(names), *tally.counts()), tally.scores())
+    fit = fit_skills(len(names), *tally.counts(), selected=selected)
+    return estimates(tally, fit, tally.scores())
 
 
 def estimates(tally: Tally, fit: Fit, scores: Mapping[str, Score]) -> dict[str, Estimate]:

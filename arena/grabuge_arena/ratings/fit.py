@@ -11,7 +11,7 @@ from statistics import NormalDist
 import numpy as np
 
 from grabuge_arena.ratings.design import Design, Floats
-from grabuge_arena.ratings.posterior import cdf, posterior
+from grabuge_arena.ratings.posterior import cdf, fitted_precision, posterior
 from grabuge_arena.ratings.skill import BETA, SIGMA
 from grabuge_arena.ratings.tally import Forfeits, MatchTally
 
@@ -36,16 +36,30 @@ class Fit:
     slopes: Floats  # for each row, the slope of the log-likelihood in the row's lead
     information: Floats  # and its curvature
     dispersion: Floats  # and the variance of its deals, over that of unrelated games
+    luck: float  # the standard deviation of a game's lead about the skills'
 
 
-def fit_skills(bots: int, matches: Sequence[MatchTally], forfeits: Sequence[Forfeits] = ()) -> Fit:
-    """Fit the games that were played out, and `forfeits` as losses of the offender alone."""
+def fit_skills(
+    bots: int,
+    matches: Sequence[MatchTally],
+    forfeits: Sequence[Forfeits] = (),
+    *,
+    selected: bool = False,
+) -> Fit:
+    """Fit the games that were played out, and `forfeits` as losses of the offender alone.
+
+    Games are `selected` if earlier results chose them, as in a final. Its contenders were picked
+    partly for their luck, which only a prior as narrow as the league's true spread allows for.
+    """
     design = Design([row.weights for row in matches] + [row.weights for row in forfeits], bots)
     counts = [match.played for match in matches] + [[row.games, 0, 0] for row in forfeits]
     results = np.array(counts, dtype=np.float64).reshape(-1, 3)
     won, lost = results @ [0, 0.5, 1], results @ [1, 0.5, 0]
     luck = _luck(design.weights[: len(matches)])
-    found = posterior(design, won, lost, PRIOR_PRECISION * luck**2)
+    precision = PRIOR_PRECISION
+    if selected:
+        precision = fitted_precision(design, won, lost, precision * luck**2) / luck**2
+    found = posterior(design, won, lost, precision * luck**2)
     skills, inverse = found.skills * luck, found.covariance * luck**2
     slopes, information = found.slopes / luck, found.information / luck**2
     leverage = (information * design.variances(inverse))[: len(matches)]
@@ -53,9 +67,9 @@ def fit_skills(bots: int, matches: Sequence[MatchTally], forfeits: Sequence[Forf
     # A deal that is forfeited twice is taken as one piece of evidence, and not two.
     repeats = [1 + 2 * row.deals / row.games for row in forfeits]
     dispersion = np.concatenate([_dispersion(matches, chances, leverage), repeats])
-    scatter = design.gram(information * dispersion) + PRIOR_PRECISION * np.eye(bots)
+    scatter = design.gram(information * dispersion) + precision * np.eye(bots)
     covariance = inverse @ scatter @ inverse
-    return Fit(design, skills, covariance, inverse, slopes, information, dispersion)
+    return Fit(design, skills, covariance, inverse, slopes, information, dispersion, luck)
 
 
 def _luck(weights: Floats) -> float:

@@ -26,6 +26,7 @@ def write_notes(
     inseparable: Sequence[tuple[str, str]],
     no_partnerships: str | None,
     swap_factor: float | None,
+    selected: bool,
 ) -> tuple[str, ...]:
     """`rows` are in order of rank. The notes are published, so they give no cause of a failure."""
     if not any(row.games for row in rows):
@@ -40,6 +41,11 @@ def write_notes(
         *_against_the_score(rows, mixed),
         *_thin_evidence(rows, absent),
     ]
+    if selected:
+        notes.append(
+            "A final has been played, in which the contenders met each other. So compare skills, "
+            "and not scores."
+        )
     if mixed and (names := _decisive(rows)):
         notes.append(
             f"A side with {_listed(names, 'or')} nearly always has the same result, so those games "

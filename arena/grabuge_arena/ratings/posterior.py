@@ -12,6 +12,7 @@ from grabuge_arena.ratings.design import Design, Floats
 
 _WIDE = 0.2  # a lead that is known better than this has a posterior that is as good as normal
 _GRID = np.linspace(-6, 6, 37)  # standard deviations
+_LEANING = 0.25  # how many bots' worth of the given prior a fitted one keeps
 _FAR = 30  # not much further, the normal tail underflows
 
 _erfc = np.frompyfunc(math.erfc, 1, 1)
@@ -28,6 +29,12 @@ def cdf(values: Floats) -> Floats:
     return np.asarray(_erfc(-np.clip(values, -_FAR, _FAR) / math.sqrt(2)), dtype=np.float64) / 2
 
 
+def _chances(leads: Floats) -> tuple[Floats, Floats]:
+    """`cdf(leads)` and `cdf(-leads)` for the price of one: they are most of a fit's work."""
+    upset = cdf(-np.abs(leads))
+    return np.where(leads < 0, upset, 1 - upset), np.where(leads < 0, 1 - upset, upset)
+
+
 def posterior(design: Design, won: Floats, lost: Floats, prior_precision: float) -> Posterior:
     """Find the peak, then move to the mean where the two differ.
 
@@ -35,16 +42,8 @@ def posterior(design: Design, won: Floats, lost: Floats, prior_precision: float)
     bound, and intervals about it miss twice as often as they should.
     """
     prior = prior_precision * np.eye(design.bots)
-    skills = np.zeros(design.bots)
-    for _ in range(200):  # Newton's method
-        slopes, information = _at_point(design.leads(skills), won, lost)
-        curvature = design.gram(information) + prior
-        step = np.linalg.solve(curvature, design.credit(slopes) - prior_precision * skills)
-        longest = np.abs(step).max(initial=0)
-        if longest < 1e-8:
-            break
-        skills += step / max(longest, 1)
-    covariance = _inverse(curvature)
+    skills, slopes, information = _peak(design, won, lost, prior_precision)
+    covariance = _inverse(design.gram(information) + prior)
 
     wide = design.variances(covariance) > _WIDE**2
     for _ in range(60 if wide.any() else 0):  # expectation propagation, for the wide rows
@@ -64,11 +63,52 @@ def posterior(design: Design, won: Floats, lost: Floats, prior_precision: float)
     return Posterior(skills, covariance, slopes, information)
 
 
+def fitted_precision(design: Design, won: Floats, lost: Floats, prior_precision: float) -> float:
+    """The precision of the prior under which these results are likeliest: the skills' own.
+
+    It leans a little on `prior_precision`, so that a few level bots can't claim to be equal. Nor is
+    it ever less, or nothing would bound a bot that wins every game.
+    """
+    skills, _, information = _peak(design, won, lost, prior_precision)
+    # Along each of these axes, the games measure the skills with a precision of their own.
+    measured, axes = np.linalg.eigh(design.gram(information))
+    evidence = (measured + prior_precision) * (skills @ axes)
+    precision = prior_precision
+    for _ in range(30):  # MacKay's iteration
+        squares = float(((evidence / (measured + precision)) ** 2).sum())
+        freedom = float((measured / (measured + precision)).sum())
+        precision = (freedom + _LEANING) / (squares + _LEANING / prior_precision)
+    return max(precision, prior_precision)
+
+
+def _peak(
+    design: Design, won: Floats, lost: Floats, prior_precision: float
+) -> tuple[Floats, Floats, Floats]:
+    """The likeliest skills, and each row's slope and curvature there."""
+    prior = prior_precision * np.eye(design.bots)
+    skills = np.zeros(design.bots)
+    for _ in range(200):  # Newton's method
+        slopes, information = _at_point(design.leads(skills), won, lost)
+        curvature = design.gram(information) + prior
+        step = np.linalg.solve(curvature, design.credit(slopes) - prior_precision * skills)
+        longest = np.abs(step).max(initial=0)
+        if longest < 1e-8:
+            break
+        skills += step / max(longest, 1)
+    return skills, slopes, information
+
+
+def game_information(leads: Floats) -> Floats:
+    """The curvature that one game at each lead is expected to add."""
+    return np.maximum(_at_point(leads, *_chances(leads))[1], 1e-100)
+
+
 def _at_point(leads: Floats, won: Floats, lost: Floats) -> tuple[Floats, Floats]:
     """The slope and the curvature of each row's log-likelihood."""
     leads = np.clip(leads, -_FAR, _FAR)
     density = np.exp(-leads * leads / 2) / math.sqrt(2 * math.pi)
-    up, down = density / cdf(leads), density / cdf(-leads)
+    wins, losses = _chances(leads)
+    up, down = density / wins, density / losses
     return won * up - lost * down, won * up * (up + leads) + lost * down * (down - leads)
 
 
@@ -79,7 +119,8 @@ def _on_average(
     offsets = np.sqrt(variances)[:, None] * _GRID
     points = leads[:, None] + offsets
     others = 1 / variances - information  # the precision from the prior and the other rows
-    logs = won[:, None] * np.log(cdf(points)) + lost[:, None] * np.log(cdf(-points))
+    wins, losses = _chances(points)
+    logs = won[:, None] * np.log(wins) + lost[:, None] * np.log(losses)
     logs -= slopes[:, None] * offsets + others[:, None] * offsets**2 / 2
     mass = np.exp(logs - logs.max(axis=1, keepdims=True))
     mass /= mass.sum(axis=1, keepdims=True)

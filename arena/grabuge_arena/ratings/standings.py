@@ -61,12 +61,17 @@ def compute_standings(
     games: Iterable[RatedGame],
     states: Mapping[str, BotState] | None = None,
     absent: Sequence[Absent] = (),
+    *,
+    selected: bool = False,
 ) -> Standings:
-    """Read `games` once, in schedule order, with the two games of a deal side by side."""
+    """Read `games` once, in schedule order, with the two games of a deal side by side.
+
+    They are `selected` if a final chose some of them.
+    """
     # Sorted, so that not even rounding depends on the order of the bots in the league file.
     tally = Tally(sorted(names), games)
     matches, forfeits = tally.counts()
-    fit = fit_skills(len(names), matches, forfeits)
+    fit = fit_skills(len(names), matches, forfeits, selected=selected)
     gaps = standard_gaps(tally, fit)
     rows, ranked_by = make_rows(tally, fit, gaps, states or {})
     # The sorts are stable, so bots that tie stay in order of name.
@@ -85,6 +90,7 @@ def compute_standings(
         inseparable=inseparable,
         no_partnerships=no_partnerships,
         swap_factor=factor,
+        selected=selected,
     )
     return Standings(
         games=tally.games,

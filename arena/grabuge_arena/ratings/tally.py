@@ -77,10 +77,12 @@ class Tally:
         self.deals = [0, 0, 0, 0, 0]  # as in a match, but over all of them, and with forfeits
         self._snapshots: list[tuple[int, list[float], list[float]]] = []
         self._stride = 1
-        self._count(outcomes)
+        self._next_snapshot = 0
+        self.add(outcomes)
 
     def history(self) -> History:
-        games, mu, variance = zip(*self._snapshots, strict=True)
+        now = (self.games, self.skills.mu, self.skills.variance)
+        games, mu, variance = zip(*self._snapshots, now, strict=True)
         return History(
             games,
             {name: tuple(at[bot] for at in mu) for name, bot in self.numbers.items()},
@@ -110,10 +112,11 @@ class Tally:
             faults[offender] += forfeits.games
         return faults
 
-    def _count(self, outcomes: Iterable[RatedGame]) -> None:
+    def add(self, outcomes: Iterable[RatedGame]) -> None:
+        """Count more games, with the two of a deal side by side."""
         # All the work for each game is in this loop, which a large league runs millions of times.
         matches, rate = self.matches, self.skills.rate
-        games = next_snapshot = last_score = 0
+        games, next_snapshot, last_score = self.games, self._next_snapshot, 0
         last_deal: str | None = None
         last_forfeits: Forfeits | None = None
         for deal, seats, winner, offender in outcomes:
@@ -124,7 +127,7 @@ class Tally:
             sides, first = ((even, odd), 0) if even <= odd else ((odd, even), 1)
             match = matches.get(sides)
             if match is None:
-                match = matches[sides] = MatchTally(sides, self._weights(*sides))
+                match = matches[sides] = MatchTally(sides, self.weights(*sides))
             score = 1 if winner is None else 2 if winner == first else 0
             if deal == last_deal:
                 self.deals[score + last_score] += 1
@@ -142,16 +145,15 @@ class Tally:
                 forfeits.games += 1
                 forfeits.deals += deal == last_deal and forfeits is last_forfeits
             last_deal, last_score, last_forfeits = deal, score, forfeits
-        self.games = games
-        self._snapshots.append((games, self.skills.mu, self.skills.variance))
+        self.games, self._next_snapshot = games, next_snapshot
 
     def _forfeits(self, offender: str, others: Side) -> Forfeits:
         key = offender, others
         if key not in self.forfeits:
-            self.forfeits[key] = Forfeits(self._weights((offender,), others))
+            self.forfeits[key] = Forfeits(self.weights((offender,), others))
         return self.forfeits[key]
 
-    def _weights(self, first: Side, second: Side) -> Weights:
+    def weights(self, first: Side, second: Side) -> Weights:
         """A bot that sits on both sides counts for the difference of its shares."""
         weights = []
         for name in dict.fromkeys(first + second):

@@ -8,6 +8,7 @@ import shlex
 from collections.abc import Mapping
 from typing import Any
 
+from grabuge_arena.config.league import MAX_DEALS
 from grabuge_arena.results import Results
 from grabuge_arena.store.folder import ResultsFolder
 from grabuge_arena.versions.fingerprint import key_digests
@@ -38,11 +39,20 @@ def league_settings(results: Results) -> list[tuple[str, object]]:
 
 def scheduled_games(results: Results) -> int:
     """How many games the league has when it is complete, or 0 if it has no fixed size."""
-    if results.run:
-        deals = results.run.league["deals"] if results.stored.command == "run" else 0
+    if run := results.run:
+        fixed = results.stored.command == "run" and "top" not in run.league
+        deals = int(run.league["deals"]) if fixed else 0
     else:
         deals = results.league.deals if results.league else 0
-    return int(2 * deals * len(results.matches))
+    if not deals:
+        return 0
+    with results.store() as (catalog, games):
+        own = set(catalog.matches(results.names))
+        early, every = games.counts(deals), games.counts(MAX_DEALS)
+    # A final adds deals and matches that the league doesn't ask for.
+    return sum(
+        every[x.key] + (2 * deals - early[x.key] if x.sides in own else 0) for x in results.matches
+    )
 
 
 def bot_settings(results: Results, name: str) -> str:

@@ -96,6 +96,12 @@ class Catalog:
                 return Run(started, last_seen, bool(finished), dict(decode(league)), bots)
         return None
 
+    def finals(self) -> dict[int, int]:
+        """For each run that played a final, by its id, how many places that was for."""
+        with self._database.decoding("a run"):
+            rows = self._database.rows("SELECT id, league FROM runs WHERE league LIKE '%\"top\":%'")
+            return {run: top for run, league in rows if (top := dict(decode(league)).get("top"))}
+
     def start_run(
         self,
         settings: StoredSettings,

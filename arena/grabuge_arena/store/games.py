@@ -6,12 +6,13 @@ import math
 import time
 import zlib
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Container, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
-from itertools import groupby
+from itertools import groupby, takewhile
 from operator import itemgetter
 from typing import Any, NamedTuple
 
+from grabuge_arena.config.spec import Sides
 from grabuge_arena.events import FinishedGame, TimeUse
 from grabuge_arena.referee.game import Evidence
 from grabuge_arena.referee.summary import Summary
@@ -73,6 +74,26 @@ class Games:
                 "SELECT DISTINCT seats FROM games WHERE record <= ?", last_record
             )
             return {name for (seats,) in rows for name in _read_seats(seats)}
+
+    def matches(self, runs: Collection[int], last_record: int) -> dict[str, Sides]:
+        """The sides of each match that these runs played up to `last_record`, by its key."""
+        if not runs:
+            return {}
+        rows = self._database.rows(
+            "SELECT DISTINCT run, fixture, seats FROM games JOIN game_facts USING (record)"
+            " WHERE record <= ?",
+            last_record,
+        )
+        with self._database.decoding("a game"):
+            return {key: _sides(_read_seats(seats)) for run, key, seats in rows if run in runs}
+
+    def latest(self, runs: Container[int]) -> list[GameId]:
+        """The games that these runs have stored since any other stored one, oldest first."""
+        rows = self._database.rows(
+            "SELECT run, fixture, number, leg FROM games JOIN game_facts USING (record)"
+            " ORDER BY record DESC"
+        )
+        return [GameId(*row[1:]) for row in takewhile(lambda row: row[0] in runs, rows)][::-1]
 
     def first_dates(self) -> dict[str, float | None]:
         """For each match's key, the date of its first game."""
@@ -256,6 +277,11 @@ def _is_game(game: Summary, bots: set[str]) -> bool:
         and isinstance(game.reason, str)
         and {*map(type, (*game.magazines, game.turns, game.requests))} == {int}
     )
+
+
+def _sides(seats: tuple[str, ...]) -> Sides:
+    teams = tuple(sorted(seats[0::2])), tuple(sorted(seats[1::2]))
+    return min(teams), max(teams)
 
 
 def _seconds(values: Iterable[float | None]) -> str:
