@@ -27,6 +27,7 @@ _STOP_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP")  # by name, since Windows lacks 
 _STOP_SECONDS = 2.0
 _NO_MEMORY = "failed to map segment|cannot map zero-fill|allocate memory|can't start new thread"
 _KEYWORDS = (
+    "anchor",
     "bot",
     "deals",
     "fresh",

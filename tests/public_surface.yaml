@@ -181,6 +181,7 @@ grabuge-arena standings:
   --forfeits: [optional, switch]
   --bot: [optional, takes a value]
   --at: [optional, takes a value]
+  --anchor: [optional, takes a value]
   --help: [optional, switch]
 grabuge-arena tune:
   argument 1: [takes a value]
@@ -240,6 +241,7 @@ grabuge_arena.Arena.suspended: {}
 grabuge_arena.Arena.total: {}
 grabuge_arena.League: {}
 grabuge_arena.League.affinity: {}
+grabuge_arena.League.anchor: {}
 grabuge_arena.League.bots: {}
 grabuge_arena.League.concurrency: {}
 grabuge_arena.League.deals: {}
@@ -265,7 +267,8 @@ grabuge_arena.Results.open():
 grabuge_arena.Results.record():
   game_id: [position 1, keyword]
 grabuge_arena.Results.run: {}
-grabuge_arena.Results.standings(): {}
+grabuge_arena.Results.standings():
+  anchor: [position 1, keyword, optional, default None]
 grabuge_arena.sprt():
   new: [position 1, keyword]
   old: [position 2, keyword]

@@ -353,4 +353,5 @@ def _run_settings(league: League, pairing: Pairing) -> dict[str, Any]:
         "deals": pairing.deals,
         "startup": league.settings.startup,
         "sandbox": league.sandbox,
+        "anchor": league.anchor,
     }

@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from grabuge_arena.config.bot import named_bot
 from grabuge_arena.config.league import League, check_names
 from grabuge_arena.config.spec import GameSettings
 from grabuge_arena.dates import iso_date
@@ -128,11 +129,11 @@ class Results:
         with read_store(self._file) as store:
             yield store
 
-    def standings(self) -> "Standings":
-        """Rate the games."""
+    def standings(self, anchor: str | None = None) -> "Standings":
+        """Rate the games. An `anchor` takes the place of the league's."""
         from grabuge_arena.ratings.standings import compute_standings  # loads NumPy
 
-        bots = self._bots
+        bots, anchor = self._bots, self._anchor(anchor)
         states = {
             name: BotState(
                 self.histories[name].current,
@@ -154,7 +155,18 @@ class Results:
             if name not in played
         ]
         selected = any(match.key in finals for match in self.matches)
-        return compute_standings(self.names, games, states, absent, selected=selected)
+        return compute_standings(
+            self.names, games, states, absent, selected=selected, anchor=anchor
+        )
+
+    def _anchor(self, typed: str | None) -> str | None:
+        if typed is None:
+            kept = self.run.league.get("anchor") if self.run else None
+            return self.league.anchor if self.league else kept
+        try:
+            return named_bot(str(typed), self.entered)
+        except GrabugeError as error:
+            raise GrabugeError(f"`anchor=`: {error}") from None
 
     def last_seen(self, name: str) -> RunBot:
         """What became of a bot or an entry in the last run."""

@@ -26,6 +26,7 @@ from grabuge_protocol import GrabugeError
 @click.option("--forfeits", is_flag=True, help="List the forfeits instead.")
 @click.option("--bot", metavar="NAME", help="With --forfeits: only this bot's.")
 @click.option("--at", metavar="DATE", help="As they stood then, such as at the end of 2026-03-31.")
+@click.option("--anchor", metavar="NAME", help="Give every bot's Elo against this one.")
 def standings(
     league_file: Path,
     out: Path | None,
@@ -34,6 +35,7 @@ def standings(
     forfeits: bool,
     bot: str | None,
     at: str | None,
+    anchor: str | None,
 ) -> None:
     """Print the standings from the stored games, even during a run."""
     form = "json" if as_json else form
@@ -41,13 +43,15 @@ def standings(
         raise GrabugeError("--forfeits prints text or JSON: `export` has every game as CSV")
     if forfeits and at is not None:
         raise GrabugeError("--forfeits lists those that count now: leave out --at")
+    if forfeits and anchor is not None:
+        raise GrabugeError("--forfeits rates no bot: leave out --anchor")
     if bot is not None and not forfeits:
         raise GrabugeError("--bot goes with --forfeits: the standings always hold every bot")
     results = Results.open(league_file, out=out)
     if at is not None:
         results = results.at(parse_date(at.strip()))
     if not forfeits:
-        show_standings(results.standings(), form)
+        show_standings(results.standings(anchor), form)
     elif form == "json":
         print(json.dumps({"forfeits": list(map(forfeit_object, results.forfeits(bot)))}))
     else:

@@ -3,12 +3,17 @@
 import json
 from typing import TYPE_CHECKING, Any
 
+from grabuge_cli.entry import warn
+
 if TYPE_CHECKING:
     from grabuge_arena.ratings.standings import Standings
 
 
 def show_standings(standings: "Standings", form: str, keys: dict[str, Any] | None = None) -> None:
     """Print the standings as a `table`, `csv` or `markdown`, or as `json` with more `keys`."""
+    if form in ("json", "csv"):  # Nobody reads their notes.
+        for text in standings.anchor_warnings:
+            warn(f"Warning: {text}")
     if form == "json":
         print(json.dumps(standings.to_dict() | (keys or {})))
         return

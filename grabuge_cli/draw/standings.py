@@ -4,7 +4,6 @@ import csv
 import io
 import re
 from collections.abc import Sequence
-from dataclasses import astuple, fields
 
 from rich.cells import cell_len
 from rich.console import Console
@@ -32,10 +31,16 @@ _DROPPED_FIRST = (
     ("faults",),
     ("ranks",),
     ("skill",),
+    ("Elo range",),
+    (">anchor",),
 )
 _MINOR = ("rating", "mu", "sigma")
+_NO_GAMES = dict.fromkeys(("games", "wins", "draws", "losses", "faults"), 0)
 _MEANINGS = {
-    "skill": "TrueSkill fitted to all games at once (mean 25), and its 95% interval.",
+    "skill": "TrueSkill fitted to all games at once ({held} 25), and its 95% interval.",
+    "Elo": "its lead over {anchor}, the anchor. A lead of 100 is a score of 64%.",
+    "Elo range": "the 95% interval of that lead.",
+    ">anchor": "the chance that it is stronger than {anchor}.",
     "score": "the share of its games that it won. A draw is half a win.",
     "ranks": "where it may truly rank, allowing for luck.",
     ">next": "the chance that it is stronger than the bot on the next line.",
@@ -45,7 +50,7 @@ _MEANINGS = {
 
 def print_standings(standings: Standings, console: Console) -> None:
     """The table, the head-to-head scores if they fit, notable partnerships, and the notes."""
-    cells = _ranking(standings.ranked, "+-" if console.options.ascii_only else "±")
+    cells = _ranking(standings, "+-" if console.options.ascii_only else "±")
     if not any(row.faults for row in standings.ranked):
         cells = _without(cells, ["faults"])
     for headings in _DROPPED_FIRST:
@@ -72,17 +77,25 @@ def print_standings(standings: Standings, console: Console) -> None:
 
 
 def standings_csv(standings: Standings) -> str:
-    """A line for each bot, in order of rating, with the columns named as in the JSON."""
+    """A line for each bot, in order of rating, with the columns named as in the JSON.
+
+    With an anchor it is a sheet of grades, so those who never started follow, as `absent`.
+    """
+    columns, rows = standings.columns, standings.to_dict()["standings"]
+    if standings.anchor:
+        rated = {row.name for row in standings.rows}
+        unrated = (each.name for each in standings.absent if each.name not in rated)
+        rows += [{"name": name, "status": "absent", **_NO_GAMES} for name in unrated]
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(field.name for field in fields(Row))
-    writer.writerows(map(csv_cell, astuple(row)) for row in standings.rows)
+    writer.writerow(columns)
+    writer.writerows([csv_cell(row.get(key)) for key in columns] for row in rows)
     return text.getvalue()
 
 
 def standings_markdown(standings: Standings) -> str:
     """The table with all its columns, then lists of absent bots, meanings and notes."""
-    heading, *rows = _ranking(standings.ranked, "±")
+    heading, *rows = _ranking(standings, "±")
     rule = ["---" if title == "bot" else "--:" for title in heading]
     escaped = [[rank, _markdown(name), *numbers] for rank, name, *numbers in rows]
     lines = [f"| {' | '.join(cells)} |" for cells in (heading, rule, *escaped)]
@@ -103,9 +116,9 @@ def _markdown(text: str) -> str:
     return re.sub(r"^(\d+)([.)])", r"\1\\\2", escaped)
 
 
-def _ranking(rows: Sequence[Row], plus_minus: str) -> Cells:
+def _ranking(standings: Standings, plus_minus: str) -> Cells:
     cells = [["#", "bot", "skill", "score", "ranks", ">next", "games", "W-D-L", "faults", *_MINOR]]
-    for row in rows:
+    for row in standings.ranked:
         skill = ranks = "-"
         if row.skill is not None and row.skill_high is not None:
             skill = f"{row.skill:z.2f} {plus_minus}{row.skill_high - row.skill:.2f}"
@@ -126,13 +139,28 @@ def _ranking(rows: Sequence[Row], plus_minus: str) -> Cells:
                 f"{row.sigma:.2f}",
             ]
         )
+        if standings.anchor:
+            cells[-1][3:3] = _against_anchor(row, standings.anchor)
+    if standings.anchor:
+        cells[0][3:3] = ["Elo", "Elo range", ">anchor"]
     return cells
+
+
+def _against_anchor(row: Row, anchor: str) -> list[str]:
+    if row.elo is None:
+        return ["-", "-", "-"]
+    if row.name == anchor:
+        return ["0", "anchor", "-"]
+    interval = f"{row.elo_low:+z.0f} to {row.elo_high:+z.0f}"
+    return [f"{row.elo:+z.0f}", interval, _chance(row.chance_above_anchor)]
 
 
 def _legend(standings: Standings, headings: Sequence[str]) -> list[str]:
     """How the bots are ranked, and what the columns that are shown mean."""
     lines = [RANKING_RULES[standings.ranked_by]]
-    lines += [f"{title}: {_MEANINGS[title]}" for title in headings if title in _MEANINGS]
+    anchor = printable(standings.anchor or "")
+    words = {"anchor": anchor, "held": f"{anchor} is" if standings.anchored else "mean"}
+    lines += [f"{x}: {_MEANINGS[x].format_map(words)}" for x in headings if x in _MEANINGS]
     if (version := max(row.version for row in standings.ranked)) > 1:
         lines.append(f"v{version}: version {version} of that bot. Only that version's games count.")
     return lines

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from grabuge_arena.config.bot import name_key
-from grabuge_arena.config.fields import suggestion
+from grabuge_arena.config.bot import named_bot
 from grabuge_arena.config.partners import Partners
 from grabuge_protocol import GrabugeError
 from grabuge_protocol.text import quoted
@@ -11,11 +10,9 @@ from grabuge_protocol.text import quoted
 
 def gauntlet_bots(typed: Iterable[str], names: Sequence[str], partners: Partners) -> frozenset[str]:
     """The bots among `names` that are meant. Raises GrabugeError if one would have no match."""
-    known = {name_key(name): name for name in names}
     chosen = set()
     for text in typed:
-        if not (name := known.get(name_key(text))):
-            raise GrabugeError(f"no bot is called {quoted(text)} {suggestion(text, names, 'bots')}")
+        name = named_bot(text, names)
         if not isinstance(partners, str):
             own = (set(side) for side in partners if name in side)
             if not any(side.isdisjoint(other) for side in own for other in partners):

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
-from grabuge_arena.config.bot import BOT_KEYS, MAX_BOTS, name_key, read_bot, read_name
+from grabuge_arena.config.bot import BOT_KEYS, MAX_BOTS, name_key, named_bot, read_bot, read_name
 from grabuge_arena.config.document import Node, parse_document, read_file
 from grabuge_arena.config.entries import TooFewBotsError, read_entries
 from grabuge_arena.config.fields import Fields, shown
@@ -33,7 +33,7 @@ MAX_SEED_BITS = 256
 _RULE_KEYS = ("magazine", "discard", "turn_limit", "talk")
 _KEYS = (
     *("name", "players", "partners", "deals", "matches_per_bot", "seed", "time", "margin"),
-    "gauntlet",
+    *("gauntlet", "anchor"),
     *("startup", "concurrency", "affinity", "sandbox", "broken", "bots_from", "rules", "bots"),
 )
 
@@ -52,6 +52,7 @@ class League:
     folder: Path = field(default_factory=Path.cwd)  # from which its relative paths start
     partners: Partners = "mixed"
     gauntlet: frozenset[str] = frozenset()  # if any: only matches with one of these bots are played
+    anchor: str | None = None  # the bot against which the standings give every other
     deals: int = 50
     matches_per_bot: int = 30
     seed: int | None = None  # None for a secret one, kept with the results
@@ -137,6 +138,7 @@ def _read(root: Node, path: Path | None, folder: Path) -> League:
         folder=folder,
         partners=partners,
         gauntlet=_gauntlet(fields, names, partners),
+        anchor=_anchor(fields, names),
         deals=fields.whole("deals", League.deals, range(1, MAX_DEALS + 1)),
         matches_per_bot=fields.whole(
             "matches_per_bot", League.matches_per_bot, range(1, MAX_MATCHES_PER_BOT + 1)
@@ -163,6 +165,14 @@ def _gauntlet(fields: Fields, names: list[str], partners: Partners) -> frozenset
         return gauntlet_bots(typed, names, partners)
     except GrabugeError as error:
         raise fields.error("gauntlet", f"gauntlet: {error}") from None
+
+
+def _anchor(fields: Fields, names: list[str]) -> str | None:
+    typed = fields.text("anchor")
+    try:
+        return named_bot(typed, names) if typed else None
+    except GrabugeError as error:
+        raise fields.error("anchor", f"anchor: {error}") from None
 
 
 def _settings(fields: Fields) -> GameSettings:

@@ -32,6 +32,7 @@ def league_of_bots(
     return replace(
         league,
         bots=tuple(bots),
+        anchor=None,
         broken="stop",
         unreadable={},
         passed_over={},

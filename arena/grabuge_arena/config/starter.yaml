@@ -26,6 +26,7 @@ bots:
 # name: league          # the title of the report; by default the file's name
 # matches_per_bot: 30   # for `mixed`, where a full round robin would be longer
 # gauntlet:             # such as [mine]: play only the matches of these bots
+# anchor:               # such as book: give every bot's Elo against this one
 # seed:                 # a number; by default a secret one, kept with the results
 # margin: 0.1           # seconds of grace past the clock
 # startup: 10           # seconds for a bot to start, and to get ready for each game

@@ -12,7 +12,7 @@ from grabuge_arena.ratings.tally import Score, Tally
 
 
 class Estimate(NamedTuple):
-    """On mu's scale, with the mean of the bots that played held at 25. None without games."""
+    """On mu's scale, with an anchor or else the mean held at 25. None without games."""
 
     games: int
     skill: float | None = None
@@ -29,14 +29,16 @@ def estimate_skills(
     return estimates(tally, fit, tally.scores())
 
 
-def estimates(tally: Tally, fit: Fit, scores: Mapping[str, Score]) -> dict[str, Estimate]:
+def estimates(
+    tally: Tally, fit: Fit, scores: Mapping[str, Score], anchor: str | None = None
+) -> dict[str, Estimate]:
     """An estimate for each of the tally's names."""
-    played = np.array([name in scores for name in tally.names], dtype=np.float64)
-    # Games show only differences, so each skill is given against the mean of those that played.
-    mean = played / max(played.sum(), 1)
+    # Games show only differences, so each skill is given against the mean of these bots.
+    held = {anchor} if anchor in scores else set(scores)
+    mean = np.array([name in held for name in tally.names], dtype=np.float64) / max(len(held), 1)
     with_mean = fit.covariance @ mean
     errors = np.sqrt(np.maximum(fit.covariance.diagonal() - 2 * with_mean + mean @ with_mean, 0))
-    skills = MU + fit.skills - mean @ fit.skills
+    skills = MU + (fit.skills - mean @ fit.skills)
     found = dict.fromkeys(tally.names, Estimate(0))
     for name, score in scores.items():
         skill, reach = float(skills[tally.numbers[name]]), Z_95 * float(errors[tally.numbers[name]])

@@ -62,6 +62,25 @@ def write_notes(
     return tuple(map(printable, notes))
 
 
+def anchor_warnings(rows: Sequence[Row], anchor: str) -> tuple[str, ...]:
+    """Whatever makes a grade by the anchor missing or misleading."""
+    own = next((row for row in rows if row.name == anchor and row.games), None)
+    if own is None:
+        return (printable(f"The anchor, {anchor}, has no games, so no bot has an Elo."),)
+    notes = []
+    if names := [row.name for row in rows if row.games and row.elo is None]:
+        notes.append(
+            f"There is no Elo for {_listed(names)}: these matches give no comparison with the "
+            f"anchor, {anchor}. That takes other opponents or other partners."
+        )
+    if own.status == "benched" or own.faults > _MANY_FORFEITS * own.games:
+        notes.append(
+            f"The anchor, {anchor}, was benched or forfeited over a tenth of its games, so every "
+            "other bot's Elo may be too high."
+        )
+    return tuple(map(printable, notes))
+
+
 def _statuses(rows: Sequence[Row]) -> Iterator[str]:
     if stale := [row.name for row in rows if row.status == "stale"]:
         yield (

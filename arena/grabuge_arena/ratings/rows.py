@@ -25,7 +25,7 @@ class Row:
     draws: int
     losses: int
     faults: int
-    skill: float | None  # on mu's scale, with the mean of the bots that played held at 25
+    skill: float | None  # on mu's scale, with the anchor, or else the bots' mean, held at 25
     skill_low: float | None
     skill_high: float | None
     # That it is stronger than the next bot with games. None if the schedule can't compare them.
@@ -38,6 +38,11 @@ class Row:
     score: float | None  # from 0 to 1, with a draw as half a win
     in_doubt: bool
     builtin: str | None
+    # Against the anchor. None without one, or if the games can't compare the two.
+    elo: float | None = None
+    elo_low: float | None = None
+    elo_high: float | None = None
+    chance_above_anchor: float | None = None  # None for the anchor too
 
     @property
     def marks(self) -> list[str]:
@@ -48,11 +53,11 @@ class Row:
 
 
 def make_rows(
-    tally: Tally, fit: Fit, gaps: Floats, states: Mapping[str, BotState]
+    tally: Tally, fit: Fit, gaps: Floats, states: Mapping[str, BotState], anchor: str | None
 ) -> tuple[list[Row], RankedBy]:
     """A row for each name, still without its chance, and the figure that gave the ranks."""
     scores, faults = tally.scores(), tally.faults()
-    found = estimates(tally, fit, scores)
+    found = estimates(tally, fit, scores, anchor)
     ranks, ranked_by = rank_bots(tally, scores, found, gaps)
     rows = []
     for bot, name in enumerate(tally.names):

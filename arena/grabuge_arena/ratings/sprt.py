@@ -94,7 +94,7 @@ def elo_interval(counts: Sequence[int]) -> tuple[float, float, float]:
     # or losses, without one having turned up.
     unseen = 1 - 0.025 ** (1 / deals)
     low, high = mean - max(reach, unseen * mean), mean + max(reach, unseen * (1 - mean))
-    return _elo(mean), _elo(low), _elo(high)
+    return elo_of_score(mean), elo_of_score(low), elo_of_score(high)
 
 
 def _misfit(counts: Sequence[int], score: float) -> float:
@@ -124,7 +124,8 @@ def _score(elo: float) -> float:
     return 1 / (1 + math.pow(10, -elo / 400))
 
 
-def _elo(score: float) -> float:
+def elo_of_score(score: float) -> float:
+    """The lead that gives this share of the points, up to `MOST_ELO`."""
     if not _score(-MOST_ELO) < score < _score(MOST_ELO):
         return math.copysign(MOST_ELO, score - 0.5)
     return 400 * math.log10(score / (1 - score))

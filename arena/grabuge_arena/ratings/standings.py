@@ -2,9 +2,10 @@
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, fields
 from typing import Any
 
+from grabuge_arena.ratings.anchor import ANCHOR_KEYS, compare_with_anchor
 from grabuge_arena.ratings.bot_state import Absent, BotState
 from grabuge_arena.ratings.comparisons import (
     Lead,
@@ -16,7 +17,7 @@ from grabuge_arena.ratings.comparisons import (
     standard_gaps,
 )
 from grabuge_arena.ratings.fit import fit_skills, swap_factor
-from grabuge_arena.ratings.notes import write_notes
+from grabuge_arena.ratings.notes import anchor_warnings, write_notes
 from grabuge_arena.ratings.partnerships import Partnership, partnership_effects
 from grabuge_arena.ratings.ranks import RankedBy
 from grabuge_arena.ratings.rated_game import RatedGame
@@ -43,16 +44,30 @@ class Standings:
     swap_factor: float | None  # by which swapping sides cut the variance, if that can be measured
     notes: tuple[str, ...]
     absent: tuple[Absent, ...]
+    anchor: str | None
+    anchor_warnings: tuple[str, ...]  # the notes that whoever grades by it must not miss
+
+    @property
+    def anchored(self) -> bool:
+        """Whether skills are given against the anchor, which takes one that has played."""
+        return any(row.games for row in self.rows if row.name == self.anchor)
+
+    @property
+    def columns(self) -> list[str]:
+        """The keys of a row, in JSON and CSV."""
+        return [x.name for x in fields(Row) if self.anchor or x.name not in ANCHOR_KEYS]
 
     def to_dict(self) -> dict[str, Any]:
         """The JSON object. The fields of `Row`, `Partnership` and `Lead` are its keys."""
+        columns = self.columns
         return {
             "games": self.games,
-            "standings": [asdict(row) for row in self.rows],
+            "standings": [{key: getattr(row, key) for key in columns} for row in self.rows],
             "partnerships": [asdict(each) | {"bots": [*each.bots]} for each in self.partnerships],
             "notes": list(self.notes),
             "absent": [{"name": each.name, "cause": each.cause} for each in self.absent],
             "lead": asdict(self.lead) if self.lead else None,
+            "anchor": self.anchor,
         }
 
 
@@ -63,17 +78,20 @@ def compute_standings(
     absent: Sequence[Absent] = (),
     *,
     selected: bool = False,
+    anchor: str | None = None,
 ) -> Standings:
     """Read `games` once, in schedule order, with the two games of a deal side by side.
 
-    They are `selected` if a final chose some of them.
+    They are `selected` if a final chose some of them. The `anchor` needn't be among `names`.
     """
     # Sorted, so that not even rounding depends on the order of the bots in the league file.
     tally = Tally(sorted(names), games)
     matches, forfeits = tally.counts()
     fit = fit_skills(len(names), matches, forfeits, selected=selected)
     gaps = standard_gaps(tally, fit)
-    rows, ranked_by = make_rows(tally, fit, gaps, states or {})
+    rows, ranked_by = make_rows(tally, fit, gaps, states or {}, anchor)
+    if anchor:
+        rows = compare_with_anchor(rows, anchor, tally, fit, gaps)
     # The sorts are stable, so bots that tie stay in order of name.
     by_rating = sorted(rows, key=lambda row: -row.rating)
     by_rank = sorted(rows, key=lambda row: row.rank or math.inf)
@@ -85,13 +103,14 @@ def compute_standings(
         ranked,
         sides={side for match in matches for side in match.sides},
         absent={each.name for each in absent},
-        lead=lead,
+        lead=None if anchor else lead,  # The table gives it then.
         unsettled=unsettled,
         inseparable=inseparable,
         no_partnerships=no_partnerships,
         swap_factor=factor,
         selected=selected,
     )
+    warnings = anchor_warnings(ranked, anchor) if anchor else ()
     return Standings(
         games=tally.games,
         rows=compare_neighbours(by_rating, tally, fit, gaps)[0],
@@ -105,6 +124,8 @@ def compute_standings(
         no_partnerships=no_partnerships,
         history=tally.history(),
         swap_factor=factor,
-        notes=notes,
+        notes=warnings + notes,
         absent=tuple(sorted(absent)),
+        anchor=anchor,
+        anchor_warnings=warnings,
     )
