@@ -111,7 +111,7 @@ def _run_once(
             (warn if as_json else print)(line)
         show_standings(standings, "json" if as_json else "table", _final_keys(arena))
         if arena.final:
-            (warn if as_json else print)(with_flags(arena.final.verdict()))
+            (warn if as_json else print)("\n" + with_flags(arena.final.verdict()))
     except BrokenPipeError:  # A reader that has left, such as `head`, must not cost the report.
         _report(results, standings)
         raise
