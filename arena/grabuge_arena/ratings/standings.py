@@ -67,8 +67,7 @@ class Standings:
             "notes": list(self.notes),
             "absent": [{"name": each.name, "cause": each.cause} for each in self.absent],
             "lead": asdict(self.lead) if self.lead else None,
-            "anchor": self.anchor,
-        }
+        } | ({"anchor": self.anchor} if self.anchor else {})
 
 
 def compute_standings(
