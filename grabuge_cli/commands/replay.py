@@ -81,7 +81,8 @@ def replay(
 def _check_numbers(record: Record, move: int | None, seat: int | None) -> None:
     if seat is not None and not 0 <= seat < record.rules.players:
         raise GrabugeError(f"there is no seat {seat}: seats are 0 to {record.rules.players - 1}")
-    if move is not None and not 0 <= move <= (total := count_moves(record)):
+    total = count_moves(record)
+    if move is not None and not 0 <= move <= total:
         raise GrabugeError(f"there is no move {move}: this game has 0 (the deal) to {total}")
 
 

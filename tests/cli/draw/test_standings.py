@@ -113,7 +113,7 @@ def test_an_empty_league_can_be_shown_in_every_form():
     standings = compute_standings(["a"], [])
     assert "No games have been played yet." in printed(standings)
     assert "No games have been played yet." in standings_markdown(standings)
-    assert standings_csv(standings).endswith(",0,0,0,0,0,,,,,1,ok,,,,\n")
+    assert standings_csv(standings).endswith(",0,0,0,0,0,,,,,1,ok,,,,,False,\n")
 
 
 @pytest.mark.parametrize("name", HOSTILE)
