@@ -10,9 +10,10 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from grabuge_arena.ratings.partnerships import Partnership
+from grabuge_arena.ratings.partnerships import EFFECT_MEANING
 from grabuge_arena.ratings.ranks import RANKING_RULES
 from grabuge_arena.ratings.rows import Row
+from grabuge_arena.ratings.side_records import name_best_partner
 from grabuge_arena.ratings.standings import Standings
 from grabuge_cli.draw.csv import csv_cell
 from grabuge_protocol.text import printable
@@ -20,7 +21,7 @@ from grabuge_protocol.text import printable
 # A table is its heading and then its lines, each a list of cells.
 Cells = list[list[str]]
 
-_MOST_PARTNERSHIPS = 10
+_MOST_PARTNERSHIPS = 6
 _NAME_ROOM = 12  # columns are dropped before a name is folded to less than this
 _DROPPED_FIRST = (
     ("games",),
@@ -69,8 +70,8 @@ def print_standings(standings: Standings, console: Console) -> None:
         _print_list(_absent(standings), "- ", console)
     if standings.games:
         _print_head_to_head(standings, console)
-    if standings.partnerships:
-        _print_partnerships(standings.partnerships, console)
+    if standings.side_records:
+        _print_partnerships(standings, console)
     if standings.notes:
         console.print()
     _print_list(standings.notes, "- ", console)
@@ -194,22 +195,36 @@ def _print_head_to_head(standings: Standings, console: Console) -> None:
         _print_table(cells, 1, console)
 
 
-def _print_partnerships(partnerships: Sequence[Partnership], console: Console) -> None:
+def _print_partnerships(standings: Standings, console: Console) -> None:
+    sides = standings.notable_sides(_MOST_PARTNERSHIPS)
+    cells = [["partnership", "W-D-L", "score", "effect", "95% interval"]]
+    for side, score, each in sides:
+        effect = ["-", "-"]
+        if each:
+            mark = "*" * each.stands_out
+            effect = [f"{mark}{each.effect:+z.2f}", f"{each.low:+z.2f} to {each.high:+z.2f}"]
+        record = "-".join(map(str, score))
+        cells.append([printable(" + ".join(side)), record, f"{score.share:.1%}", *effect])
+    if not standings.partnerships:
+        cells = _without(cells, ["effect", "95% interval"])
+    for heading in ("95% interval", "score"):
+        if not _fits(cells, 0, console.width):
+            cells = _without(cells, [heading])
+    clear = sum(each.stands_out for each in standings.partnerships)
+    title = "Partnerships, by score"
+    if len(sides) < len(standings.side_records):
+        title += f": the best {_MOST_PARTNERSHIPS} of {len(standings.side_records):,}"
+        title += ", and the clearest effects" * (len(sides) > _MOST_PARTNERSHIPS)
     console.print()
-    notable = [each for each in partnerships if each.stands_out]
-    if not notable:
-        console.print("No partnership does clearly better or worse than its bots' skills predict.")
-        return
-    largest = sorted(notable, key=lambda each: -abs(each.effect))[:_MOST_PARTNERSHIPS]
-    cells = [["partnership", "effect", "95% interval", "games"]]
-    for each in sorted(largest, key=lambda each: -each.effect):
-        interval = f"{each.low:+.2f} to {each.high:+.2f}"
-        name = printable(" + ".join(each.bots))
-        cells.append([name, f"{each.effect:+.2f}", interval, str(each.games)])
-    _print_heading("Partnerships that do better or worse than their bots' skills predict", console)
+    _print_heading(title, console)
     _print_table(cells, 0, console)
-    if len(notable) > len(largest):
-        console.print(Text(f"and {len(notable) - len(largest):,} more, which --json lists"))
+    if best := name_best_partner(standings.ranked, standings.best_partners):
+        _print_list([printable(best)], "", console)
+    if standings.partnerships:
+        luck = "Luck could explain every effect."
+        if clear:
+            luck = f"* marks an effect too large to be luck: {clear:,} in all, which --json lists."
+        _print_list([f"effect: {EFFECT_MEANING} {luck}"], "", console, style="dim")
 
 
 def _print_heading(heading: str, console: Console) -> None:

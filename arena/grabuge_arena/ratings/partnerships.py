@@ -11,6 +11,11 @@ from grabuge_arena.ratings.design import Floats, totals
 from grabuge_arena.ratings.fit import PRIOR_PRECISION, Z_95, Fit, fit_skills
 from grabuge_arena.ratings.tally import MatchTally, Side
 
+EFFECT_MEANING = (
+    "how much better (+) or worse (-) these bots do together than their own skills predict. At +2, "
+    "they play as if each had 2 more skill. So weak bots that suit each other can have a high "
+    "effect and still lose, and strong bots can win with none."
+)
 _BATCH = 1024  # partnerships at a time, since each takes a dense row of all the bots
 
 

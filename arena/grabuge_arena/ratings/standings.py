@@ -22,7 +22,8 @@ from grabuge_arena.ratings.partnerships import Partnership, partnership_effects
 from grabuge_arena.ratings.ranks import RankedBy
 from grabuge_arena.ratings.rated_game import RatedGame
 from grabuge_arena.ratings.rows import Row, make_rows
-from grabuge_arena.ratings.tally import History, Score, Tally
+from grabuge_arena.ratings.side_records import BestPartners, best_partners, side_records
+from grabuge_arena.ratings.tally import History, Score, Side, Tally
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,9 @@ class Standings:
     unsettled: tuple[Unsettled, ...]  # neighbours by rank
     inseparable: tuple[tuple[str, str], ...]  # pairs that no number of deals would tell apart
     head_to_head: Mapping[tuple[str, str], Score]  # both ways round, for bots that have met
-    partnerships: tuple[Partnership, ...]  # best first
+    side_records: Mapping[Side, Score]  # best first
+    best_partners: Mapping[str, BestPartners]
+    partnerships: tuple[Partnership, ...]  # highest effect first
     no_partnerships: str | None  # the reason, when there are none
     history: History
     swap_factor: float | None  # by which swapping sides cut the variance, if that can be measured
@@ -57,16 +60,30 @@ class Standings:
         """The keys of a row, in JSON and CSV."""
         return [x.name for x in fields(Row) if self.anchor or x.name not in ANCHOR_KEYS]
 
+    def notable_sides(self, most: int) -> list[tuple[Side, Score, Partnership | None]]:
+        """The `most` best records, and as many of the largest effects that stand out, by record."""
+        effects = {each.bots: each for each in self.partnerships}
+        clear = sorted((x for x in self.partnerships if x.stands_out), key=lambda x: -abs(x.effect))
+        wanted = {*list(self.side_records)[:most], *(each.bots for each in clear[:most])}
+        return [(x, score, effects.get(x)) for x, score in self.side_records.items() if x in wanted]
+
     def to_dict(self) -> dict[str, Any]:
         """The JSON object. The fields of `Row`, `Partnership` and `Lead` are its keys."""
         columns = self.columns
         return {
             "games": self.games,
             "standings": [{key: getattr(row, key) for key in columns} for row in self.rows],
-            "partnerships": [asdict(each) | {"bots": [*each.bots]} for each in self.partnerships],
+            "partnerships": [
+                asdict(each) | {"bots": [*each.bots]} | self.side_records[each.bots]._asdict()
+                for each in self.partnerships
+            ],
             "notes": list(self.notes),
             "absent": [{"name": each.name, "cause": each.cause} for each in self.absent],
             "lead": asdict(self.lead) if self.lead else None,
+            "best_partners": [
+                {"name": name, "partners": [*partners]} | score._asdict()
+                for name, (partners, score) in self.best_partners.items()
+            ],
         } | ({"anchor": self.anchor} if self.anchor else {})
 
 
@@ -96,6 +113,7 @@ def compute_standings(
     by_rank = sorted(rows, key=lambda row: row.rank or math.inf)
     ranked, unsettled = compare_neighbours(by_rank, tally, fit, gaps)
     partnerships, no_partnerships = partnership_effects(len(names), matches)
+    records = side_records(matches)
     inseparable = inseparable_pairs(ranked, tally, gaps)
     lead, factor = elo_lead(ranked, tally), swap_factor(matches)
     notes = write_notes(
@@ -119,6 +137,8 @@ def compute_standings(
         unsettled=unsettled,
         inseparable=inseparable,
         head_to_head=head_to_head(tally),
+        side_records=records,
+        best_partners=best_partners(records),
         partnerships=partnerships,
         no_partnerships=no_partnerships,
         history=tally.history(),

@@ -17,6 +17,7 @@ from grabuge_arena.report.frames import game_frames
 from grabuge_arena.report.page import script_json
 from grabuge_arena.results import Forfeit, Results
 from grabuge_arena.schedule import parse_game_id
+from grabuge_arena.store.games import GameFacts
 from grabuge_protocol import GrabugeError
 from grabuge_protocol.record.reader import read_record
 
@@ -24,7 +25,10 @@ MOST_LISTED = 1000
 MOST_FORFEITS = 100
 MOST_MOVES = 7000  # in all the replays. Every run writes a report, and moves are what it costs.
 MOST_BYTES = 1_500_000  # of replays and forfeits' evidence
-_FORFEITS_SHARE = 0.6  # of the moves and bytes, so that one broken bot can't take them all
+# Forfeits are replayed ahead of the other games only as examples, within these bounds.
+_MOST_EXAMPLES = 8
+_EXAMPLES_MOVES = 0.2 * MOST_MOVES
+_FORFEITS_BYTES = 0.5 * MOST_BYTES  # with all the evidence
 _MOST_EVIDENCE = 3000  # characters of a cause, and of a wire
 _LEAST_COST = 50  # in moves, of fetching any record
 _LONG_GAME = 250  # turns
@@ -34,26 +38,29 @@ _LONG_GAME = 250  # turns
 class Choice:
     """The games of a report."""
 
-    games: list[Summary] = field(default_factory=list)  # forfeits first
+    games: list[Summary] = field(default_factory=list)  # forfeits last
     replays: dict[str, Markup] = field(default_factory=dict)  # by id, as JSON
     evidence: dict[str, tuple[str, str]] = field(default_factory=dict)  # by id: cause and wire
+    timeouts: dict[str, GameFacts] = field(default_factory=dict)  # by id
     faults: Counter[tuple[str, str]] = field(default_factory=Counter)  # all, by bot and kind
 
 
 def choose_games(results: Results, ranks: Mapping[str, int]) -> Choice:
-    """Forfeits of every kind, then the first games of every match, the best bots' first."""
+    """The first games of every match, the best bots' first, and forfeits of every kind."""
     choice = Choice()
     forfeits = _varied_forfeits(results, choice.faults)
-    choice.games = [forfeit.game for forfeit in forfeits]
+    played_out = list(islice(_across_matches(results, ranks), MOST_LISTED - len(forfeits)))
+    choice.games = played_out + [forfeit.game for forfeit in forfeits]
+    choice.timeouts = {x.game.id: x.facts for x in forfeits if x.game.reason == "timeout"}
+    examples = min(len(choice.faults), _MOST_EXAMPLES)
     budget = _Budget(results, choice)
-    budget.allow(_FORFEITS_SHARE)
+    budget.allow(_EXAMPLES_MOVES, _FORFEITS_BYTES)
+    budget.add_replays(forfeit.game for forfeit in forfeits[:examples])
     for forfeit in forfeits:
         budget.add_evidence(forfeit)
-    budget.add_replays(choice.games)
-    played_out = list(islice(_across_matches(results, ranks), MOST_LISTED - len(forfeits)))
-    budget.allow(1 - _FORFEITS_SHARE)
+    budget.allow(MOST_MOVES - _EXAMPLES_MOVES, MOST_BYTES - _FORFEITS_BYTES)
     budget.add_replays(played_out)
-    choice.games += played_out
+    budget.add_replays(forfeit.game for forfeit in forfeits[examples:])
     return choice
 
 
@@ -64,9 +71,9 @@ class _Budget:
         self._results, self._choice = results, choice
         self._moves = self._bytes = 0.0
 
-    def allow(self, share: float) -> None:
-        self._moves += share * MOST_MOVES
-        self._bytes += share * MOST_BYTES
+    def allow(self, moves: float, size: float) -> None:
+        self._moves += moves
+        self._bytes += size
 
     def add_evidence(self, forfeit: Forfeit) -> None:
         # Not the bot's standard error, which its author never meant to publish.

@@ -4,8 +4,10 @@ from collections import defaultdict
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from grabuge_arena.ratings.partnerships import Partnership
+from grabuge_arena.dates import iso_date
+from grabuge_arena.ratings.partnerships import EFFECT_MEANING
 from grabuge_arena.ratings.ranks import RANKING_RULES
+from grabuge_arena.ratings.side_records import name_best_partner
 from grabuge_arena.ratings.skill import MU
 from grabuge_arena.ratings.standings import Standings
 from grabuge_arena.report.axis import Axis
@@ -44,7 +46,7 @@ def _report_page(results: Results, standings: Standings) -> bytes:
     rows = standings.ranked
     ranks = {row.name: rank for rank, row in enumerate(rows)}
     choice = choose_games(results, ranks)
-    partnerships = _notable(standings.partnerships)
+    sides = standings.notable_sides(MOST_PARTNERSHIPS)
     conduct = _conduct(results, standings, choice)
     values = standings_values(standings)
     data = {
@@ -55,13 +57,25 @@ def _report_page(results: Results, standings: Standings) -> bytes:
         "games": [
             [game.id, [ranks[name] for name in game.seats], *game[3:-1]] for game in choice.games
         ],
+        "played": standings.games,
+        "totals": {
+            "any": [row.games for row in rows],
+            "won": [row.wins for row in rows],
+            "lost": [row.losses for row in rows],
+            "drawn": [row.draws for row in rows],
+            "forfeit": [row.faults for row in rows],
+        },
         "evidence": choice.evidence,
+        "timeouts": {
+            game_id: {"date": iso_date(facts.date), "clocks": facts.clocks, "cpus": facts.cpus}
+            for game_id, facts in choice.timeouts.items()
+        },
         "command": export_command(results),
     }
     return render_page(
         "report.html",
         (*VIEWER_STYLES, "report.css"),
-        (*VIEWER_SCRIPTS, "history.js", "opponents.js", "games.js", "report.js"),
+        (*VIEWER_SCRIPTS, "history.js", "opponents.js", "links.js", "games.js", "report.js"),
         title=results.title,
         players=results.settings.rules.players,
         matches=len(results.matches),
@@ -69,11 +83,17 @@ def _report_page(results: Results, standings: Standings) -> bytes:
         **values,
         in_grid=data["opponents"] is None,
         most_opponents=MOST_OPPONENTS,
-        partnerships=partnerships,
-        effect_axis=Axis([0, *(end for each in partnerships for end in (each.low, each.high))]),
+        sides=sides,
+        most_sides=MOST_PARTNERSHIPS,
+        best_partner=name_best_partner(rows, standings.best_partners),
+        effect_meaning=EFFECT_MEANING,
+        effect_axis=Axis(
+            [0, *(end for _, _, each in sides if each for end in (each.low, each.high))]
+        ),
         conduct=conduct,
         slowest=max((time or 0 for bot in conduct for time in (bot.clock, bot.cpu)), default=0),
         choice=choice,
+        fault_kinds=FAULTS,
         command=data["command"],
         settings=league_settings(results),
         options=[(name, text) for name in results.names if (text := bot_settings(results, name))],
@@ -112,12 +132,6 @@ def _opponents(standings: Standings, ranks: Mapping[str, int]) -> list[list[list
         sorted(sorted(met[name], key=lambda row: abs(row[0] - rank))[:MOST_OPPONENTS])
         for name, rank in ranks.items()
     ]
-
-
-def _notable(partnerships: tuple[Partnership, ...]) -> list[Partnership]:
-    """Those furthest from zero for their intervals, best first."""
-    surest = sorted(partnerships, key=lambda x: -abs(x.effect) / max(x.high - x.low, 1e-9))
-    return sorted(surest[:MOST_PARTNERSHIPS], key=lambda each: -each.effect)
 
 
 def _conduct(results: Results, standings: Standings, choice: Choice) -> list[Conduct]:

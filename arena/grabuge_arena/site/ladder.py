@@ -24,7 +24,7 @@ from grabuge_arena.store import Store
 from grabuge_protocol import GrabugeError
 
 STYLES = (*VIEWER_STYLES, "report.css", "site/site.css")
-SCRIPTS = (*VIEWER_SCRIPTS, "site/data.js", "site/replays.js", "site/list.js")
+SCRIPTS = (*VIEWER_SCRIPTS, "links.js", "site/data.js", "site/replays.js", "site/list.js")
 PAGE_FILES = ("ladder.js", "index.html", "stamp.js")  # in the order in which they are written
 LATEST_FILE = "lists/latest.js"
 LATEST_DEALS = 100

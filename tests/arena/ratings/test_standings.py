@@ -87,13 +87,16 @@ def test_the_json_keys_are_these():
     games = simulated(dict.fromkeys("abcde", 0), mixed("abcde"), 5)
     document = compute_standings("abcde", games).to_dict()
     assert json.loads(json.dumps(document)) == document
-    assert list(document) == ["games", "standings", "partnerships", "notes", "absent", "lead"]
+    assert " ".join(document) == "games standings partnerships notes absent lead best_partners"
     assert " ".join(document["standings"][0]) == (
         "name mu sigma rating games wins draws losses faults "
         "skill skill_low skill_high chance_above_next version status rank rank_low rank_high score"
         " in_doubt builtin"
     )
-    assert " ".join(document["partnerships"][0]) == "bots games effect low high stands_out"
+    assert " ".join(document["partnerships"][0]) == (
+        "bots games effect low high stands_out wins draws losses"
+    )
+    assert " ".join(document["best_partners"][0]) == "name partners wins draws losses"
 
 
 def test_the_json_gives_versions_statuses_and_absent_bots():

@@ -1,11 +1,13 @@
-"""Finding Chromium, and reading a drawn table."""
+"""Finding the browsers, and reading a drawn table."""
 
 import os
 
 from tests.tools import needs
 
 CHROMIUM = os.environ.get("CHROMIUM", "chromium")  # a name on PATH, or a path
+FIREFOX = os.environ.get("FIREFOX", "firefox-esr")
 needs_chromium = needs(CHROMIUM)
+needs_firefox = needs(FIREFOX)
 
 # The cards as the eye reads them, with ? for one that is face down.
 READ_TABLE = """() => {

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from tests.arena.report.browsing import CHROMIUM
+from tests.arena.report.browsing import CHROMIUM, FIREFOX
 from tests.arena.report.moody import MARKUP
 from tests.programs import command
 
@@ -15,19 +15,33 @@ QUIET = ["gpu", "quic", "background-networking", "component-update", "sync"]
 VISITS = count()
 
 
+@pytest.fixture(scope="module")
+def engine():
+    """Which browser `tab` is in. A module may override this."""
+    return "chromium"
+
+
 @pytest.fixture(scope="module")  # No longer: Playwright holds this thread's event loop.
-def tab():
+def tab(engine):
     """One tab for many tests, since each new one costs a process."""
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
-        flags = [f"--disable-{feature}" for feature in QUIET]
-        browser = playwright.chromium.launch(executable_path=shutil.which(CHROMIUM), args=flags)
-        yield browser.new_page()
+        if engine == "firefox":
+            # This channel drives an ordinary Firefox by WebDriver BiDi, which emulates no media.
+            path = shutil.which(FIREFOX)
+            browser = playwright.firefox.launch(channel="moz-firefox", executable_path=path)
+            media = ("color_scheme", "reduced_motion", "forced_colors", "contrast")
+            yield browser.new_page(**dict.fromkeys(media, "null"))
+        else:
+            flags = [f"--disable-{feature}" for feature in QUIET]
+            browser = playwright.chromium.launch(executable_path=shutil.which(CHROMIUM), args=flags)
+            yield browser.new_page()
+        browser.close()
 
 
 @pytest.fixture
-def visit(tab):
+def visit(tab, engine):
     """Opens a file. The test fails on any console message, dialog or other request."""
     trouble, opened = [], set()
     listeners = {
@@ -37,9 +51,10 @@ def visit(tab):
         "dialog": lambda dialog: (trouble.append(dialog.message), dialog.dismiss()),
     }
 
-    def open_page(path, link="", width=1280, reduced_motion="no-preference"):
-        tab.set_viewport_size({"width": width, "height": 900})
-        tab.emulate_media(color_scheme="light", reduced_motion=reduced_motion)
+    def open_page(path, link="", width=1280, height=900, reduced_motion="no-preference"):
+        tab.set_viewport_size({"width": width, "height": height})
+        if engine == "chromium":
+            tab.emulate_media(color_scheme="light", reduced_motion=reduced_motion)
         address = f"{path.as_uri()}?{next(VISITS)}"  # A new address, so that it is loaded anew.
         opened.add(address)
         tab.goto(f"{address}#{link}")

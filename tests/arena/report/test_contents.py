@@ -86,14 +86,16 @@ def test_100_000_games_of_500_bots_with_the_longest_names_fit_in_5_mb(tmp_path):
     assert 0 < moves_in(report) <= MOST_MOVES
 
 
-def test_forfeits_come_first_and_leave_room_for_every_match(tmp_path):
+def test_forfeits_are_replayed_as_examples_and_leave_the_room_to_ordinary_games(tmp_path):
     record = (RECORDS / "two-players.txt").read_bytes()
     report = report_of(make_store(tmp_path, list("abcde"), 300, record, reach=4, forfeit_every=9))
     games, embedded = listing(report)["games"], replays(report)
     forfeited = [offender is not None for _, _, _, _, offender, *_ in games]
-    assert forfeited == [True] * 100 + [False] * 900
-    assert games[0][0] in embedded
-    assert len({game[0].split("-")[0] for game in games[100:] if game[0] in embedded}) == 10
+    assert forfeited == [False] * 900 + [True] * 100
+    offenders = [seats[seat] for name, seats, _, _, seat, *_ in games[900:] if name in embedded]
+    assert set(offenders) == set(range(5))
+    assert len(offenders) < len(embedded) / 5
+    assert len({game[0].split("-")[0] for game in games[:900] if game[0] in embedded}) == 10
 
 
 def test_games_full_of_info_fit_in_5_mb(tmp_path):

@@ -1,5 +1,10 @@
 """A league's report, in a real browser."""
 
+import sqlite3
+from collections import defaultdict
+from contextlib import closing
+from itertools import product
+
 import pytest
 
 from grabuge_arena import Results
@@ -7,6 +12,7 @@ from grabuge_arena.ratings.bot_state import Absent, BotState
 from grabuge_arena.ratings.rated_game import RatedGame
 from grabuge_arena.ratings.standings import compute_standings
 from grabuge_arena.report.league import write_report
+from grabuge_arena.store.games import GameFacts, Games
 from grabuge_protocol import Game
 from grabuge_protocol.record.reader import read_record
 from grabuge_protocol.record.replay import steps
@@ -41,7 +47,20 @@ def test_the_standings_are_those_of_the_json(visit, played):
     assert page.locator("#notes li").all_inner_texts() == played.standings["notes"]
     last_readings = [float(text) for text in page.locator(".reading b").all_inner_texts()]
     assert last_readings == pytest.approx([row["rating"] for row in rows], abs=0.06)
-    assert page.locator("#partnerships tbody tr").count() == len(played.standings["partnerships"])
+
+
+def test_partnerships_are_in_order_of_their_records_and_the_best_partner_is_named(visit, played):
+    page, records = visit(played.report), defaultdict(lambda: [0, 0, 0])
+    for game, team in product(played.games, (0, 1)):
+        outcome = {team: 0, None: 1, 1 - team: 2}[game["winner"]]
+        records[" + ".join(sorted(game["seats"][team::2]))][outcome] += 1
+    rows = [row.split("\t") for row in page.locator("#sides-by-score tr").all_inner_texts()]
+    assert {row[0]: list(map(int, row[1].split("\N{EN DASH}"))) for row in rows} == records
+    scores = [float(row[2].strip("%")) for row in rows]
+    assert scores == sorted(scores, reverse=True)
+    assert f"is {by_rank(played)[0]['name']}:" in page.inner_text("#partnerships .lead")
+    assert page.locator("#best-partners tr").count() == 3
+    assert "Effect is how much better" in page.inner_text("#partnerships")
 
 
 def test_an_interval_is_drawn_on_the_scale_above_it(visit, played):
@@ -65,7 +84,15 @@ def test_an_interval_is_drawn_on_the_scale_above_it(visit, played):
 def test_markup_in_names_stays_text(visit, played):
     page = visit(played.report)
     assert page.inner_text("h1") == "Spring <i>cup</i>"
-    for section in ("standings", "history", "head-to-head", "conduct", "game-rows", "settings"):
+    for section in (
+        "standings",
+        "history",
+        "head-to-head",
+        "partnerships",
+        "conduct",
+        "game-rows",
+        "settings",
+    ):
         assert MARKUP in page.inner_text(f"#{section}")
     assert page.locator("img, i").count() == 0
 
@@ -110,10 +137,10 @@ def test_a_link_opens_a_game_at_a_move_for_a_seat(visit, played):
     assert 0 <= page.locator("#felt").bounding_box()["y"] < 300
 
 
-def test_a_forfeit_comes_first_and_ends_with_its_cause_and_wire(visit, played):
+def test_a_forfeit_ends_with_its_cause_and_wire(visit, played):
     game = next(game for game in played.games if game["reason"] == "illegal")
-    page = visit(played.report, f"game={game['id']}&move=9999")
-    assert page.locator("#game-rows tr:nth-child(-n+2) .fault").count() == 2
+    page = visit(played.report, f"game={game['id']}")
+    page.click("#game-id >> text=the forfeit")
     assert "there is no seat 7" in page.inner_text(".cause")
     assert "< bestmove" in page.inner_text(".ending pre")
     assert "I hold" in page.locator(".info").last.inner_text()
@@ -123,7 +150,6 @@ def test_a_forfeit_comes_first_and_ends_with_its_cause_and_wire(visit, played):
 
 def test_the_list_filters_by_bot_result_and_id(visit, played):
     page, games = visit(played.report), played.games
-    page.uncheck("#filter-replay")
     assert listed(page) == {game["id"] for game in games}
     page.select_option("#filter-result", "forfeit")
     assert listed(page) == {game["id"] for game in games if game["offender"] is not None}
@@ -135,6 +161,65 @@ def test_the_list_filters_by_bot_result_and_id(visit, played):
     assert listed(page) == won
     page.fill("#filter-id", max(won))
     assert listed(page) == {max(won)}
+
+
+def test_the_list_filters_by_opponent_and_kind_of_fault(visit, played):
+    page, games = visit(played.report), played.games
+    names = [row["name"] for row in by_rank(played)]
+    for kind in ("crash", "illegal", "timeout"):
+        page.select_option("#filter-fault", kind)
+        assert listed(page) == {game["id"] for game in games if game["reason"] == kind}
+    page.select_option("#filter-fault", "none")
+    page.select_option("#filter-bot", str(names.index("book")))
+    page.select_option("#filter-opponent", str(names.index("greedy")))
+    met = {
+        game["id"]
+        for game in games
+        for team in (0, 1)
+        if "book" in game["seats"][team::2] and "greedy" in game["seats"][1 - team :: 2]
+    }
+    assert met
+    assert listed(page) == met - {game["id"] for game in games if game["offender"] is not None}
+
+
+def test_the_list_accounts_for_every_game_that_it_does_not_show(visit, tmp_path, monkeypatch):
+    monkeypatch.setattr("grabuge_arena.report.choice.MOST_MOVES", 300)
+    monkeypatch.setattr("grabuge_arena.report.choice.MOST_LISTED", 60)
+    record = (RECORDS / "two-players.txt").read_bytes()
+    path = make_store(tmp_path, list("abcdef"), 10, record)
+    last = Results.open(path).standings().ranked[-1]
+    page = visit(report_of(path))
+    assert "The league has 40 more, which" in page.inner_text("#found")
+    page.select_option("#filter-bot", "5")
+    page.select_option("#filter-result", "won")
+    won, watchable = len(listed(page)), page.locator("#game-rows .watch").count()
+    assert watchable < won < last.wins
+    page.check("#filter-replay")
+    assert page.inner_text("#found") == (
+        f"Showing {watchable} of 60, {watchable} with a replay. The filters hide {60 - won}."
+        f" “Only with a replay” hides {won - watchable} that match."
+        f" The league has {last.wins - won} more that match, which this file doesn't list."
+    )
+
+
+def test_a_timeout_shows_its_date_and_every_seats_times(visit, tmp_path, monkeypatch):
+    record = (RECORDS / "timeout.txt").read_bytes()
+    seats = read_record(record).rules.players
+    path = make_store(tmp_path, ["one", "two"], 1, record, forfeit_every=1)
+    database = Results.open(path).folder.database
+    with closing(sqlite3.connect(database)) as store, store:
+        store.execute("UPDATE games SET reason = 'timeout'")
+    link = f"game={Results.open(path).games()[0].id}&move=9999"
+    assert "kept no date or times" in visit(report_of(path), link).inner_text(".ending")
+
+    facts = GameFacts(86400.0 + 3661, [9.5] + [0.25] * (seats - 1), [None] + [0.5] * (seats - 1))
+    monkeypatch.setattr(Games, "facts", lambda *_: facts)
+    for panel in (".ending", "#absent"):
+        page = visit(report_of(path), link)
+        assert page.inner_text(f"{panel} caption") == "Played on 1970-01-02 at 01:01:01 UTC"
+        times = page.locator(f"{panel} .times td:not(.name)").all_inner_texts()
+        assert times == ["9.50 s", "\N{EN DASH}"] + ["0.25 s", "0.50 s"] * (seats - 1)
+        monkeypatch.setattr("grabuge_arena.report.choice._LEAST_COST", 10**6)  # so no replay
 
 
 @pytest.mark.parametrize(("link", "shown"), [("abc-7b", "abc-7b"), ("1;%20echo%20hello", "ID")])

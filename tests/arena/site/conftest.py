@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.arena.report.conftest import tab  # noqa: F401
+from tests.arena.report.conftest import engine, tab  # noqa: F401
 from tests.arena.site.files import play, publish_all
 from tests.league_folder import PLAIN, PYTHON, LeagueFolder
 

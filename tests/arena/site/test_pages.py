@@ -65,6 +65,20 @@ def test_a_replay_is_loaded_from_a_disk_only_when_it_is_asked_for(page, course):
     assert "No replay of game" in page.wait_for_selector("#missing").inner_text()
 
 
+def test_the_address_and_the_replay_agree_after_a_section_link_and_back(page, course):
+    page.goto((course.path / "site/index.html").as_uri())
+    games = listed(page, 10)
+    page.select_option("#list-fault", "none")
+    assert page.locator("#game-rows .fault").count() == 0 < page.locator("#game-rows tr").count()
+    page.select_option("#list-fault", "")
+    page.click(f'tr[data-id="{min(games)}"] .name')
+    page.wait_for_selector("#viewer")
+    page.click("nav >> text=Settings")
+    assert page.evaluate("location.hash") == f"#settings&game={min(games)}"
+    page.evaluate("history.go(-2)")
+    page.wait_for_selector("#viewer", state="hidden")
+
+
 def test_a_bot_has_its_history_and_its_name_stays_text(page, course):
     page.goto((course.path / "site/index.html").as_uri())
     page.get_by_role("link", name=MARKUP).click()

@@ -101,12 +101,16 @@ def test_head_to_head_is_shown_only_where_it_fits():
     assert "Head to head" in printed(standings, 160)
 
 
-def test_only_partnerships_that_stand_out_are_listed():
-    skills = dict.fromkeys("abcdef", 0)
-    games = simulated(skills, mixed(skills), 50, {("a", "b"): -2})
-    text = printed(compute_standings(skills, games))
-    assert "a + b" in text
-    assert "a + c" not in text
+def test_the_best_partnerships_are_listed_by_record_with_any_that_stands_out():
+    skills = dict(zip("abcdef", [0, 0, 0, 0, 1, 3], strict=True))
+    standings = compute_standings(skills, simulated(skills, mixed(skills), 50, {("a", "b"): -3}))
+    text = printed(standings).partition("Partnerships, by score: the best 6 of 15, and")[2]
+    lines = [line.split() for line in text.splitlines() if " + " in line]
+    assert lines[0][:4] == ["e", "+", "f", "-".join(map(str, standings.side_records["e", "f"]))]
+    assert (lines[-1][:3], lines[-1][5][:2]) == (["a", "+", "b"], "*-")
+    assert len(lines) < 15
+    assert "The best partner in these games is f:" in text
+    assert "effect: how much better" in text
 
 
 def test_an_empty_league_can_be_shown_in_every_form():

@@ -3,7 +3,7 @@
 const MOVES_TOLD = 60;
 
 /** The latest moves, under their turns, each after what its bot wrote with it. */
-function drawLog(log, tape, viewer, wire) {
+function drawLog(log, tape, viewer, evidence) {
   const { game, moves, at } = tape;
   const moments = tape.momentsOf(viewer);
   const knows = (seat) => viewer === null || viewer === seat;
@@ -36,7 +36,7 @@ function drawLog(log, tape, viewer, wire) {
   if (tape.ended) {
     const ending = html("div", "ending", html("b", {}, game.verdict));
     // A cause lists the legal moves, and the wire shows the hand.
-    if (game.offender !== null && knows(game.offender)) ending.append(...faultNodes(game.offender, game.cause, wire));
+    if (game.offender !== null && knows(game.offender)) ending.append(...faultNodes(game, game.cause, ...evidence));
     nodes.push(ending);
   }
   log.replaceChildren(...nodes);
@@ -59,9 +59,27 @@ function drawMarks(strip, tape, viewer) {
   strip.replaceChildren(...marks);
 }
 
-function faultNodes(seat, cause, wire) {
-  const nodes = [html("p", "cause", `Seat ${seat}: ${cause}`)];
-  return wire ? [...nodes, html("p", "label", "Last on the wire"), html("pre", {}, wire)] : nodes;
+/** A forfeit's cause, and if they are known, its last traffic and a timeout's `times`. */
+function faultNodes({ seats, offender }, cause, wire, times) {
+  return [
+    html("p", "cause", `Seat ${offender}: ${cause}`),
+    ...(times ? [timesNode(seats, times)] : []),
+    ...(wire ? [html("p", "label", "Last on the wire"), html("pre", {}, wire)] : []),
+  ];
+}
+
+/** When a game was played, and the seconds that each seat used. */
+function timesNode(seats, { date, clocks, cpus }) {
+  if (!date) return html("p", "times soft", "The release that played this game kept no date or times.");
+  const seconds = (value) => html("td", {}, value?.toFixed(2).concat(" s") ?? "–");
+  const row = (name, seat) => html("tr", {}, html("td", "name", `${seat} ${name}`), seconds(clocks?.[seat]), seconds(cpus?.[seat]));
+  return html(
+    "table",
+    "times",
+    html("caption", {}, `Played on ${date.slice(0, 10)} at ${date.slice(11, 19)} UTC`),
+    html("tr", "soft", html("th", "name", "Seat"), html("th", {}, "Clock"), html("th", {}, "CPU")),
+    ...seats.map(row),
+  );
 }
 
 function captionOf(tape, viewer) {

@@ -21,6 +21,13 @@ function svg(tag, attributes, ...children) {
   return filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 }
 
+/** Call `draw` now, when a control changes, and when the browser has restored them after Back, which fires no input. */
+function drawFrom(controls, draw) {
+  for (const control of controls) control.oninput = draw;
+  addEventListener("pageshow", draw);
+  draw();
+}
+
 /** The names of one team's bots, each once. */
 function sideName(seats, team) {
   return [...new Set(seats.filter((_, seat) => seat % 2 === team))].sort().join(" + ");

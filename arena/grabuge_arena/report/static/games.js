@@ -1,17 +1,23 @@
 // The list of games, and following links to them.
 
-function startGames({ bots, places, games: rows, evidence, command }) {
+function startGames({ bots, places, games: rows, totals, played, evidence, timeouts, command }) {
   const stored = [...document.querySelectorAll("script[data-game]")];
   const replays = new Map(stored.map((node) => [node.dataset.game, node]));
   const games = rows.map(([id, ranks, winner, reason, offender, magazines, turns]) => {
     return { id, seats: ranks.map((rank) => bots[rank]), winner, reason, offender, magazines, turns };
   });
-  const viewer = new Viewer(byId("viewer"));
-  const [bot, result, search, replayable] = ["bot", "result", "id", "replay"].map((x) => byId(`filter-${x}`));
+  games.sort((one, other) => replays.has(other.id) - replays.has(one.id));
+  const opening = games.find((game) => replays.has(game.id))?.id;
+  const viewer = new Viewer();
+  const filters = ["bot", "opponent", "result", "fault", "id", "replay"].map((name) => byId(`filter-${name}`));
+  const [bot, opponent, result, fault, search, replayable] = filters;
   let current = null;
 
-  function wanted(game) {
-    const seats = [...game.seats.keys()].filter((seat) => !bot.value || game.seats[seat] === bots[bot.value]);
+  /** Whether a game passes every filter but that for replays. */
+  function matches(game) {
+    const holds = (menu, seat) => !menu.value || game.seats[seat] === bots[menu.value];
+    const seats = [...game.seats.keys()];
+    const own = seats.filter((seat) => holds(bot, seat) && seats.some((other) => (seat + other) % 2 && holds(opponent, other)));
     const fits = {
       "": () => true,
       won: (seat) => game.winner === seat % 2,
@@ -19,8 +25,25 @@ function startGames({ bots, places, games: rows, evidence, command }) {
       drawn: () => game.winner === null,
       forfeit: (seat) => game.offender === seat,
     }[result.value];
-    const named = game.id.includes(search.value.trim().toLowerCase());
-    return named && seats.some(fits) && (!replayable.checked || replays.has(game.id));
+    const kind = game.offender === null ? "none" : game.reason;
+    return own.some(fits) && ["", kind].includes(fault.value) && game.id.includes(search.value.trim().toLowerCase());
+  }
+
+  /** What is shown, and every reason why a game may not be. */
+  function summary(matching, shown) {
+    const watchable = matching.filter((game) => replays.has(game.id)).length;
+    const words = [`Showing ${grouped(shown.length)} of ${grouped(games.length)}, ${grouped(watchable)} with a replay.`];
+    if (matching.length < games.length) words.push(`The filters hide ${grouped(games.length - matching.length)}.`);
+    if (shown.length < matching.length) {
+      words.push(`“Only with a replay” hides ${grouped(matching.length - shown.length)} that match.`);
+    }
+    if (games.length < played) {
+      const counted = bot.value && !opponent.value && !fault.value && !search.value.trim();
+      const more = counted && totals[result.value || "any"][bot.value] - matching.length;
+      if (!counted) words.push(`The league has ${grouped(played - games.length)} more, which this file doesn't list.`);
+      else if (more > 0) words.push(`The league has ${grouped(more)} more that match, which this file doesn't list.`);
+    }
+    return words.join(" ");
   }
 
   function row(game) {
@@ -47,9 +70,10 @@ function startGames({ bots, places, games: rows, evidence, command }) {
   }
 
   function list() {
-    const found = games.filter(wanted);
-    byId("game-rows").replaceChildren(...found.map(row));
-    byId("found").textContent = `${grouped(found.length)} of ${grouped(games.length)} listed`;
+    const matching = games.filter(matches);
+    const shown = matching.filter((game) => !replayable.checked || replays.has(game.id));
+    byId("game-rows").replaceChildren(...shown.map(row));
+    byId("found").textContent = summary(matching, shown);
     markCurrent();
   }
 
@@ -59,7 +83,7 @@ function startGames({ bots, places, games: rows, evidence, command }) {
     const safe = /^[0-9a-f]+-\d+[ab]$/.test(id) ? id : "ID";
     byId("absent").replaceChildren(
       html("p", "sides", game ? `${sideName(game.seats, 0)} v ${sideName(game.seats, 1)}` : "Another game"),
-      ...(game && evidence[id] ? faultNodes(game.offender, ...evidence[id]) : []),
+      ...(game && game.offender !== null ? faultNodes(game, evidence[id]?.[0] ?? game.reason, evidence[id]?.[1], timeouts[id]) : []),
       html("p", {}, "This file holds no replay of this game. Whoever has the league's results can make one:"),
       html("pre", "command", `${command} --game ${safe} | grabuge replay - --html game.html`),
     );
@@ -75,24 +99,27 @@ function startGames({ bots, places, games: rows, evidence, command }) {
       explainAbsence(id);
       return byId("absent");
     }
-    viewer.open(JSON.parse(replays.get(id).textContent), link, evidence[id]?.[1]);
+    viewer.open(JSON.parse(replays.get(id).textContent), link, evidence[id]?.[1], timeouts[id]);
     const twin = id.slice(0, -1) + (id.endsWith("a") ? "b" : "a");
     if (replays.has(twin)) byId("game-id").append(" · ", html("a", { href: `#game=${twin}` }, "the same deal, sides swapped"));
+    const { game, moves } = viewer.tape;
+    if (game.offender !== null) byId("game-id").append(" · ", html("a", { href: `#game=${id}&move=${moves.length}` }, "the forfeit"));
     return viewer.root;
   }
 
+  /** An address that names no game stands for the one that the page opens with. */
   function followLink() {
-    const link = linked();
-    if (!link.get("game")) return false;
-    const node = show(link.get("game").trim().toLowerCase(), link);
-    node.focus({ preventScroll: true });
-    node.scrollIntoView();
-    return true;
+    const id = linked().get("game")?.trim().toLowerCase();
+    if (id) goToLinked(show(id, linked()));
+    else if (opening) show(opening, new URLSearchParams());
+    else {
+      byId("absent").hidden = true;
+      current = null;
+      markCurrent();
+    }
   }
 
-  bot.append(new Option("Any", ""), ...botOptions(bots, places));
-  replayable.checked = replays.size > 0;
-  for (const filter of [bot, result, search, replayable]) filter.oninput = list;
+  for (const menu of [bot, opponent]) menu.append(new Option("Any", ""), ...botOptions(bots, places));
   byId("game-rows").onclick = ({ target }) => {
     // The address may name this game already, and then no change would be announced.
     const link = target.closest("tr")?.querySelector("a");
@@ -100,8 +127,7 @@ function startGames({ bots, places, games: rows, evidence, command }) {
     else if (link && !target.closest("a")) link.click();
   };
   addEventListener("hashchange", followLink);
-  list();
-  const openable = games.filter((game) => replays.has(game.id));
-  const first = openable.find((game) => game.offender === null) ?? openable[0];
-  if (!followLink() && first) show(first.id, new URLSearchParams());
+  keepGameInSectionLinks();
+  drawFrom(filters, list);
+  followLink();
 }

@@ -56,11 +56,11 @@ function startHistory({ bots, places, history: { games, ratings } }) {
 
   byId("history-legend").append(readings);
   if (bots.length > COLOURS) {
-    const menu = html("select", {}, new Option("None", ""), ...botOptions(bots, places).slice(COLOURS));
-    menu.onchange = () => {
+    const menu = html("select", { id: "history-bot" }, new Option("None", ""), ...botOptions(bots, places).slice(COLOURS));
+    drawFrom([menu], () => {
       named.splice(COLOURS, 1, ...(menu.value ? [Number(menu.value)] : []));
       draw();
-    };
+    });
     byId("history-legend").append(html("label", "field", "Another bot ", menu));
   }
   chart.onpointermove = (event) => {

@@ -16,6 +16,5 @@ function startOpponents({ bots, places, opponents }) {
     );
   }
   menu.append(...botOptions(bots, places));
-  menu.onchange = () => byId("opponents").replaceChildren(...opponents[menu.value].map(row));
-  menu.onchange();
+  drawFrom([menu], () => byId("opponents").replaceChildren(...opponents[menu.value].map(row)));
 }

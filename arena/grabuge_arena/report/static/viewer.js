@@ -1,12 +1,13 @@
 // The replay viewer's controls, keys and links.
 
 class Viewer {
-  /** `keys` is the element on which key presses count. */
-  constructor(keys) {
+  constructor() {
     this.root = byId("viewer");
     this.tape = null;
     this.seat = null; // whose knowledge is shown; null for every hand
     this.timer = null;
+    this.linkTimer = null;
+    this.pointed = false; // whether a pointer placed the focus, and not Tab
     const actions = {
       first: () => this.go(0),
       "turn-back": () => this.go(this.tape.turnEdge(-1)),
@@ -28,17 +29,26 @@ class Viewer {
       const { left, width } = byId("race").getBoundingClientRect();
       this.go(Math.round((this.tape.moves.length * (event.clientX - left)) / width));
     };
-    keys.addEventListener("keydown", (event) => this.press(event, actions));
-    addEventListener("hashchange", () => {
-      this.pause();
-      clearTimeout(this.linkTimer); // or it would overwrite the link that was followed
-    });
+    addEventListener("pointerdown", () => (this.pointed = true));
+    addEventListener("keydown", (event) => this.press(event, actions));
+    // Back must find the move that was left.
+    addEventListener("click", ({ target }) => target.closest("a") && this.linkTimer && this.writeLink(), true);
+    addEventListener("hashchange", () => this.stop());
+  }
+
+  /** Keys count while the viewer has the focus, or is what the reader sees and no other control has it. */
+  takesKeysFrom(target) {
+    if (this.root.hidden) return false;
+    if (this.root.contains(target)) return true;
+    const { top, bottom, height } = this.root.getBoundingClientRect();
+    const seen = Math.min(bottom, innerHeight) - Math.max(top, 0);
+    return seen > Math.min(height, innerHeight) / 2 && !target.matches("input, select, button, summary, .scroll");
   }
 
   press(event, actions) {
     const { key, shiftKey, target } = event;
-    if (event.ctrlKey || event.metaKey || event.altKey || target.matches("select")) return;
-    if (key === " " && target.matches("button, summary")) return;
+    if (key === "Tab") this.pointed = false;
+    if (event.ctrlKey || event.metaKey || event.altKey || !this.takesKeysFrom(target)) return;
     const action = {
       ArrowLeft: shiftKey ? actions["turn-back"] : actions.back,
       ArrowRight: shiftKey ? actions["turn-forward"] : actions.forward,
@@ -48,16 +58,20 @@ class Viewer {
       m: () => this.goToMoment(shiftKey ? -1 : 1),
       v: () => this.lookFrom(String((this.seat ?? -1) + 1)),
     }[key.length === 1 ? key.toLowerCase() : key];
-    if (!action) return;
+    // A menu keeps the focus after a click, and a stray key would then show another seat's hand.
+    const stray = this.pointed && target.matches("select") && /^(.|Arrow.*|Page.*)$/.test(key);
+    if (!action && !stray) return;
     event.preventDefault();
-    action();
+    // A control may act on the rest of the keystroke, and a mark may be about to be replaced.
+    if (target.matches("select, button, summary")) this.root.focus({ preventScroll: true });
+    action?.();
   }
 
-  /** Show a game at the `move` and `seat` of `link`. `wire` is a forfeit's last traffic. */
-  open(game, link, wire) {
+  /** Show a game at the `move` and `seat` of `link`. `wire` and `times` are as in `faultNodes`. */
+  open(game, link, wire, times) {
     this.close();
     this.tape = new Tape(game);
-    this.wire = wire;
+    this.evidence = [wire, times];
     const side = (team) => html("span", `side team${team}`, sideName(game.seats, team));
     byId("sides").replaceChildren(side(0), html("span", "soft", " v "), side(1));
     byId("game-id").textContent = `Game ${game.id}`;
@@ -72,9 +86,15 @@ class Viewer {
   }
 
   close() {
+    this.stop();
+    this.root.hidden = true;
+  }
+
+  /** Pause, and leave the address alone: another link is being followed. */
+  stop() {
     this.pause();
     clearTimeout(this.linkTimer);
-    this.root.hidden = true;
+    this.linkTimer = null;
   }
 
   setSeat(text) {
@@ -104,10 +124,22 @@ class Viewer {
     const before = this.tape.at;
     this.tape.seek(number);
     const flight = this.draw();
+    this.keepMoverInSight();
     if (flight && this.tape.at === before + 1 && !calm.matches) {
       flyCard(flight, Math.min(260, 0.7 * byId("speed").value));
     }
     this.remember();
+  }
+
+  /** In a window too low for the viewer, scroll to the table, or else the mover, unless the reader has scrolled away. */
+  keepMoverInSight() {
+    const [viewer, table, controls] = [this.root, byId("felt"), byId("controls")].map((x) => x.getBoundingClientRect());
+    const covered = parseFloat(getComputedStyle(document.documentElement).scrollPaddingTop) || 0;
+    const fits = covered + table.bottom - viewer.top + controls.height <= innerHeight;
+    if (fits || table.top > innerHeight / 2 || table.bottom < innerHeight / 2) return;
+    const room = innerHeight - covered - controls.height;
+    const { top, bottom } = table.height <= room ? table : this.root.querySelector(".moving").getBoundingClientRect();
+    scrollBy(0, Math.min(Math.max(0, Math.ceil(bottom - covered - room)), Math.floor(top - covered)));
   }
 
   play() {
@@ -143,13 +175,18 @@ class Viewer {
     byId("caption").textContent = captionOf(tape, seat);
     byId("piles-text").textContent = pilesAsText(tape);
     this.moveCursor(tape.at);
-    drawLog(byId("log"), tape, seat, this.wire);
+    drawLog(byId("log"), tape, seat, this.evidence);
     return drawTable(byId("felt"), tape, seat);
   }
 
-  /** Put the link in the address bar, once things are still: Safari limits how often. */
+  /** Put the link in the address bar, soon: Safari limits how often. */
   remember() {
+    this.linkTimer ??= setTimeout(() => this.writeLink(), 400);
+  }
+
+  writeLink() {
     clearTimeout(this.linkTimer);
-    this.linkTimer = setTimeout(() => history.replaceState(null, "", byId("place").href), 400);
+    this.linkTimer = null;
+    history.replaceState(null, "", byId("place").href);
   }
 }

@@ -15,7 +15,7 @@ class GameList {
     this.games = [];
     this.bot = undefined; // null for the league's latest games
     this.current = null;
-    this.menus = ["version", "opponent", "result"].map((name) => byId(`list-${name}`));
+    this.menus = ["version", "opponent", "result", "fault"].map((name) => byId(`list-${name}`));
     for (const menu of this.menus) menu.oninput = () => this.draw(ROWS_AT_ONCE);
     byId("more").onclick = () => this.draw(this.most + ROWS_AT_ONCE);
     byId("game-rows").onclick = ({ target }) => target.closest("a") || target.closest("tr")?.querySelector("a").click();
@@ -35,13 +35,15 @@ class GameList {
     const opponents = new Set(this.games.flatMap((game) => game.against));
     fillMenu(version, [["Any", ""], ...[...versions].sort((a, b) => b - a).map((x) => [`v${x}`, String(x)])]);
     fillMenu(opponent, [["Any", ""], ...[...opponents].sort().map((name) => [name, name])]);
+    const faults = new Set(this.games.filter((game) => game.offender !== null).map((game) => game.reason));
+    fillMenu(byId("list-fault"), [["Any or none", ""], ["None", "none"], ...[...faults].sort().map((kind) => [kind, kind])]);
     for (const node of byId("games").querySelectorAll(".own")) node.hidden = node.disabled = bot === null;
     if (!same) for (const menu of this.menus) menu.value = "";
     this.draw(same ? this.most : ROWS_AT_ONCE);
   }
 
   wanted(game) {
-    const [version, opponent, result] = this.menus.map((menu) => menu.value);
+    const [version, opponent, result, fault] = this.menus.map((menu) => menu.value);
     const fits = {
       "": () => true,
       won: (seat) => game.winner === seat % 2,
@@ -49,6 +51,7 @@ class GameList {
       drawn: () => game.winner === null,
       forfeit: (seat) => game.offender === seat,
     }[result];
+    if (fault && fault !== (game.offender === null ? "none" : game.reason)) return false;
     const played = !version || game.versions[game.own[0]] === Number(version);
     return played && (!opponent || game.against.includes(opponent)) && game.own.some(fits);
   }

@@ -1,8 +1,8 @@
 // Following a link to a game, whose deal is loaded only then.
 
-/** `onShow` is told each game's id. */
+/** `onShow` is told each game's id, or null when the address names none. */
 function startReplays(onShow) {
-  const viewer = new Viewer(byId("viewer"));
+  const viewer = new Viewer();
   let requests = 0;
 
   async function loadGame(id) {
@@ -19,7 +19,12 @@ function startReplays(onShow) {
     const link = linked();
     const id = link.get("game")?.trim().toLowerCase();
     const request = ++requests;
-    if (!id) return;
+    if (!id) {
+      onShow(null);
+      viewer.close();
+      byId("missing").hidden = true;
+      return;
+    }
     const found = await loadGame(id).catch(() => null);
     if (request !== requests) return; // Another link has been followed meanwhile.
     onShow(id);
@@ -32,11 +37,10 @@ function startReplays(onShow) {
       viewer.close();
       byId("missing").textContent = `No replay of game ${id} can be loaded. A game shows once both games of its deal have been played and published.`;
     }
-    const node = found ? viewer.root : byId("missing");
-    node.focus({ preventScroll: true });
-    node.scrollIntoView();
+    goToLinked(found ? viewer.root : byId("missing"));
   }
 
+  keepGameInSectionLinks();
   addEventListener("hashchange", followLink);
   followLink();
 }
