@@ -1,8 +1,8 @@
 """How well does `tune` search, and how fast does it play? Prints the figures of docs/tuning.md.
 
-    python -m benchmarks.tuning planner FOLDER     about 40 minutes of one core
+    python -m benchmarks.tuning planner FOLDER     about 25 minutes of one core
     python -m benchmarks.tuning simulated          about 3 minutes
-    python -m benchmarks.tuning speed              about a minute
+    python -m benchmarks.tuning speed              about 6 minutes
 
 `planner` and `simulated` drive the search class of `tune` in this process. `planner` keeps each
 result in FOLDER, so a stopped run goes on where it was.

@@ -148,8 +148,12 @@ def _failures(pairing: TuningPairing, results: Results) -> dict[Point, Failure]:
                 elif game_id and point not in failures:
                     cause, evidence = store.games.forfeit(game_id)
                     add(point, game.reason, game.id, [cause, *evidence_lines(evidence)])
-            if tally.start_failure and (point := tally.points[tally.start_failure[0]]):
-                add(point, "start", None, [tally.start_failure[1]])
+            if tally.start_failure:
+                side, cause = tally.start_failure
+                if point := tally.points[side]:
+                    add(point, "start", None, [cause])
+                else:
+                    log.warning(f"at its starting values the bot didn't start: {cause}")
     for name, count in others.items():
         log.warning(f"{name} forfeited {count:,} games, each a loss for its side")
     return failures

@@ -131,6 +131,12 @@ def test_a_bot_that_always_fails_gets_no_recommendation(league):
     assert "no one option to blame" in said
 
 
+def test_starting_values_that_fail_cost_only_the_last_match(league):
+    result = quickly(tunable("isready:Aim == 20"), league.results, param="Aim=30:40")
+    assert (result.match_deals, result.failures) == (0, [])
+    assert "no match could test these" in str(result)
+
+
 def test_an_edit_ends_the_run_and_is_not_blamed_on_the_values(league):
     shutil.copy(TUNABLE, league.path)
     running = league.start(ARENA, "tune", "sh tunable.sh", *FLAGS, "--out=out")

@@ -168,10 +168,10 @@ class TuningPairing:
             self._close_if_over(tally)
 
     def see_start_failure(self, failure: StartFailed) -> None:
-        """End its trial, or the run if no choice of values is to blame."""
+        """End its trial or match, or the run if no choice of values is to blame."""
         tally = self._tallies[failure.game.match]
         side = int(failure.bot != self._bots[0].name)
-        if failure.edited or not tally.points[side]:
+        if failure.edited or (tally.points[side] is None and tally is not self.last_match):
             raise GrabugeError(f'bot "{failure.bot}" can\'t go on: {failure.cause}')
         # Which of the two copies had these values is of no interest.
         tally.start_failure = (

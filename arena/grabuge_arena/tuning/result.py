@@ -70,6 +70,8 @@ class TuneResult:
         """What the last match says of the tuned values."""
         if self.fails:
             return "The bot failed at the tuned values in the last match: don't use them."
+        if not self.match_deals:
+            return "The bot doesn't start at its starting values, so no match could test these."
         if self.options == self.start:
             return "The search found nothing better than the starting values."
         if self.elo_low > 0:

@@ -20,6 +20,7 @@ from grabuge_arena.workers.dask.client import DaskClient
 from grabuge_arena.workers.dask.cluster import BATCHES_PER_THREAD, DaskWorkers
 from grabuge_arena.workers.dask.remote import play_batch
 from grabuge_arena.workers.interface import WorkerConfig
+from tests.arena.test_tune import FLAGS, tunable
 from tests.arena.workers.dask.processes import ended
 from tests.arena.workers.dask.witnesses import Witnesses
 from tests.league_folder import PROMPTLY, LeagueFolder, until
@@ -77,6 +78,20 @@ def test_sprt_reaches_the_verdict_of_a_local_run(cluster, started):
     assert "Games at a time: 4" in ended(runs[0], 0)
     ended(runs[1], 0)
     assert json.loads(runs[0].printed()) == json.loads(runs[1].printed())
+    assert_workers_left_empty(cluster)
+
+
+def test_tune_ends_as_a_local_run_does_though_some_values_fail(cluster, started, tmp_path):
+    test = ["tune", tunable("go:Aim > 38", "isready:Idle < 35"), *FLAGS, "--deals", 24, "--json"]
+    runs = [
+        started.arena(*test, "--out", tmp_path / "far", "--scheduler", cluster.address),
+        started.arena(*test, "--out", tmp_path / "near", "--concurrency", 1),
+    ]
+    assert "Games at a time: 4" in ended(runs[0], 0)
+    ended(runs[1], 0)
+    far, near = (json.loads(run.printed()) for run in runs)
+    assert far == near
+    assert {failure["reason"] for failure in far["failures"]} == {"crash", "start"}
     assert_workers_left_empty(cluster)
 
 
