@@ -25,6 +25,7 @@ from grabuge_protocol.wire.messages import FAULTS
 
 MOST_IN_GRID = 20  # bots. A larger league's head to head is shown for one bot at a time.
 MOST_OPPONENTS = 60
+MOST_IN_FULL = 200  # partnerships, as of 20 bots in pairs. A larger league shows the notable ones.
 MOST_PARTNERSHIPS = 40
 
 
@@ -46,7 +47,8 @@ def _report_page(results: Results, standings: Standings) -> bytes:
     rows = standings.ranked
     ranks = {row.name: rank for rank, row in enumerate(rows)}
     choice = choose_games(results, ranks)
-    sides = standings.notable_sides(MOST_PARTNERSHIPS)
+    in_full = len(standings.side_records) <= MOST_IN_FULL
+    sides = standings.notable_sides(MOST_IN_FULL if in_full else MOST_PARTNERSHIPS)
     conduct = _conduct(results, standings, choice)
     values = standings_values(standings)
     data = {
