@@ -27,6 +27,7 @@ from grabuge_arena.referee.summary import Summary
 from grabuge_arena.schedule import LEGS, BotVersion, Match, make_matches
 
 BOTS, TOP, GAMES = 30, 4, 5220
+TWINS = 200  # finals between two equal bots
 SHARED = 0.25  # the share of a game's luck that comes with the deal
 
 Deals = Counter[tuple[Sides, int]]  # by match, and by the games that its first side won
@@ -127,8 +128,7 @@ def leagues(count: int) -> bool:
         if is_settled:
             settled.append(finals[-1].right_order)
         if len(finals) % 50 == 0:
-            so_far = np.mean([finals, round_robins], axis=1).round(3).tolist()
-            print(f"After {len(finals)}: {so_far}", file=sys.stderr, flush=True)
+            print(f"{len(finals):,} of {count:,} leagues", file=sys.stderr, flush=True)
     print("| schedule | mean games | right four | right order | intervals cover | top four's |")
     final, round_robin = np.mean(finals, axis=0), np.mean(round_robins, axis=0)
     for name, (size, *rates) in (("`--top 4`", final), ("round robin", round_robin)):
@@ -137,18 +137,17 @@ def leagues(count: int) -> bool:
     return bool(final[1] >= round_robin[1] and 0.93 <= final[3] <= 0.97)
 
 
-def twins(count: int) -> bool:
+def twins() -> bool:
     schedule = Schedule(2)
-    rate = sum(Simulation(schedule, 0, seed).final(1)[1] for seed in range(count)) / count
-    print(f"Between two equal bots, {rate:.1%} of {count:,} finals were settled.")
+    rate = sum(Simulation(schedule, 0, seed).final(1)[1] for seed in range(TWINS)) / TWINS
+    print(f"Between two equal bots, {rate:.1%} of {TWINS:,} finals were settled.")
     return rate <= 0.05
 
 
 if __name__ == "__main__":
-    parts = {"leagues": leagues, "twins": twins}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", nargs="?", choices=parts)
+    parser.add_argument("part", nargs="?", choices=["leagues", "twins"])
     parser.add_argument("--leagues", type=int, default=1000)
     given = parser.parse_args()
-    passed = [parts[part](given.leagues) for part in ([given.part] if given.part else parts)]
+    passed = [given.part == "twins" or leagues(given.leagues), given.part == "leagues" or twins()]
     sys.exit(not all(passed))

@@ -162,6 +162,17 @@ def test_a_real_final_resumes_and_is_the_same_at_any_concurrency(league):
     assert not play(league, **other)[1]
 
 
+def test_a_bot_that_is_benched_in_a_final_leaves_the_same_games_at_any_concurrency(league):
+    league.write({"good": fake(), "bad": fake("go:exit=1")})
+    found = []
+    for concurrency in 1, 3:
+        out = league.path / str(concurrency)
+        arena, _ = play(league, top=1, max_games=60, out=out, concurrency=concurrency)
+        assert list(arena.benched) == ["bad"]
+        found.append(Results.open(out).games())
+    assert found[0] == found[1] and len(found[0]) == 20
+
+
 def test_a_final_shares_its_results_with_a_gauntlet(league):
     league.write({"base": {"builtin": "random"}, "a": fake(), "b": fake()}, gauntlet="base")
     assert len(play(league)[1]) == 8
