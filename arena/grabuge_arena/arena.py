@@ -1,26 +1,23 @@
-"""The arena: it locks a results folder, gets the bots ready, gives out jobs and stores games."""
+"""The arena: it locks a results folder, gets the bots ready, and starts a run in the store."""
 
 import logging
 import os
 import weakref
-from collections.abc import Collection, Generator, Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import ExitStack
 from typing import Any, Self
 
-from grabuge_arena import progress
-from grabuge_arena.benching import Benching
 from grabuge_arena.config.league import MAX_DEALS, League, check_names
 from grabuge_arena.config.overrides import override_league
 from grabuge_arena.config.revisions import check_out_league
-from grabuge_arena.events import Event, FinishedGame, Logged, Misconduct, StartFailed, TimeUse
 from grabuge_arena.final import Final
 from grabuge_arena.lineup import Following, Lineup
-from grabuge_arena.pairing.interface import Pairing, Progress, TrialPairing
+from grabuge_arena.pairing.interface import Pairing, TrialPairing
 from grabuge_arena.pairing.round_robin import RoundRobin
 from grabuge_arena.plan import RunPlan, bot_versions, continued_settings, deals_to_redo, plan_run
+from grabuge_arena.play_loop import PlayLoop, Run
 from grabuge_arena.referee.summary import Summary
-from grabuge_arena.result_queue import QueuedDeal, QueuedGame, ResultQueue
-from grabuge_arena.schedule import LEGS, GameId, Job, make_matches, redealt
+from grabuge_arena.schedule import LEGS, GameId, make_matches
 from grabuge_arena.store import Store, read_store, write_store
 from grabuge_arena.store.folder import ResultsFolder
 from grabuge_arena.store.settings import StoredSettings
@@ -28,8 +25,6 @@ from grabuge_arena.workers.choose import open_workers
 from grabuge_protocol import GrabugeError
 
 log = logging.getLogger(__name__)
-
-_ALIVE_SECONDS = 0.5  # between two notes in the store, which tell when a run was killed
 
 
 class Arena:
@@ -39,8 +34,6 @@ class Arena:
     the flags of `grabuge-arena run`, and one that is left out keeps the league's setting.
     """
 
-    total: int  # the games of the whole league, or with `top` the most that the final may have
-    missing: int  # those of them that aren't stored yet
     skipped: dict[str, str]  # the broken bots under `broken: skip`, with the cause
 
     def __init__(
@@ -77,7 +70,6 @@ class Arena:
         check_names(self._replace, [bot.name for bot in league.bots], "replace", league.label)
         self._redo = [redo] if isinstance(redo, str) else list(redo)
         self._following = _following
-        self._warned: set[tuple[str, str]] = set()  # each bot and kind of misconduct
         self._resources: ExitStack | None = None
         self._playing: weakref.ref[Generator[Summary, None, None]] | None = None
 
@@ -86,7 +78,7 @@ class Arena:
         self._league = league = check_out_league(self._requested)
         folder, final = self._folder, self.final
         with ExitStack() as stack:
-            self._workers = stack.enter_context(
+            workers = stack.enter_context(
                 open_workers(league, folder.private(league), self._scheduler, self._insecure)
             )
             stack.enter_context(folder.locked())
@@ -104,10 +96,10 @@ class Arena:
                 raise GrabugeError(lineup.refusal)
             if self._fresh and (old := folder.set_aside()):
                 log.info(f"The earlier results are set aside in {old}")
-            self._store = stack.enter_context(write_store(folder.database))
+            store = stack.enter_context(write_store(folder.database))
             lineup.announce()
             sides = [match.sides for match in plan.matches]
-            self._run = self._store.catalog.start_run(
+            number = store.catalog.start_run(
                 settings,
                 _run_settings(league, self._pairing) | ({"top": final.top} if final else {}),
                 lineup.run_bots(),
@@ -115,12 +107,13 @@ class Arena:
                 sides,
             )
             for deal in redone:
-                self._store.games.redeal(*deal, "the organiser asked for it")
+                store.games.redeal(*deal, "the organiser asked for it")
                 log.info(f"Deal {GameId(*deal, 0).deal} is set aside, and gets new cards")
-            self._config, self._versions = lineup.worker_config(), lineup.numbers
-            self._matches, self._benching = plan.matches, Benching(plan.matches, self._config.bots)
-            self.total = plan.games + (len(LEGS) * self._trials.trial_deals if self._trials else 0)
-            self.missing = self.total - plan.stored + sum(redone.values())
+            config = lineup.worker_config()
+            self._run = Run(number, store, folder, plan.matches, lineup.numbers, config)
+            total = plan.games + (len(LEGS) * self._trials.trial_deals if self._trials else 0)
+            missing = total - plan.stored + sum(redone.values())
+            self._loop = PlayLoop(self._run, self._pairing, workers, total, missing)
             if final:
                 self._resume(final)
             self._resources = stack.pop_all()
@@ -160,11 +153,11 @@ class Arena:
         return deals_to_redo(self._redo, matches, MAX_DEALS, store)
 
     def _resume(self, final: Final) -> None:
-        scheduled = len(self._matches) * self._league.deals * len(LEGS)
-        versions = bot_versions(self._league, self._versions)
-        final.resume(self._store, versions, scheduled, self._benching)
-        self.total = max(final.limit, final.stored + len(final.pairing.redone) * len(LEGS))
-        self.missing = self.total - final.stored
+        run, loop = self._run, self._loop
+        scheduled = len(run.matches) * self._league.deals * len(LEGS)
+        final.resume(run.store, bot_versions(self._league, run.versions), scheduled, loop.benching)
+        loop.total = max(final.limit, final.stored + len(final.pairing.redone) * len(LEGS))
+        loop.missing = loop.total - final.stored
 
     def _record_refusal(self, settings: StoredSettings) -> None:
         """So that the standings mark the broken bots. No version changes."""
@@ -180,20 +173,31 @@ class Arena:
         with resources or ExitStack():
             self._stop_playing()
             try:
-                self._store.catalog.finish_run(self._run, self._lineup.inspect_after_play())
+                histories = self._lineup.inspect_after_play()
+                self._run.store.catalog.finish_run(self._run.number, histories)
             except GrabugeError:
                 if not any(error):  # Otherwise the first error says more.
                     raise
 
     @property
+    def total(self) -> int:
+        """The games of the whole league, or with `top` the most that the final may have."""
+        return self._loop.total
+
+    @property
+    def missing(self) -> int:
+        """How many of them aren't stored yet."""
+        return self._loop.missing
+
+    @property
     def benched(self) -> dict[str, str]:
         """The bots that play no more in this run, with the cause."""
-        return self._benching.benched
+        return self._loop.benching.benched
 
     @property
     def suspended(self) -> list[str]:
         """The matches that get no more games in this run, as `a + b v c + d`."""
-        return self._benching.suspended
+        return self._loop.benching.suspended
 
     @property
     def settled(self) -> bool | None:
@@ -220,128 +224,10 @@ class Arena:
             games.close()
 
     def _play(self) -> Generator[Summary, None, None]:
-        pairing, workers = self._pairing, self._workers
-        jobs = pairing.jobs(self._matches, self._benching.closed)
-        self._queue, self._kept = ResultQueue(), list[QueuedGame]()
-        self._redeals = self._store.games.redeals()
-        self._unsubmitted = missing_at_start = self.missing
-        timer, marked_alive = progress.ProgressTimer(), 0.0
-        workers.start(self._config)
-        try:
-            while not pairing.finished:
-                wants_job = workers.needs_job()
-                if wants_job and (job := next(jobs, None)):
-                    self._submit(job)
-                elif self._queue or not wants_job:
-                    self._save(workers.receive())
-                else:
-                    break
-                yield from self._review()
-                if timer.seconds > marked_alive + _ALIVE_SECONDS:
-                    marked_alive = timer.seconds
-                    self._store.catalog.mark_alive(self._run)
-                if level := timer.due():
-                    rate = (missing_at_start - self.missing) / max(timer.seconds, 1e-3)
-                    done = Progress(self.total - self.missing, self.total, rate)
-                    progress.log.log(level, pairing.describe(done), extra={"progress": done})
-            if self.final:
-                self.total, self.missing = self.total - self.missing, 0
-        finally:
-            self._save(workers.stop())
-
-    def _submit(self, job: Job, *, first: bool = False) -> None:
-        """Queue a job's deals, and give the workers the games that aren't stored."""
-        stored = self._store.games.of_job(job)
-        self._queue.add(job, stored, first=first)
-        if (rest := job.without(stored)).games:
-            self._unsubmitted -= len(rest.games)
-            self._workers.submit(redealt(rest, self._redeals), later=self._unsubmitted)
-
-    def _save(self, events: list[Event]) -> None:
-        """Store what the workers have sent. Games don't wait for their turn: a kill loses none."""
-        finished = [event for event in events if isinstance(event, FinishedGame)]
-        if games := [game for game in finished if self._queue.fill(game.id, game.summary)]:
-            self._store.games.add(games, self._run, self._versions)
-            self.missing -= len(games)
-        for event in events:
-            if isinstance(event, Logged):
-                self._folder.append_log(event.bot, event.data)
-            elif isinstance(event, TimeUse):
-                self._store.games.add_time_use(event)
-            elif isinstance(event, StartFailed) and self._trials:
-                self._queue.fail(event)
-            elif isinstance(event, StartFailed):
-                self._kept += self._cancel(self._benching.bench(event.bot, event.cause))
-            elif isinstance(event, Misconduct) and (event.bot, event.kind) not in self._warned:
-                self._warned.add((event.bot, event.kind))
-                log.warning(f'bot "{event.bot}" {event.text}')
-
-    def _review(self) -> Iterator[Summary]:
-        """Show the deals whose turn has come to the pairing and the benching. Gives new games."""
-        while deal := self._queue.pop():
-            if self._redeal_if_disturbed(deal):
-                continue
-            if self._trials:
-                yield from self._review_trial(self._trials, deal)
-                continue
-            for game_id, game, new in deal.games:
-                self._pairing.see(game_id, game)
-                if new:
-                    log.debug("Stored %s", game)
-                    self._count_forfeit(game_id, game)
-            if self._pairing.finished:
-                self._withdraw(self._queue.remove())
-            yield from (game for _, game, new in deal.games if new)
-        while self._kept:
-            yield self._kept.pop(0).game
-
-    def _review_trial(self, pairing: TrialPairing, deal: QueuedDeal) -> list[Summary]:
-        """Such a pairing decides for itself when to give up. Gives the deal's new games."""
-        if deal.failure:
-            pairing.see_start_failure(deal.failure)
-        else:
-            for game_id, game, _ in deal.games:
-                pairing.see(game_id, game)
-        if pairing.has_abandoned(deal.job.match):
-            self._withdraw(self._cancel({deal.job.match}))
-        return [game for _, game, new in deal.games if new]
-
-    def _redeal_if_disturbed(self, deal: QueuedDeal) -> bool:
-        """Replace a deal in which an opponent's computing may have caused a timeout, once."""
-        for game_id, game, _ in deal.games:
-            key = game_id.match, game_id.number
-            if game.reason != "timeout" or self._redeals[key]:
-                continue
-            if culprit := self._store.games.facts(game_id).disturbed_by:
-                cause = f'the computing of "{culprit}" out of turn may have caused a timeout'
-                log.info(f"Deal {game.deal} is played again with new cards: {cause}")
-                self._store.games.redeal(*key, cause)
-                self._redeals[key] += 1
-                self.missing += len(deal.games)
-                self._unsubmitted += len(deal.games)
-                self._submit(deal.job, first=True)
-                return True
-        return False
-
-    def _count_forfeit(self, game_id: GameId, game: Summary) -> None:
-        if game.offender is None:
-            self._benching.see_clean(game_id.match, game)
-        elif game_id.match not in self._benching.closed:
-            cause, _ = self._store.games.forfeit(game_id)
-            if closed := self._benching.see_forfeit(game_id.match, game, cause):
-                self._withdraw(self._cancel(closed))
-
-    def _cancel(self, matches: Collection[str]) -> list[QueuedGame]:
-        """Play no more of these matches. Gives their games that finished ahead of their turn."""
-        for bot, cause in self._benching.benched.items():
-            self._store.catalog.mark_benched(self._run, bot, cause)
-        self._workers.cancel(matches)
-        return self._queue.remove(matches)
-
-    def _withdraw(self, early: list[QueuedGame]) -> None:
-        """Take back games that lie past a decision, so that concurrency changes no result."""
-        self._store.games.withdraw([game.id for game in early])
-        self.missing += len(early)
+        loop = self._loop
+        yield from loop.play()
+        if self.final:  # It is as long as it turned out to be.
+            loop.total, loop.missing = loop.total - loop.missing, 0
 
 
 def _run_settings(league: League, pairing: Pairing) -> dict[str, Any]:
