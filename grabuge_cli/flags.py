@@ -147,3 +147,12 @@ fresh_flag = click.option(
     "--fresh", is_flag=True, help="Set the stored results aside and start again. Deletes nothing."
 )
 league_argument = click.argument("league_file", metavar="LEAGUE", type=NamedPath(path_type=Path))
+
+
+def folder_path(
+    context: click.Context, parameter: click.Parameter, text: str | None
+) -> Path | None:
+    """The callback of a parameter that names a folder to write into."""
+    if text == "":  # As from an unset variable of the shell's. Path would take it for ".".
+        raise click.BadParameter("it is empty")
+    return None if text is None else Path(text)

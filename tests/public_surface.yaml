@@ -136,6 +136,7 @@ grabuge-arena run:
   --replace: [optional, takes a value, repeats]
   --redo: [optional, takes a value, repeats]
   --follow: [optional, switch]
+  --publish: [optional, takes a value]
   --top: [optional, takes a value]
   --max-games: [optional, takes a value]
   -v: [optional, switch]

@@ -12,21 +12,15 @@ from grabuge_cli.log import showing_log
 from grabuge_protocol.text import printable
 
 
-def _folder(context: click.Context, parameter: click.Parameter, text: str | None) -> Path | None:
-    if text == "":  # As from an unset variable of the shell's. Path would take it for ".".
-        raise click.BadParameter("it is empty")
-    return None if text is None else Path(text)
-
-
 @click.command()
 @flags.league_argument
-@click.argument("folder", metavar="DIR", type=click.Path(), callback=_folder)
+@click.argument("folder", metavar="DIR", type=click.Path(), callback=flags.folder_path)
 @flags.out_flag
 @click.option(
     "--private",
     metavar="DIR2",
     type=click.Path(),
-    callback=_folder,
+    callback=flags.folder_path,
     help="Also write a private pack for each entry, as DIR2/NAME/index.html.",
 )
 @click.option("--info", is_flag=True, help="Show the bots' info, say and options on the site.")

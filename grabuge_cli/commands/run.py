@@ -21,6 +21,7 @@ from grabuge_protocol import GrabugeError
 
 if TYPE_CHECKING:
     from grabuge_arena.ratings.standings import Standings
+    from grabuge_arena.site.live import LiveSite
 
 log = logging.getLogger("grabuge_arena")  # which keeps clear of the progress line
 
@@ -45,6 +46,13 @@ _ONCE = ("fresh", "replace", "redo")  # flags that a resumed or following run mu
     "--redo", multiple=True, metavar="GAME", help="Play this game's deal again, with new cards."
 )
 @click.option("--follow", is_flag=True, help="Don't end: play new and changed bots as they come.")
+@click.option(
+    "--publish",
+    metavar="DIR",
+    type=click.Path(),
+    callback=flags.folder_path,
+    help="Keep a static site in DIR up to date while playing.",
+)
 @click.option(
     "--top", type=int, metavar="K", help="Play only where the top K places are still in doubt."
 )
@@ -102,8 +110,10 @@ def _follow(league_file: Path, as_json: bool, given: dict[str, Any]) -> NoReturn
 def _run_once(
     league: League, as_json: bool, given: dict[str, Any], follower: Follower | None = None
 ) -> Arena:
-    with Arena(league, **given) as arena:
-        _play(arena, follower)
+    keywords = dict(given)
+    site = _live_site(league, given["out"], keywords.pop("publish"))
+    with Arena(league, **keywords) as arena:
+        _play(arena, follower, site)
     results = Results.open(league, out=given["out"])
     standings = results.standings()
     try:
@@ -113,13 +123,21 @@ def _run_once(
         if arena.final:
             (warn if as_json else print)("\n" + with_flags(arena.final.verdict()))
     except BrokenPipeError:  # A reader that has left, such as `head`, must not cost the report.
-        _report(results, standings)
+        _report(results, standings, site)
         raise
-    _report(results, standings)
+    _report(results, standings, site)
     return arena
 
 
-def _play(arena: Arena, follower: Follower | None) -> None:
+def _live_site(league: League, out: Path | None, folder: Path | None) -> "LiveSite | None":
+    if folder is None:
+        return None
+    from grabuge_arena.site.live import LiveSite  # loads Jinja2 and NumPy
+
+    return LiveSite(league, out, folder)
+
+
+def _play(arena: Arena, follower: Follower | None, site: "LiveSite | None") -> None:
     """Play what is missing, or until there is a new hand-in to take in."""
     if not (arena.missing or arena.final):
         log.info("Every game is stored already.")
@@ -128,8 +146,12 @@ def _play(arena: Arena, follower: Follower | None) -> None:
     more = f" ({stored:,} more are stored)" if stored else ""
     if arena.missing:
         log.info(f"Playing {'up to ' if arena.final else ''}{arena.missing:,} games{more}")
+    if site:
+        site.update_if_due()
     for _ in arena.play():
         played += 1
+        if site:
+            site.update_if_due()
         if follower and follower.has_news():
             break
     log.info(f"Played {played:,} games in {duration(time.monotonic() - started)}")
@@ -142,12 +164,16 @@ def _final_keys(arena: Arena) -> dict[str, Any]:
     return {"final": {"top": final.top, "settled": arena.settled, **counts}}
 
 
-def _report(results: Results, standings: "Standings") -> None:
+def _report(results: Results, standings: "Standings", site: "LiveSite | None") -> None:
     from grabuge_arena.report.league import write_report  # loads Jinja2
 
     write_report(results, standings)
+    if site:
+        site.finish()
     sys.stdout.flush()
     warn(f"Report: {results.folder.report}")
+    if site:
+        warn(f"Site: {site.folder / 'index.html'}")
 
 
 def _what_is_left(arena: Arena) -> str:

@@ -11,6 +11,7 @@ import pytest
 from grabuge_arena import Arena, League, Results, follow
 from grabuge_arena.dates import parse_date
 from grabuge_protocol import GrabugeError
+from tests.arena.site.files import replayed
 from tests.league_folder import PLAIN, PYTHON, until
 
 HURRIED = """
@@ -39,9 +40,9 @@ def state(league):
     return {row["name"]: (row["version"], row["status"], row["games"]) for row in rows}
 
 
-def start_following(league):
+def start_following(league, *flags):
     with open(league.path / ".said", "w") as said:
-        words = [sys.executable, "-c", HURRIED, "run", league.file, "--follow", "--json"]
+        words = [sys.executable, "-c", HURRIED, "run", league.file, "--follow", "--json", *flags]
         return league.start(*words, stdout=said, stderr=said)
 
 
@@ -147,3 +148,20 @@ def test_an_earlier_date_gives_the_standings_as_they_stood(league):
     assert "first dated run" in league.arena("standings", "--at", "2001-01-01", status=2).stderr
     with pytest.raises(GrabugeError, match="is not a date such as"):
         parse_date("01/02/2026")
+
+
+def test_a_followed_site_gains_each_hand_in_and_is_itself_no_news(league):
+    hand_in(league, "ann"), hand_in(league, "bob")
+    league.write([], bots_from="entries/*", deals=1)
+    site, said = league.path / "site", (league.path / ".said").read_text
+    process = start_following(league, "--publish", site)
+    until(lambda: said().endswith("Ctrl-C stops\n"))
+    assert len(replayed(site)) == 2
+    hand_in(league, "cat")
+    until(lambda: said().count("Ctrl-C stops\n") == 2)
+    assert replayed(site) == {game.id for game in Results.open(league.results).games()}
+    assert len(replayed(site)) == 6
+    time.sleep(1)
+    process.send_signal(signal.SIGINT)
+    assert process.wait() == 130
+    assert said().count("Site: ") == 2
