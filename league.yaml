@@ -1,4 +1,4 @@
-# The example league: the five built-in bots, in a round robin at a table of four.
+# The example league: the six built-in bots, in a round robin at a table of four.
 # `grabuge-arena init` writes a file of your own, with all the settings explained.
 players: 4
 partners: same   # each bot partners a copy of itself; `mixed` also tells who is a good partner
@@ -9,3 +9,4 @@ bots:
   - book
   - planner
   - expert
+  - master

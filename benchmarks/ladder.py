@@ -1,6 +1,6 @@
 """How strong is each built-in bot? Prints the tables of docs/bots.md.
 
-    python -m benchmarks.ladder FOLDER [lower | planner | expert | maxims | hurry | cost] ...
+    python -m benchmarks.ladder FOLDER [PART] ... [--deals N] [--concurrency N]
 
 Each figure is a seeded league that `grabuge-arena` plays into FOLDER, so a stopped run goes on
 where it was. Exits with status 1 if a target is missed or a bot faults.
@@ -11,8 +11,10 @@ import os
 import subprocess
 import sys
 import time
+from argparse import ArgumentParser, RawDescriptionHelpFormatter
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from itertools import product
 from pathlib import Path
 from statistics import fmean, median, stdev
 from typing import NamedTuple
@@ -20,13 +22,16 @@ from typing import NamedTuple
 from grabuge_bots import Bot, NewGame, Request, play_game
 from grabuge_bots.builtin import BUILTINS, load_builtin
 from grabuge_bots.builtin.book import MAXIMS
+from grabuge_bots.builtin.searching import IMPATIENCE, shipped_network
 from grabuge_bots.learned.threads import use_one_blas_thread
-from grabuge_protocol import Rules
+from grabuge_protocol import Game, Rules
 from grabuge_protocol.game.rules import TABLE_SIZES
 from grabuge_protocol.game.shuffle import derive
 
 ARENA = Path(sys.executable).with_name("grabuge-arena")
 DEALS = 1000
+NODES = 200
+MOST_TURNS = 50
 MOST_MS = 30
 MOST_START_UP = 3
 
@@ -37,9 +42,19 @@ TARGETS = {
     ("planner", "greedy"): (0.72, 0.68),
     ("planner", "book"): (0.58, 0.55),
     ("expert", "planner"): (0.65, 0.58),
+    ("master", "planner"): (0.79, 0.76),
+    ("master", "expert"): (0.60, 0.57),
 }
 
 Rows = Iterator[tuple[list[str], bool]]  # each row's cells, and whether it meets its targets
+
+
+class Leagues(NamedTuple):
+    """Where and how the leagues are played."""
+
+    folder: Path
+    deals: int
+    concurrency: int
 
 
 class Score(NamedTuple):
@@ -50,59 +65,109 @@ class Score(NamedTuple):
     games: int
     faults: int
 
+    @classmethod
+    def of(cls, deals: Sequence[float], faults: int = 0) -> "Score":
+        """The score over deals of two games each."""
+        return cls(fmean(deals), 1.96 * stdev(deals) / len(deals) ** 0.5, 2 * len(deals), faults)
+
     def __str__(self) -> str:
         faults = f", {self.faults} faults" if self.faults else ""
         return f"{self.mean:.1%} ± {100 * self.reach:.1f}{faults}"
 
 
-def play(folder: Path, name: str, rival: object, label: str, **keys: object) -> Score:
+def play(leagues: Leagues, name: str, rival: object, label: str, **keys: object) -> Score:
     """Play the league of the built-in `name` and one rival, whose seed follows from `label`."""
-    path = folder / f"{label}.yaml"
+    path = leagues.folder / f"{label}.yaml"
     seed = derive(0, f"ladder {label}", 128)
-    league = {"partners": "same", "deals": DEALS, "seed": seed, "bots": [name, rival], **keys}
+    league = {
+        "partners": "same",
+        "deals": leagues.deals,
+        "seed": seed,
+        "bots": [name, rival],
+        **keys,
+    }
     path.write_text(json.dumps(league))
-    subprocess.run([ARENA, "run", path, "--json"], check=True, stdout=subprocess.DEVNULL)
+    flags = "--json", "--concurrency", str(leagues.concurrency)
+    subprocess.run([ARENA, "run", path, *flags], check=True, stdout=subprocess.DEVNULL)
     lines = subprocess.check_output([ARENA, "export", path], text=True).splitlines()
     games = [json.loads(line) for line in lines]
     deals = defaultdict(list)
     for game in games:
         winner = game["winner"]
         deals[game["deal"]].append(0.5 if winner is None else game["seats"][winner] == name)
-    scores = [fmean(pair) for pair in deals.values()]
     faults = sum(game["offender"] is not None for game in games)
-    return Score(fmean(scores), 1.96 * stdev(scores) / len(scores) ** 0.5, len(games), faults)
+    return Score.of([fmean(pair) for pair in deals.values()], faults)
 
 
-def rungs(folder: Path, *names: str) -> Rows:
+def rungs(leagues: Leagues, *names: str) -> Rows:
     """These bots against the rungs below them, at each table size."""
     yield ["match", *(f"{players} players" for players in TABLE_SIZES)], True
     for (name, rival), targets in TARGETS.items():
         if name in names:
             cells, met = [f"`{name}` against `{rival}`"], True
             for players in TABLE_SIZES:
-                score = play(folder, name, rival, f"{name}-{rival}-{players}", players=players)
+                score = play(leagues, name, rival, f"{name}-{rival}-{players}", players=players)
                 cells.append(str(score))
                 met &= score.mean >= targets[players > 4] and score.mean - score.reach > 0.5
                 met &= not score.faults
             yield cells, met
 
 
-def maxims(folder: Path) -> Rows:
+def compiled(leagues: Leagues) -> Rows:
+    """The rungs of `master` in the trainer's compiled engine, and its games against itself."""
+    from grabuge_bots.training.compiled import CompiledGame, Engine, Player  # It loads NumPy.
+
+    engine, master = Engine(), Player(shipped_network("master"), NODES)
+    rivals = {
+        "planner": Player(None, NODES),
+        "expert": Player(shipped_network("expert"), NODES, IMPATIENCE),
+    }
+
+    def games(label: str, players: int, deals: int, *sides: Player) -> Iterator[CompiledGame]:
+        for deal in range(deals):
+            seed = derive(deal, f"ladder compiled {label} {players}", 64)
+            game = CompiledGame.copy_of(Game(Rules(players), seed), seed)
+            engine.play_out(game, *sides)
+            yield game
+
+    yield ["match", *(f"{players} players" for players in TABLE_SIZES)], True
+    for name, rival in rivals.items():
+        cells, met = [f"`master` against `{name}`"], True
+        for players in TABLE_SIZES:
+            first = games(name, players, leagues.deals, master, rival)
+            second = games(name, players, leagues.deals, rival, master)
+            margins = [(a.margin(), -b.margin()) for a, b in zip(first, second, strict=True)]
+            score = Score.of([fmean((m > 0) + (m == 0) / 2 for m in pair) for pair in margins])
+            cells.append(str(score))
+            met &= score.mean >= TARGETS["master", name][players > 4]
+        yield cells, met
+    cells, met = ["`master` against itself"], True
+    for players in TABLE_SIZES:
+        played = games("master", players, 1 + leagues.deals // 4, master, master)
+        turns = [game.turn for game in played]
+        stopped = turns.count(Rules().turn_limit)
+        cells.append(f"{fmean(turns):.0f} turns, {stopped} of {len(turns)} at the limit")
+        met &= fmean(turns) < MOST_TURNS and stopped < len(turns) / 100
+    yield cells, met
+
+
+def maxims(leagues: Leagues) -> Rows:
     """`book` against itself with one maxim switched off, at four seats."""
     yield ["option", "maxim", "score with it"], True
     for maxim, advice in MAXIMS.items():
         rival = {"name": "without", "builtin": "book", "options": {maxim: False}}
-        score = play(folder, "book", rival, f"maxim-{maxim}")
+        score = play(leagues, "book", rival, f"maxim-{maxim}")
         yield [f"`{maxim}`", advice, str(score)], not score.faults
 
 
-def hurry(folder: Path) -> Rows:
-    """`expert` against `planner` on a short clock."""
-    yield ["players", "games at 1+0.02", "faults"], True
-    for players in TABLE_SIZES:
-        label = f"hurry-{players}"
-        score = play(folder, "expert", "planner", label, players=players, deals=25, time="1+0.02")
-        yield [str(players), str(score.games), str(score.faults)], not score.faults
+def hurry(leagues: Leagues) -> Rows:
+    """The slowest bots against `planner` on a short clock."""
+    yield ["bot", "players", "games at 1+0.02", "faults"], True
+    short = leagues._replace(deals=min(25, leagues.deals))
+    for name, players in product(("expert", "master"), TABLE_SIZES):
+        label = f"hurry-{players}" if name == "expert" else f"hurry-{name}-{players}"
+        score = play(short, name, "planner", label, players=players, time="1+0.02")
+        yield [f"`{name}`", str(players), str(score.games), str(score.faults)], not score.faults
 
 
 class Timed(Bot):
@@ -123,7 +188,7 @@ class Timed(Bot):
         return moves
 
 
-def cost(folder: Path) -> Rows:
+def cost(leagues: Leagues) -> Rows:
     """Each bot's CPU for a turn, in games against itself, and for its handshake."""
     yield ["bot", *(f"{players} players" for players in TABLE_SIZES), "start-up"], True
     for name in BUILTINS:
@@ -151,10 +216,12 @@ def start_up(arguments: list[str]) -> float:
     return usage.ru_utime + usage.ru_stime
 
 
-PARTS: dict[str, Callable[[Path], Rows]] = {
-    "lower": lambda folder: rungs(folder, "greedy", "book"),
-    "planner": lambda folder: rungs(folder, "planner"),
-    "expert": lambda folder: rungs(folder, "expert"),
+PARTS: dict[str, Callable[[Leagues], Rows]] = {
+    "lower": lambda leagues: rungs(leagues, "greedy", "book"),
+    "planner": lambda leagues: rungs(leagues, "planner"),
+    "expert": lambda leagues: rungs(leagues, "expert"),
+    "master": lambda leagues: rungs(leagues, "master"),
+    "compiled": compiled,
     "maxims": maxims,
     "hurry": hurry,
     "cost": cost,
@@ -163,15 +230,22 @@ PARTS: dict[str, Callable[[Path], Rows]] = {
 
 def main() -> int:
     """Print the parts that the arguments name, or all of them."""
-    folder, *names = sys.argv[1:] or ["-"]
-    if folder.startswith("-") or not set(names) <= set(PARTS):
-        print(__doc__, file=sys.stderr)
-        return 2
+    parser = ArgumentParser(description=__doc__, formatter_class=RawDescriptionHelpFormatter)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("parts", nargs="*", help=f"of {', '.join(PARTS)} (default: all)")
+    parser.add_argument("--deals", type=int, default=DEALS, help="for each score")
+    parser.add_argument("--concurrency", type=int, default=os.cpu_count() or 1)
+    arguments = parser.parse_intermixed_args()
+    if unknown := set(arguments.parts) - set(PARTS):
+        parser.error(f"no part is called {min(unknown)}")
+    if arguments.deals < 2:
+        parser.error("an interval needs 2 deals or more")
     use_one_blas_thread()
-    Path(folder).mkdir(parents=True, exist_ok=True)
+    leagues = Leagues(arguments.folder, arguments.deals, arguments.concurrency)
+    leagues.folder.mkdir(parents=True, exist_ok=True)
     missed = False
-    for name in names or PARTS:
-        for number, (cells, met) in enumerate(PARTS[name](Path(folder))):
+    for name in arguments.parts or PARTS:
+        for number, (cells, met) in enumerate(PARTS[name](leagues)):
             print("|", " | ".join(cells), "|" if met else "| MISSED", flush=True)
             if not number:
                 print("|" + " --- |" * len(cells))

@@ -212,7 +212,7 @@ grabuge-arena tune:
   --verbose: [optional, switch]
   --help: [optional, switch]
 grabuge-bot:
-  argument 1: [choice random, choice greedy, choice book, choice planner, choice expert]
+  argument 1: [choice random, choice greedy, choice book, choice planner, choice expert, choice master]
 grabuge_arena.Arena: {}
 grabuge_arena.Arena():
   league: [position 1, keyword]
@@ -383,6 +383,28 @@ grabuge_bots.Option.string():
   name: [position 1, keyword]
   default: [position 2, keyword, optional, default '']
 grabuge_bots.Option.type: {}
+grabuge_bots.Outcome: {}
+grabuge_bots.Outcome():
+  kind: [position 1, keyword]
+  hand: [position 2, keyword]
+  centre: [position 3, keyword]
+  piles: [position 4, keyword]
+  stock: [position 5, keyword]
+grabuge_bots.Outcome.centre: {}
+grabuge_bots.Outcome.hand: {}
+grabuge_bots.Outcome.kind: {}
+grabuge_bots.Outcome.piles: {}
+grabuge_bots.Outcome.stock: {}
+grabuge_bots.Plan: {}
+grabuge_bots.Plan():
+  moves: [position 1, keyword]
+  outcome: [position 2, keyword]
+  value: [position 3, keyword]
+  nodes: [position 4, keyword]
+grabuge_bots.Plan.moves: {}
+grabuge_bots.Plan.nodes: {}
+grabuge_bots.Plan.outcome: {}
+grabuge_bots.Plan.value: {}
 grabuge_bots.Request: {}
 grabuge_bots.Request.from_position():
   line: [position 1, keyword]
@@ -405,6 +427,11 @@ grabuge_bots.Request.say():
   text: [position 1, keyword]
 grabuge_bots.Request.time: {}
 grabuge_bots.Request.view: {}
+grabuge_bots.best_plans():
+  request: [position 1, keyword]
+  count: [position 2, keyword, optional, default 3]
+  judge: [keyword, optional, default 'master']
+  nodes: [keyword, optional, default 200]
 grabuge_bots.play_game():
   bots: [position 1, keyword]
   rules: [position 2, keyword, optional, default None]
@@ -449,6 +476,7 @@ grabuge_protocol.Game.legal_moves(): {}
 grabuge_protocol.Game.log: {}
 grabuge_protocol.Game.magazines: {}
 grabuge_protocol.Game.phase: {}
+grabuge_protocol.Game.piles: {}
 grabuge_protocol.Game.result: {}
 grabuge_protocol.Game.rules: {}
 grabuge_protocol.Game.say(): {}
@@ -562,6 +590,7 @@ grabuge_protocol.read_record():
   source: [position 2, keyword, optional, default 'record']
 python -m grabuge_bots.training:
   argument 1: [takes a value]
+  --bot: [optional, takes a value, choice expert, choice master, default expert]
   --seed: [optional, takes a value, default 1]
   --generations: [optional, takes a value, default 45]
   --games: [optional, takes a value, default 500]

@@ -25,6 +25,7 @@ BUILTINS = {
     "book": Builtin("book:BookBot", 1, "follows the maxims of an old encyclopedia"),
     "planner": Builtin("searching:PlannerBot", 1, "searches its whole turn"),
     "expert": Builtin("searching:ExpertBot", 1, "searches with a network learned by self-play"),
+    "master": Builtin("searching:MasterBot", 1, "the same search, with a better network"),
 }
 
 

@@ -1,4 +1,4 @@
-"""`planner` and `expert`: one search, with a judge written by hand or a learned one.
+"""`planner`, `expert` and `master`: one search, with a judge written by hand or a learned one.
 
 The search, and NumPy, are too slow to load for the handshake or on the clock. So they are imported
 where they are used, and `new_game` is the first to use them.
@@ -7,9 +7,9 @@ where they are used, and `new_game` is the first to use them.
 from __future__ import annotations
 
 from functools import cache, partial
-from time import monotonic
 
 from grabuge_bots import Bot, NewGame, Option, Request
+from grabuge_bots.search.outcome import END, Outcome
 from grabuge_protocol import Game, Rules, View
 
 TYPE_CHECKING = False
@@ -17,16 +17,14 @@ if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
 
     from grabuge_bots.learned.network import Network
-    from grabuge_bots.search.plan import Judge, Outcome
+    from grabuge_bots.search.plan import Judge, MakeJudge
     from grabuge_protocol.wire.options import OptionValue
 
     Options = Mapping[str, OptionValue]
 
-_CLOCK_SHARE = 20  # One request may take this fraction of the clock.
-
 # In magazine cards, for playing on. The network likes to sit on a route that it could take, and two
 # bots that both wait make a long game. With this, it waits only if playing on would be ruinous.
-_IMPATIENCE = 3
+IMPATIENCE = 3
 
 
 class SearchingBot(Bot):
@@ -38,24 +36,26 @@ class SearchingBot(Bot):
         """The judge of the outcomes that `view` can lead to."""
         raise NotImplementedError
 
+    def default_judge(self, view: View, rules: Rules) -> Judge:
+        """The judge with every option at its default."""
+        return self.judge({option.name: option.default for option in self.options}, view, rules)
+
     def new_game(self, start: NewGame) -> None:
-        defaults = {option.name: option.default for option in self.options}
-        self._plan(_any_view(), Rules(), {**defaults, "Nodes": 1}, 0)
+        self._plan(_any_view(), Rules(), self.default_judge, 1, 0)
 
     def choose(self, request: Request) -> tuple[str, ...]:
-        deadline = monotonic() + request.time / 1000 / _CLOCK_SHARE
-        moves, reason = self._plan(request.view, request.rules, request.options, deadline)
+        judge, nodes = partial(self.judge, request.options), int(request.options["Nodes"])
+        moves, reason = self._plan(request.view, request.rules, judge, nodes, request.time)
         request.info(reason)
         return moves
 
     def _plan(
-        self, view: View, rules: Rules, options: Options, deadline: float
+        self, view: View, rules: Rules, judge: MakeJudge, nodes: int, time: int
     ) -> tuple[tuple[str, ...], str]:
         from grabuge_bots.search.explain import explain
-        from grabuge_bots.search.plan import find_plan
+        from grabuge_bots.search.plan import clock_share_used, find_plans
 
-        judge, nodes = partial(self.judge, options), int(options["Nodes"])
-        plan = find_plan(view, rules, judge, nodes, lambda: monotonic() >= deadline)
+        [plan] = find_plans(view, rules, judge, nodes, clock_share_used(time))
         return plan.moves, explain(plan, view)
 
 
@@ -88,15 +88,22 @@ class ExpertBot(SearchingBot):
     name = "expert"
 
     def judge(self, options: Options, view: View, rules: Rules) -> Judge:
-        from grabuge_bots.search.plan import END
-
-        learned = _network().judge(view, rules)
+        learned = shipped_network(self.name).judge(view, rules)
 
         def judge(outcomes: Sequence[Outcome]) -> list[float]:
             values = zip(outcomes, learned(outcomes), strict=True)
-            return [value + _IMPATIENCE * (outcome[0] != END) for outcome, value in values]
+            return [value + IMPATIENCE * (outcome[0] != END) for outcome, value in values]
 
         return judge
+
+
+class MasterBot(SearchingBot):
+    """Plays the plan that a larger, better trained network values most."""
+
+    name = "master"
+
+    def judge(self, options: Options, view: View, rules: Rules) -> Judge:
+        return shipped_network(self.name).judge(view, rules)
 
 
 @cache
@@ -105,7 +112,8 @@ def _any_view() -> View:
 
 
 @cache
-def _network() -> Network:
-    from grabuge_bots.learned.network import Network
+def shipped_network(name: str) -> Network:
+    """The network of the built-in called `name`."""
+    from grabuge_bots.learned.network import SHIPPED, Network
 
-    return Network.load()
+    return Network.load(SHIPPED[name])

@@ -1,1 +1,1 @@
-"""The judge that `expert` learned: features, network and weights. Not part of the public kit."""
+"""The learned judges: their inputs, network and weights. Not part of the public kit."""

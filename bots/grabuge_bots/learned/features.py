@@ -11,7 +11,7 @@ from functools import cache, lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from grabuge_bots.search.plan import END, MAGAZINE, Outcome
+from grabuge_bots.search.outcome import END, MAGAZINE, Outcome
 from grabuge_bots.search.plays import team_piles
 from grabuge_bots.search.reach import BIT, dig, playable, ranks, wanted, way_to
 from grabuge_protocol import RANKS, Rules, View
@@ -38,10 +38,10 @@ class Encoder:
         self._own, self._theirs = view.magazines[view.team], view.magazines[1 - view.team]
         self._their_piles = team_piles(view, view.seat + 1)
         self._their_cards = view.hands[(view.seat + 1) % view.players]
-        self._setting = _unseen(view, rules) + bytes(
+        self._setting = unseen_levels(view, rules) + bytes(
             [*(rules.players == n for n in TABLE_SIZES), rules.discard == "one"]
         )
-        self._scenes: dict[tuple[int, str, int], tuple[int, bytes, bytes]] = {}
+        self._scenes: dict[tuple[str, str, int], tuple[int, bytes, bytes]] = {}
 
     def rows(self, outcomes: Sequence[Outcome]) -> Rows:
         """A row for each outcome, which `widen` turns into the network's input."""
@@ -64,7 +64,7 @@ class Encoder:
         lead = self._theirs.size - self._own.size
         return [lead + (outcome[0] == MAGAZINE) for outcome in outcomes]
 
-    def _scene(self, kind: int, centre: str, stock: int) -> tuple[int, bytes, bytes]:
+    def _scene(self, kind: str, centre: str, stock: int) -> tuple[int, bytes, bytes]:
         """The parts of a row that the mover's own cards don't change."""
         takes = wanted(centre)
         own, theirs = self._own, self._theirs
@@ -94,8 +94,8 @@ def _side(
     dug = (dig(takes, in_hand, piles) if moves else rising | partners_rising) | in_hand
     return b"".join(
         (
-            _ranks(flow),
-            _ranks(dug),
+            rank_flags(flow),
+            rank_flags(dug),
             _counts(hand),
             (own + tally).to_bytes(_TALLY, "little"),
             (own >> 8 * (_TALLY - _SHAPE)).to_bytes(_SHAPE, "little"),
@@ -143,7 +143,7 @@ def _spread(takes: int, dug: int) -> bytes:
     free = playable(takes, dug)
     lucky = playable(takes, dug | free)
     counts = lucky.bit_count() // 2, playable(takes, dug | lucky).bit_count() // 2
-    return _ranks(free) + _sizes(free.bit_count(), *counts, dug.bit_count() // 2)
+    return rank_flags(free) + _sizes(free.bit_count(), *counts, dug.bit_count() // 2)
 
 
 @lru_cache(maxsize=1 << 10)
@@ -164,12 +164,12 @@ def _prospects(card: str, takes: int, flow: int, shallow: int, dug: int) -> byte
 
 @cache
 def _route(length: int, *counts: int) -> bytes:
-    return _one_hot(length, 9) + b"".join([_one_hot(count, 6) for count in counts])
+    return one_hot(length, 9) + b"".join([one_hot(count, 6) for count in counts])
 
 
 @cache
 def _sizes(free: int, *counts: int) -> bytes:
-    return _one_hot(free, 14) + bytes([free // 2, *counts])
+    return one_hot(free, 14) + bytes([free // 2, *counts])
 
 
 @lru_cache(maxsize=1 << 12)
@@ -181,12 +181,12 @@ def _hand(hand: str, takes: int, dug: int) -> bytes:
         ways |= way_to(BIT[card], takes)
     stuck = [sum(not BIT[card] & mask for card in hand) for mask in (free, alone)]
     counts = len(hand) - 1, *stuck, (ways & ~dug).bit_count()
-    return b"".join([_one_hot(count, 5) for count in counts]) + bytes(6)
+    return b"".join([one_hot(count, 5) for count in counts]) + bytes(6)
 
 
 @cache
 def _no_hand(hidden: int) -> bytes:
-    return bytes(4 * 5) + _one_hot(hidden, 6)
+    return bytes(4 * 5) + one_hot(hidden, 6)
 
 
 @cache
@@ -202,7 +202,7 @@ def _magazine(card: str, size: int) -> bytes:
 @lru_cache(maxsize=1 << 12)
 def _centre(centre: str) -> bytes:
     doubled = "".join(top for top in centre if centre.count(top) > 1)
-    return _ranks(wanted(centre)) + _ranks(wanted(doubled)) + _one_hot(len(centre), 8)
+    return rank_flags(wanted(centre)) + rank_flags(wanted(doubled)) + one_hot(len(centre), 8)
 
 
 @lru_cache(maxsize=1 << 12)
@@ -214,7 +214,7 @@ def _race(moving: str, waiting: str, behind: int) -> bytes:
     return apart + bytes([*lead, *tops])
 
 
-def _unseen(view: View, rules: Rules) -> bytes:
+def unseen_levels(view: View, rules: Rules) -> bytes:
     """How common each rank is among the hidden cards: 2 is the average."""
     shown = view.hand + centre_cards(view.centre) + "".join(map("".join, view.tables))
     shown += view.magazines[0].top + view.magazines[1].top
@@ -225,7 +225,8 @@ def _unseen(view: View, rules: Rules) -> bytes:
 
 
 @cache
-def _ranks(mask: int) -> bytes:
+def rank_flags(mask: int) -> bytes:
+    """A set of ranks as 13 inputs."""
     return bytes([mask >> rank & 1 for rank in range(13)])
 
 
@@ -235,11 +236,12 @@ def _counts(cards: str) -> bytes:
 
 
 @cache
-def _one_hot(count: int, size: int) -> bytes:
+def one_hot(count: int, size: int) -> bytes:
+    """`size` inputs, of which the one at `count`, or else the last, is 1."""
     return bytes([min(count, size - 1) == place for place in range(size)])
 
 
-def _windows(starts: Sequence[int]) -> NDArray[np.intp]:
+def windows(starts: Sequence[int]) -> NDArray[np.intp]:
     """For each rank of a magazine card, the columns of the ranks around it."""
     return np.array(
         [[start + (top + step) % 13 for start in starts for step in _WINDOW] for top in range(14)]
@@ -248,7 +250,7 @@ def _windows(starts: Sequence[int]) -> NDArray[np.intp]:
 
 _SIDE = len(_side("", 1, "", 0, (), 1, True))
 # Each side's runs, dug ranks, hand, tops and second cards; what the centre takes; the unseen cards.
-_AROUND = _windows(
+_AROUND = windows(
     [side + 13 * channel for side in (0, _SIDE) for channel in range(5)]
     + [2 * _SIDE, 2 * _SIDE + len(_centre(""))]
 )

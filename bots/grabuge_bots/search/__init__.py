@@ -1,1 +1,1 @@
-"""The search of a turn that `planner` and `expert` share. Not part of the public kit."""
+"""The search of a turn that the searching bots share. `best_plans` is its public face."""

@@ -1,6 +1,7 @@
 """A plan in words, for `info`."""
 
-from grabuge_bots.search.plan import DRAW, MAGAZINE, WON, Plan
+from grabuge_bots.search.outcome import DRAW, MAGAZINE, Plan
+from grabuge_bots.search.plan import WON
 from grabuge_bots.search.plays import team_piles
 from grabuge_bots.search.reach import BIT, dig, ranks, wanted, way_to
 from grabuge_protocol import RANKS, View

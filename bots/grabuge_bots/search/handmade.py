@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 from functools import cache, lru_cache
 
 from grabuge_bots.search.discards import MISFIT
-from grabuge_bots.search.plan import DRAW, END, MAGAZINE, Judge, Outcome
+from grabuge_bots.search.outcome import DRAW, END, MAGAZINE, Outcome
+from grabuge_bots.search.plan import Judge
 from grabuge_bots.search.plays import team_piles
 from grabuge_bots.search.reach import BIT, dig, playable, ranks, wanted, way_to
 from grabuge_protocol import Rules, View

@@ -1,18 +1,14 @@
 """Choosing a plan: the moves up to the next hidden card whose outcome a judge likes best."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from heapq import nlargest
+from time import monotonic
 
 from grabuge_bots.search.discards import Layout, discard_moves, first_layout, near_layouts
+from grabuge_bots.search.outcome import DRAW, END, MAGAZINE, Outcome, Plan
 from grabuge_bots.search.plays import Line, Node, Plays, build, recycled
 from grabuge_protocol import Magazine, Rules, View
 from grabuge_protocol.game.cards import BELOW
-
-# Why a plan stops: a magazine card is turned up, the mover draws and plays on, or the turn is over.
-MAGAZINE, DRAW, END = range(3)
-
-# One of those three, then the parts of a Node, as they are before any hidden card is seen.
-Outcome = tuple[int, str, str, tuple[str, ...], int]
 
 # A judge is made for one view. It gives outcomes their worth to the mover's team, in magazine
 # cards. Equal outcomes must get equal values on every machine, or games would not repeat.
@@ -22,23 +18,29 @@ MakeJudge = Callable[[View, Rules], Judge]
 WON = 1000.0
 _DISCARD_GAIN = 0.5  # A better layout is seldom worth more than this.
 _NODES_A_CLIMB = 100
+_CLOCK_SHARE = 20  # One request may take this fraction of the clock.
 
 
-class Plan(NamedTuple):
-    """One reply, and what the search expects of it."""
-
-    moves: Line
-    outcome: Outcome
-    value: float
-    nodes: int  # the outcomes that were judged
+def clock_share_used(milliseconds: int) -> Callable[[], bool]:
+    """A test of whether a search that starts now has had its share of the time on the clock."""
+    deadline = monotonic() + milliseconds / 1000 / _CLOCK_SHARE
+    return lambda: monotonic() >= deadline
 
 
-def find_plan(
-    view: View, rules: Rules, make_judge: MakeJudge, nodes: int, late: Callable[[], bool]
-) -> Plan:
-    """The best plan that about `nodes` positions show. Once `late`, it finishes in haste."""
+def find_plans(
+    view: View,
+    rules: Rules,
+    make_judge: MakeJudge,
+    nodes: int,
+    late: Callable[[], bool],
+    count: int = 1,
+) -> list[Plan]:
+    """The `count` best plans that about `nodes` positions show, or else one that wins the game.
+
+    Once `late`, it finishes in haste.
+    """
     if view.phase == "penalty":
-        return _penalty_plan(view, rules, make_judge, nodes, late)
+        return _penalty_plans(view, rules, make_judge, nodes, late, count)
     plays = Plays(view)
     if view.phase == "play":
         plays.explore(nodes, late)
@@ -47,25 +49,31 @@ def find_plan(
     for node, line in plays.lines.items():
         hand, centre, piles, stock = node
         if BELOW[own.top] in centre and view.phase == "play":
-            outcome = MAGAZINE, hand, build(centre, own.top), piles, stock + recycled(own.top)
+            stock += recycled(own.top)
+            outcome = Outcome(MAGAZINE, hand, build(centre, own.top), piles, stock)
             if own.size == 1:
-                return Plan((*line, "m"), outcome, WON, len(plays.lines))
+                return [Plan((*line, "m"), outcome, WON, len(plays.lines))]
             choice.play_on(outcome, (*line, "m"))
         elif stock and not hand:
-            choice.play_on((DRAW, *node), line)
+            choice.play_on(Outcome(DRAW, *node), line)
         else:
             choice.stop(node, line)
     choice.judge()
     choice.improve_discards(nodes, late)
-    return choice.best()
+    return choice.best(count)
 
 
-def _penalty_plan(
-    view: View, rules: Rules, make_judge: MakeJudge, nodes: int, late: Callable[[], bool]
-) -> Plan:
+def _penalty_plans(
+    view: View,
+    rules: Rules,
+    make_judge: MakeJudge,
+    nodes: int,
+    late: Callable[[], bool],
+    count: int,
+) -> list[Plan]:
     """Plan the turn after each card that could be given. Declining is a gift, so it isn't tried."""
     cards = dict.fromkeys(view.hand)
-    plans = []
+    plans, judged = [], 0
     for card in cards:
         magazines = list(view.magazines)
         magazines[1 - view.team] = Magazine(card, magazines[1 - view.team].size + 1)
@@ -75,10 +83,11 @@ def _penalty_plan(
             magazines=(magazines[0], magazines[1]),
             hands=tuple(size - (seat == view.seat) for seat, size in enumerate(view.hands)),
         )
-        plan = find_plan(after, rules, make_judge, nodes // len(cards), late)
-        plans.append(plan._replace(moves=("p" + card, *plan.moves)))
-    best = max(plans, key=lambda plan: plan.value)
-    return best._replace(nodes=sum(plan.nodes for plan in plans))
+        found = find_plans(after, rules, make_judge, nodes // len(cards), late, count)
+        plans += [plan._replace(moves=("p" + card, *plan.moves)) for plan in found]
+        judged += found[0].nodes
+    best = nlargest(count, plans, key=lambda plan: plan.value)
+    return [plan._replace(nodes=judged) for plan in best[: 1 if best[0].value == WON else count]]
 
 
 class _Choice:
@@ -101,7 +110,7 @@ class _Choice:
         kept, (on_a, on_b, on_c, on_d) = layout
         # Sorted, so that layouts which differ only in the piles' letters are judged once.
         laid = (*sorted((a + on_a, b + on_b, c + on_c, d + on_d)), *piles[4:])
-        outcome = END, kept, centre, laid, stock
+        outcome = Outcome(END, kept, centre, laid, stock)
         if outcome not in self._lines:
             self._lines[outcome] = line
             self._layouts[outcome] = node, layout
@@ -131,9 +140,11 @@ class _Choice:
         line = self._lines[outcome]
         return [self.stop(node, line, near) for near in near_layouts(layout, self._single)]
 
-    def best(self) -> Plan:
-        outcome = max(self._values, key=self._values.__getitem__)
-        moves = self._lines[outcome]
-        if outcome in self._layouts:
-            moves += discard_moves(self._layouts[outcome][1], self._single)
-        return Plan(moves, outcome, self._values[outcome], len(self._values))
+    def best(self, count: int) -> list[Plan]:
+        plans = []
+        for outcome in nlargest(count, self._values, key=self._values.__getitem__):
+            moves = self._lines[outcome]
+            if outcome in self._layouts:
+                moves += discard_moves(self._layouts[outcome][1], self._single)
+            plans.append(Plan(moves, outcome, self._values[outcome], len(self._values)))
+        return plans

@@ -1,1 +1,1 @@
-"""`python -m grabuge_bots.training` makes the weights of `expert`. See docs/training.md."""
+"""`python -m grabuge_bots.training` makes the built-in bots' weights. See docs/training.md."""

@@ -8,7 +8,7 @@ import pytest
 
 from grabuge_bots import Bot, play_game
 from grabuge_bots.builtin import BUILTINS, load_builtin
-from grabuge_bots.search.plan import DRAW, END, MAGAZINE
+from grabuge_bots.search.outcome import DRAW, END, MAGAZINE
 from grabuge_protocol import Rules
 from tests.protocol.positions import at
 
@@ -60,7 +60,7 @@ def test_play_changes_only_with_the_revision(name):
     assert digest == PLAY[name, BUILTINS[name].revision]
 
 
-@pytest.mark.parametrize("name", ["book", "planner", "expert"])
+@pytest.mark.parametrize("name", ["book", "planner", "expert", "master"])
 @pytest.mark.parametrize("rules", [Rules(2, 60), Rules(8, 60), Rules(4, 10, "one")], ids=str)
 def test_sensible_bots_finish_their_games_even_when_the_stock_runs_dry(name, rules):
     options = [{} if name == "book" else {"Nodes": 20}] * 2
@@ -68,7 +68,7 @@ def test_sensible_bots_finish_their_games_even_when_the_stock_runs_dry(name, rul
     assert result.reason == "magazine"
 
 
-@pytest.mark.parametrize("name", ["planner", "expert"])
+@pytest.mark.parametrize("name", ["planner", "expert", "master"])
 def test_a_searching_bot_plays_a_legal_game_with_no_time_and_with_one_node(name):
     assert play_game([name, "random"], Rules(4, 5), time=0, inc=0).winner == 0
     assert play_game([name, "random"], Rules(4, 5), options=[{"Nodes": 1}, {}]).winner == 0
@@ -100,7 +100,7 @@ def test_the_handshake_loads_nothing_slow(name):
     assert process.stdout.endswith("grabugeok 1\n")
     loaded = {line.split()[-1] for line in process.stderr.splitlines()}
     assert "grabuge_bots" in loaded
-    assert not loaded & {"numpy", "click", "grabuge_bots.search"}
+    assert not loaded & {"numpy", "click", "grabuge_bots.search.plan"}
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="counts threads in /proc")

@@ -1,6 +1,5 @@
 """The search's own picture of a turn agrees with the rules."""
 
-from functools import partial
 from itertools import islice
 
 import pytest
@@ -9,7 +8,8 @@ from hypothesis import strategies as st
 
 from grabuge_bots.builtin.searching import PlannerBot
 from grabuge_bots.search.discards import discard_moves, first_layout, near_layouts
-from grabuge_bots.search.plan import DRAW, END, MAGAZINE, WON, find_plan
+from grabuge_bots.search.outcome import DRAW, END, MAGAZINE
+from grabuge_bots.search.plan import WON, find_plans
 from grabuge_bots.search.plays import Plays, team_piles
 from grabuge_bots.search.reach import ALL_RANKS, BIT, dig, playable, ranks, wanted, way_to
 from grabuge_protocol import RANKS, Game, Rules
@@ -18,9 +18,7 @@ from tests.protocol.playouts import SEEDED, all_rules, playout
 from tests.protocol.positions import at
 
 SEEDS = st.integers(0, 2**32)
-make_judge = partial(
-    PlannerBot().judge, {option.name: option.default for option in PlannerBot.options}
-)
+make_judge = PlannerBot().default_judge
 
 
 def never():
@@ -116,8 +114,8 @@ def test_every_plan_is_legal_and_ends_where_the_search_believed(players, data, s
     rules = data.draw(all_rules(players))
     for game in islice(playout(rules, seed), 0, 900, 7):
         if not game.result:
-            plan = find_plan(game.view(), rules, make_judge, nodes, never)
-            assert_comes_true(plan, game.copy())
+            for plan in find_plans(game.view(), rules, make_judge, nodes, never, 3):
+                assert_comes_true(plan, game.copy())
 
 
 def assert_comes_true(plan, game):
@@ -165,18 +163,18 @@ def test_a_table_of_tall_playable_piles_is_searched_within_the_nodes():
     tall = "/".join(["T98765432A", "98765432A", "8765432AA", "765432A2A"])
     game = at(f"hand 2345K tables {','.join([tall, '-/-/-/-'] * 4)}", players=8)
     cards = sum(map(len, team_piles(game.view(), 0)))
-    plan = find_plan(game.view(), game.rules, make_judge, 200, never)
+    [plan] = find_plans(game.view(), game.rules, make_judge, 200, never)
     assert plan.nodes < 3 * 200 + cards
     assert_comes_true(plan, game)
 
 
 def test_a_late_search_judges_little_and_still_plays():
     game = at("hand 3459K centre 2 magazines 6:20,Q:20")
-    plan = find_plan(game.view(), game.rules, make_judge, 200, lambda: True)
+    [plan] = find_plans(game.view(), game.rules, make_judge, 200, lambda: True)
     assert plan.moves == ("h3", "h4", "h5", "m")
     opening = Game(Rules(), 3)
     hasty, calm = (
-        find_plan(opening.view(), opening.rules, make_judge, 200, late)
+        find_plans(opening.view(), opening.rules, make_judge, 200, late)[0]
         for late in (lambda: True, never)
     )
     assert hasty.nodes < calm.nodes / 4

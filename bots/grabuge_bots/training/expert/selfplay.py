@@ -11,8 +11,8 @@ from grabuge_bots import Bot, Request, play_game
 from grabuge_bots.builtin.searching import PlannerBot
 from grabuge_bots.learned.features import INPUTS, Encoder, Rows
 from grabuge_bots.learned.network import Network
-from grabuge_bots.search.handmade import make_judge
-from grabuge_bots.search.plan import END, Judge, find_plan
+from grabuge_bots.search.outcome import END
+from grabuge_bots.search.plan import Judge, find_plans
 from grabuge_protocol import Result, Rules, View
 from grabuge_protocol.game.shuffle import derive
 
@@ -20,7 +20,6 @@ _NODES = 30  # less than in play: more games teach more than better ones
 _WHIM = 0.008  # the spread of the random weight that each input gets for one search
 _WIN_BONUS = 4  # in magazine cards, on top of the margin
 _TURN_LIMIT = 300
-_PLANNER = {option.name: option.default for option in PlannerBot.options}
 
 # Small tables and the usual rules come up most: their games are the cheapest for what they teach.
 _PLAYERS = (2, 2, 2, 2, 4, 4, 4, 6, 8)
@@ -69,12 +68,12 @@ class _Student(Bot):
 
     def _judge(self, view: View, rules: Rules) -> Judge:
         if self._network is None:
-            return make_judge(_PLANNER, view, rules)
+            return PlannerBot().default_judge(view, rules)
         return self._network.judge(view, rules, _WHIM * self._rng.standard_normal(INPUTS, "f"))
 
     def choose(self, request: Request) -> tuple[str, ...]:
         view, rules = request.view, request.rules
-        plan = find_plan(view, rules, self._judge, _NODES, lambda: False)
+        [plan] = find_plans(view, rules, self._judge, _NODES, lambda: False)
         kind, hand, *_ = plan.outcome
         encoder = Encoder(view, rules)
         team = 1 - 2 * view.team
