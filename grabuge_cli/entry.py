@@ -101,6 +101,11 @@ def plain_failures() -> Iterator[None]:
         where = f"{error.filename}: " if error.filename else ""
         warn(f"Error: {where}{error.strerror or error}")
         sys.exit(BAD_INPUT)
+    except UnicodeEncodeError as error:
+        if error.encoding == "utf-8":
+            raise
+        warn(f"Error: {error.object!r} can't be spelt in this locale: set LC_ALL=C.UTF-8")
+        sys.exit(BAD_INPUT)
     except Exception as error:
         if _interrupter.is_stopping():  # An import may turn an interrupt into another error.
             _exit_interrupted(())

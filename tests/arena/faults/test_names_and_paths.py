@@ -33,6 +33,13 @@ def test_odd_paths_work_from_another_folder_and_after_a_move(league):
     assert {row["name"] for row in json.loads(outcome.stdout)["standings"]} == set(bots)
 
 
+def test_a_locale_that_cannot_spell_a_command_is_named(league):
+    league.write({"mine": {"command": "python3 bôt.py"}, "plain": fake()})
+    locale = ["env", "LC_ALL=C", "PYTHONUTF8=0", "PYTHONCOERCECLOCALE=0"]
+    said = league.arena("run", status=2, before=locale).stderr
+    assert "can't be spelt in this locale: set LC_ALL=C.UTF-8" in said
+
+
 def test_a_name_never_becomes_a_path(league):
     names = ["../x", "../../y", str(league.path / "z"), "..", ".._x", "é" * 100]
     names = [name[-100:] for name in names]
