@@ -158,7 +158,7 @@ def test_a_teacher_runs_a_folder_in_which_some_entries_are_broken(league):
             assert cause in said
     assert {row["name"] for row in league.standings()["standings"]} == {"greedy", "ann", "built"}
     league.edit("class/built/bot.py")
-    assert "(file bot.py)" in league.arena("run", status=1).stderr
+    assert "(file made.py, file bot.py)" in league.arena("run", status=1).stderr
 
 
 def test_results_in_format_1_open_whole_and_go_on(league):

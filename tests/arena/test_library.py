@@ -213,7 +213,7 @@ assert len(played) == 2 and len(Results.open("league.yaml").games()) == 4
 
 def test_a_jupyter_kernel_plays_is_interrupted_and_goes_on(league, monkeypatch):
     third_game_hangs = fake("isready#2:out=readyok", "isready#2:stall=free")
-    league.write({"a": third_game_hangs, "b": fake()})
+    league.write({"a": {"command": third_game_hangs, "watch": []}, "b": fake()})
     monkeypatch.setenv("IPYTHONDIR", str(league.path / ".ipython"))
     manager = KernelManager(transport="ipc", connection_file=str(league.path / ".kernel"))
     manager.start_kernel(cwd=league.path)
@@ -230,7 +230,8 @@ def test_a_jupyter_kernel_plays_is_interrupted_and_goes_on(league, monkeypatch):
         assert reply["content"]["ename"] == "KeyboardInterrupt"
         assert psutil.Process(manager.provisioner.pid).children(recursive=True) == []
         (league.path / "free").touch()
-        assert client.execute(CELL, reply=True, timeout=PATIENCE)["content"]["status"] == "ok"
+        again = client.execute(CELL, reply=True, timeout=PATIENCE)["content"]
+        assert again["status"] == "ok", again
     finally:
         client.stop_channels()
         manager.shutdown_kernel(now=True)

@@ -47,7 +47,7 @@ def test_a_name_never_becomes_a_path(league):
     league.write(bots, deals=1, rules={"turn_limit": 1})
     league.run()
     logs = list((league.results / "logs").iterdir())
-    assert sorted(log.read_text()[0] for log in logs) == list("012345")
+    assert sorted(log.read_text().splitlines()[1] for log in logs) == list("012345")
     assert sorted(path.name for path in league.path.iterdir()) == ["league.results", "league.yaml"]
     assert [path.name for path in league.results.iterdir() if path.is_dir()] == ["logs"]
     assert not list(league.results.glob("*.log"))

@@ -49,14 +49,14 @@ def test_an_authors_judge_decides():
         assert all(isinstance(outcome, Outcome) for outcome in outcomes)
         return np.array(
             [
-                (each.kind == "end") * (9 + len(each.hand) + ("TK" in each.piles) / 4)
+                (each.kind == "end") * (9 + len(each.hand) + 2 * ("TK" in each.piles))
                 for each in outcomes
             ]
         )
 
     request = request_at(POSITION)
     [plan] = best_plans(request, 1, judge=hoard)
-    assert (plan.moves, plan.value, type(plan.value)) == (("dKc", "end"), 13.25, float)
+    assert (plan.moves, plan.value, type(plan.value)) == (("dKc", "end"), 15.0, float)
     assert plan.outcome == ("end", "349J", "2", ("", "", "87", "TK"), 60)
 
 

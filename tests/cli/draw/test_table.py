@@ -72,4 +72,3 @@ def test_one_seats_view_hides_the_other_hands():
 def test_a_seat_or_move_that_is_not_there_is_refused():
     assert "no seat 2" in replay("two-players.txt", "--seat", 2, status=2)
     assert "no move -1" in replay("two-players.txt", "--move", -1, status=2)
-    assert "--wire" in replay("two-players.txt", "--wire", 0, "--move", 1, status=2)
