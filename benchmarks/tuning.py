@@ -1,6 +1,6 @@
 """How well does `tune` search, and how fast does it play? Prints the figures of docs/tuning.md.
 
-    python -m benchmarks.tuning planner FOLDER     about 25 minutes of one core
+    python -m benchmarks.tuning planner FOLDER     about 13 minutes of one core
     python -m benchmarks.tuning simulated          about 3 minutes
     python -m benchmarks.tuning speed              about 6 minutes
 
