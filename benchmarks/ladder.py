@@ -117,10 +117,10 @@ def compiled(leagues: Leagues) -> Rows:
     """The rungs of `master` in the trainer's compiled engine, and its games against itself."""
     from grabuge_bots.training.compiled import CompiledGame, Engine, Player  # It loads NumPy.
 
-    engine, master = Engine(), Player(shipped_network("master"), NODES)
+    engine, master = Engine(), Player(shipped_network("master"), NODES, IMPATIENCE["master"])
     rivals = {
         "planner": Player(None, NODES),
-        "expert": Player(shipped_network("expert"), NODES, IMPATIENCE),
+        "expert": Player(shipped_network("expert"), NODES, IMPATIENCE["expert"]),
     }
 
     def games(label: str, players: int, deals: int, *sides: Player) -> Iterator[CompiledGame]:

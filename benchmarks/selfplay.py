@@ -20,7 +20,7 @@ def main() -> None:
     """Print the CPU time of a turn, since the two shuffle otherwise and their games differ."""
     print("| bot | plain, a turn | compiled, a turn | ratio |\n| --- | --- | --- | --- |")
     engine, rules = Engine(), Rules(4)
-    for name, impatience in ("expert", IMPATIENCE), ("master", 0):
+    for name, impatience in IMPATIENCE.items():
         player = Player(shipped_network(name), NODES, impatience)
         plain = compiled = plain_turns = compiled_turns = 0.0
         for seed in range(DEALS):

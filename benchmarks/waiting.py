@@ -1,14 +1,15 @@
-"""When does a network leave a route untaken, and what is that worth? See docs/training.md.
+"""When does `master`'s network leave a route untaken, and what is that worth?
 
     OPENBLAS_NUM_THREADS=1 python -m benchmarks.waiting
 
 All games have two seats, where waiting is most common. It needs a C compiler.
+Prints the figures of docs/training.md.
 """
 
 from collections import Counter
 from statistics import fmean
 
-from benchmarks.ladder import Score
+from benchmarks.ladder import NODES, Score
 from grabuge_bots.builtin.searching import IMPATIENCE, shipped_network
 from grabuge_bots.learned.network import Network
 from grabuge_bots.search.outcome import END, MAGAZINE
@@ -17,9 +18,8 @@ from grabuge_bots.training.compiled import CompiledGame, Engine, Player
 from grabuge_protocol import RANKS, Game, Rules
 
 RULES = Rules(players=2)
-NODES = 30
-GAMES = 200  # whose routes are counted
-DEALS = 1000  # against the same network, paid to play on
+GAMES = 100  # whose routes are counted
+SEEDS = range(100_000, 101_500)
 
 
 def routes_left(network: Network) -> list[float]:
@@ -44,7 +44,7 @@ def routes_left(network: Network) -> list[float]:
 
 
 def main() -> None:
-    """Print a row for each network."""
+    """Print a row for each bonus that a built-in gives to playing on."""
     engine = Engine()
 
     def play(seed: int, *sides: Player) -> CompiledGame:
@@ -52,17 +52,17 @@ def main() -> None:
         engine.play_out(game, *sides)
         return game
 
-    print("| network | left: no higher | left: just above | score against paid | turns | if paid |")
-    for name in "expert", "master":
-        network = shipped_network(name)
-        free, paid = Player(network, NODES), Player(network, NODES, IMPATIENCE)
-        deals = [
-            (play(x, free, paid).margin(), -play(x, paid, free).margin()) for x in range(DEALS)
-        ]
-        score = Score.of([fmean((m > 0) + (m == 0) / 2 for m in margins) for margins in deals])
-        turns = [fmean(play(x, side, side).turn for x in range(GAMES)) for side in (free, paid)]
-        cells = [*(f"{x:.0%}" for x in routes_left(network)), score, *(f"{x:.0f}" for x in turns)]
-        print(f"| `{name}` |", *(f"{cell} |" for cell in cells), flush=True)
+    network = shipped_network("master")
+    print("Routes left: {:.0%} and {:.0%}".format(*routes_left(network)))
+    print("| for playing on | score against none | turns against itself |")
+    free = Player(network, NODES)
+    for impatience in 0, *sorted(IMPATIENCE.values()):
+        paid = Player(network, NODES, impatience)
+        seeds = SEEDS if impatience else ()
+        deals = [(play(x, paid, free).margin(), -play(x, free, paid).margin()) for x in seeds]
+        points = [fmean((margin > 0) + (margin == 0) / 2 for margin in deal) for deal in deals]
+        turns = fmean(play(seed, paid, paid).turn for seed in SEEDS)
+        print(f"| {impatience} | {Score.of(points) if points else ''} | {turns:.1f} |", flush=True)
 
 
 if __name__ == "__main__":

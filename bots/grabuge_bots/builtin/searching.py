@@ -22,9 +22,9 @@ if TYPE_CHECKING:
 
     Options = Mapping[str, OptionValue]
 
-# In magazine cards, for playing on. The network likes to sit on a route that it could take, and two
-# bots that both wait make a long game. With this, it waits only if playing on would be ruinous.
-IMPATIENCE = 3
+# In magazine cards, for playing on. `expert` waits on a route only if taking it would be ruinous,
+# and `master` whenever its network sees a clear gain: see "Waiting" in docs/training.md.
+IMPATIENCE = {"expert": 3, "master": 0.25}
 
 
 class SearchingBot(Bot):
@@ -88,13 +88,7 @@ class ExpertBot(SearchingBot):
     name = "expert"
 
     def judge(self, options: Options, view: View, rules: Rules) -> Judge:
-        learned = shipped_network(self.name).judge(view, rules)
-
-        def judge(outcomes: Sequence[Outcome]) -> list[float]:
-            values = zip(outcomes, learned(outcomes), strict=True)
-            return [value + IMPATIENCE * (outcome[0] != END) for outcome, value in values]
-
-        return judge
+        return _learned_judge(self.name, view, rules)
 
 
 class MasterBot(SearchingBot):
@@ -103,7 +97,17 @@ class MasterBot(SearchingBot):
     name = "master"
 
     def judge(self, options: Options, view: View, rules: Rules) -> Judge:
-        return shipped_network(self.name).judge(view, rules)
+        return _learned_judge(self.name, view, rules)
+
+
+def _learned_judge(name: str, view: View, rules: Rules) -> Judge:
+    learned, impatience = shipped_network(name).judge(view, rules), IMPATIENCE[name]
+
+    def judge(outcomes: Sequence[Outcome]) -> list[float]:
+        values = zip(outcomes, learned(outcomes), strict=True)
+        return [value + impatience * (outcome[0] != END) for outcome, value in values]
+
+    return judge
 
 
 @cache

@@ -20,6 +20,7 @@ PLAY = {
     ("book", 1): "8f64ab3abc1fe7a7",
     ("planner", 1): "d375f6e4a6c50ef5",
     ("expert", 1): "df22a2daa5057079",
+    ("master", 1): "ee9ffa7ae9f08514",
 }
 
 TABLES = [

@@ -68,7 +68,7 @@ def test_each_plan_has_the_same_value_and_leaves_the_same_game(name):
         network = None if name == "planner" else shipped_network(name)
         judge = load_builtin(name).default_judge
     for seed, (rules, nodes) in enumerate(TABLES):
-        player = Player(network, nodes, IMPATIENCE if name == "expert" else 0)
+        player = Player(network, nodes, IMPATIENCE.get(name, 0))
         game = Game(rules._replace(turn_limit=min(rules.turn_limit, 30)), seed)
         while not game.result:
             make_plan_both_ways(engine, game, judge, player)

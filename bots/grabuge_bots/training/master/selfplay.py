@@ -41,7 +41,7 @@ def play_games(network: Network | None, seed: int, games: range) -> Played:
     rivals = {
         "self": student,
         "planner": Player(None, _NODES),
-        "expert": Player(expert, _NODES, IMPATIENCE),
+        "expert": Player(expert, _NODES, IMPATIENCE["expert"]),
         "careless": Player(network or expert, _NODES, noise=_CARELESS_NOISE),
     }
     engine, parts, scores = Engine(), [], []
