@@ -75,7 +75,7 @@ def workers(folder: Path) -> None:
     side_by_side({"one": one, "two workers": two}, [("two workers", "one")], rounds=4)
 
 
-def affinity(folder: Path, baseline: str | None = None, deals: int = 600, rounds: int = 8) -> None:
+def affinity(folder: Path, baseline: str | None = None, deals: int = 2000, rounds: int = 4) -> None:
     """Two workers with trivial bots: with --affinity, without it, and the baseline as it comes."""
     bots = copies([build_trivial_bot(folder)])
 

@@ -2,7 +2,7 @@
 
     python -m benchmarks.tuning planner FOLDER     about 13 minutes of one core
     python -m benchmarks.tuning simulated          about 3 minutes
-    python -m benchmarks.tuning speed              about 6 minutes
+    python -m benchmarks.tuning speed              about 2 minutes
 
 `planner` and `simulated` drive the search class of `tune` in this process. `planner` keeps each
 result in FOLDER, so a stopped run goes on where it was.
@@ -183,17 +183,19 @@ def simulated(seeds: int) -> None:
 
 @main.command()
 @click.option("--rounds", default=3, show_default=True)
-def speed(rounds: int) -> None:
+@click.option("--think", default=0, help="Microseconds that the bot computes for each move.")
+@click.option("--affinity", is_flag=True, help="Give both commands --affinity.")
+def speed(rounds: int, think: int, affinity: bool) -> None:
     """Time whole commands, with a bot that costs as little as a compiled one can."""
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        bot = [build_trivial_bot(folder)]
+        bot, flags = [build_trivial_bot(folder), think], ["--affinity"] * affinity
         words = [ARENA, "tune", shlex.join(map(str, bot)), "--seed", 1, "--deals", DEALS, "--json"]
         walls = []
         for number in range(rounds):
-            tuned = timed([*words, "--out", folder / str(number)])
+            tuned = timed([*words, "--out", folder / str(number), *flags])
             deals = DEALS + json.loads(tuned.output.splitlines()[-1])["match_deals"]
-            league = timed([ARENA, "run", write_league(folder, copies(bot), deals=deals)])
+            league = timed([ARENA, "run", write_league(folder, copies(bot), deals=deals), *flags])
             walls.append(league.wall / tuned.wall)
         print(f"tune against a league: {spread(walls)} times the games a second")
 
