@@ -18,6 +18,8 @@ from grabuge_arena.process.player import BotProcess
 from grabuge_arena.process.tree import system_lists_children
 
 _INTERVAL = 0.01  # seconds between samples
+_FRESH = 0.02  # seconds for which a sample can stand for the start of a process's next game,
+_FRESH_GAMES = 8  # in all but one of this many games. Samples are a large cost in the quickest.
 _BUSY_SHARE = 0.1  # of a core
 _BUSY_LEAST = 0.002  # CPU seconds between two samples
 _ALLOWANCE = 1.5  # CPU seconds out of turn for each process,
@@ -39,6 +41,7 @@ class _Watched:
     cpu: float = 0.0
     sampled: float = 0.0
     turns: int = -1  # the process's at that time, or -1 if it was being asked
+    fresh: bool = False  # whether that sample stands for the start of its present game
     scanned: float = -inf
     forks: bool = False  # whether its children come and go, so that each sample needs a scan
     out_of_turn: float = 0.0  # CPU seconds in all
@@ -85,8 +88,11 @@ class CpuWatch:
         if (watched := self._watched.get(process)) is None:
             self._watched = {x: kept for x, kept in self._watched.items() if not x.ended}
             watched = self._watched[process] = _Watched(process)
-        elif self._enabled and (used := watched.sample(monotonic())):
-            self._suspect(watched, used)
+        elif self._enabled:
+            now = monotonic()
+            watched.fresh = now - watched.sampled < _FRESH and process.games % _FRESH_GAMES > 0
+            if not watched.fresh and (used := watched.sample(now)):
+                self._suspect(watched, used)
         process.tree.resume()
         self._seats[seat] = watched
 
@@ -96,8 +102,8 @@ class CpuWatch:
         self._at_start, self._disturbances = [], {}
         for seat in range(len(self._seats)):
             watched = self._seats[seat]
-            if self._enabled:
-                watched.turns = -1
+            watched.turns = -1
+            if self._enabled and not (watched.fresh and now - watched.sampled < _FRESH):
                 watched.sample(now)
             self._at_start.append((watched.process.clock, watched.cpu))
 

@@ -21,7 +21,10 @@ from grabuge_protocol import GrabugeError
 
 log = logging.getLogger(__name__)
 
-_STOP_SECONDS = 1.2
+_STOP_SECONDS = 1.2  # for workers that are in the middle of a job
+_FINISH_SECONDS = (
+    30.0  # otherwise: a hundred bots take a while to quit, and then tell their time use
+)
 _TICK = 0.2
 _DESCRIPTORS_EACH = 2
 _DESCRIPTORS_SPARE = 16
@@ -187,7 +190,8 @@ class LocalWorkers:
     def stop(self) -> list[Event]:
         """Abandon unfinished games, end every bot, and give the events that were still to come."""
         events: list[Event] = []
-        deadline = time.monotonic() + _STOP_SECONDS
+        playing = any(worker.job and worker.job.games for worker in self._workers.values())
+        deadline = time.monotonic() + (_STOP_SECONDS if playing else _FINISH_SECONDS)
         try:
             for worker in self._workers.values():
                 worker.ask_to_stop()
