@@ -21,7 +21,7 @@ ROUNDS = 3
 
 
 @click.command()
-@click.option("--deals", default=20, help="For each of the six matches.")
+@click.option("--deals", default=10, help="For each of the six matches.")
 def main(deals: int) -> None:
     """Play a league of four built-ins at each table size, and time what reads it."""
     with tempfile.TemporaryDirectory() as folder:

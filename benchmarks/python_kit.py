@@ -58,15 +58,6 @@ def request_cost(command: list[str], messages: list[bytes]) -> float:
     return spent / len(messages) * 1e6
 
 
-def start_up_ratio() -> float:
-    """CPU time for a handshake and an exit, against that of `python -c pass`."""
-    return median(
-        cpu_to_answer(RANDOM_BOT, [b"grabuge 1\n"])
-        / cpu_to_answer([sys.executable, "-c", "pass"], [])
-        for _ in range(31)
-    )
-
-
 def sample_costs() -> tuple[float, float]:
     """CPU microseconds for a request's first sample, and for each later one."""
     greedy = load_builtin("greedy")
@@ -104,7 +95,6 @@ def main() -> None:
     kit = median(request_cost(RANDOM_BOT, messages) for _ in range(3))
     bare = median(request_cost(BARE_LOOP, messages) for _ in range(3))
     print(f"a request to random: {kit:.1f} µs, {kit / bare:.1f} times a bare read and write")
-    print(f"start-up of random: {start_up_ratio():.1f} times python -c pass")
     print("a request's first sample: {:.0f} µs; each later one: {:.0f} µs".format(*sample_costs()))
     print(f"play_game between greedy bots: {games_a_second():.0f} games a second")
 

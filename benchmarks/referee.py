@@ -187,7 +187,7 @@ def print_row(name: str, costs: Sequence[Cost], floors: list[float]) -> None:
 @click.option("--c-chess-cli", type=click.Path(exists=True, resolve_path=True))
 @click.option("--fastchess", type=click.Path(exists=True, resolve_path=True))
 @click.option("--games", default=3000, show_default=True, help="In each timing of a fast runner.")
-@click.option("--rounds", default=3, show_default=True, help="Timings of each runner.")
+@click.option("--rounds", default=2, show_default=True, help="Timings of each runner.")
 @click.option("--only", default="", help="Run only the rows whose names hold this text.")
 def main(
     baseline: str | None,

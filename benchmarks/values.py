@@ -28,7 +28,7 @@ from grabuge_protocol.game.shuffle import derive
 
 NETWORKS = ("expert", "master")
 BOTS = ("book", "planner", "expert")
-PAIRS = 20_000  # for each network
+PAIRS = 9000  # for each network
 TARGET = 0.5
 NODES = 30
 TURN_LIMIT = 200
