@@ -1,4 +1,4 @@
-"""What the Python kit costs: a request, a start-up, a sample and a game in one process.
+"""What the Python kit costs: a request, a sample and a game in one process.
 
 Run `python -m benchmarks.python_kit`.
 """
