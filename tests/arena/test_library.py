@@ -1,5 +1,6 @@
 """`League`, `Arena`, `Results` and `sprt`, as docs/python-arena.md describes them."""
 
+import gc
 import json
 import logging
 import os
@@ -27,6 +28,7 @@ def test_the_examples_give_what_the_page_shows(tmp_path, monkeypatch):
 
 
 def global_state():
+    gc.collect()  # An earlier test that was skipped halfway may have left descriptors.
     loggers = logging.root.manager.loggerDict.values()
     return (
         [signal.getsignal(number) for number in signal.valid_signals() if number < signal.NSIG],
