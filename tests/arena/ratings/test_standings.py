@@ -1,3 +1,4 @@
+import gc
 import json
 import math
 import tracemalloc
@@ -170,6 +171,7 @@ def test_history_is_bounded_and_true_to_the_ratings_of_its_time(deals):
 
 def test_memory_does_not_grow_with_the_games():
     def peak(deals):
+        gc.collect()  # Empties Python's free lists. They count as in use, and both runs fill them.
         tracemalloc.start()
         try:
             compute_standings("abc", simulated(dict.fromkeys("abc", 0), same("abc"), deals))
@@ -177,7 +179,8 @@ def test_memory_does_not_grow_with_the_games():
         finally:
             tracemalloc.stop()
 
-    assert peak(1500) < peak(150) + 30_000
+    short = peak(500)  # First, so that what is loaded once is not taken for growth.
+    assert peak(2000) < short + 30_000
 
 
 def test_a_large_league_has_few_notes():
