@@ -30,6 +30,22 @@ sys.addaudithook(lambda event, given: event == "import" and given[0] == "{module
 from grabuge_cli.arena import main
 main()
 """
+# Imports a module that would fit in the one mebibyte that is left.
+NEARLY_FULL = """
+import mmap
+from grabuge_cli.entry import plain_failures
+from grabuge_cli.memory import prepare_for_limit
+
+prepare_for_limit()
+held = []
+try:
+    while True:
+        held.append(mmap.mmap(-1, 1 << 20))
+except OSError:
+    held.pop()
+with plain_failures():
+    import colorsys
+"""
 NO_MEMORY = "Error: out of memory: free some, or raise ulimit -v. Any stored games are whole\n"
 
 
@@ -59,3 +75,9 @@ def test_little_memory_is_told_plainly_and_enough_does_on_any_number_of_cores(le
         limited = [*unset, *under(f"-v {kibibytes}")]
         assert league.arena("standings", status=2, before=limited).stderr == NO_MEMORY
     league.arena("standings", before=[*unset, *under("-v 260000")])
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces ulimit -v")
+def test_an_import_is_refused_before_the_last_memory_is_gone(league):
+    outcome = league.finish(league.start(*under("-v 100000"), sys.executable, "-c", NEARLY_FULL))
+    assert (outcome.returncode, outcome.stderr) == (2, NO_MEMORY)
