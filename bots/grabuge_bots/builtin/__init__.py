@@ -3,6 +3,7 @@
 The command reads its one argument itself: importing click would double a bot's start-up time.
 """
 
+import gc
 import sys
 from importlib import import_module
 from typing import NamedTuple
@@ -42,6 +43,9 @@ def main() -> int:
     if len(arguments) == 1 and arguments[0] in BUILTINS:
         use_one_blas_thread()
         serve(load_builtin(arguments[0]))
+        # Or Python frees every cached value as it exits. When a league's many processes do that at
+        # once, they can outlast the time that `quit` allows.
+        gc.freeze()
         return 0
     usage = (
         "Usage: grabuge-bot NAME\n\n"

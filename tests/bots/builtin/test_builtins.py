@@ -104,6 +104,28 @@ def test_the_handshake_loads_nothing_slow(name):
     assert not loaded & {"numpy", "click", "grabuge_bots.search.plan"}
 
 
+WATCHED_CACHE = """
+import os, sys
+from grabuge_bots.builtin import main
+from grabuge_bots.search.reach import ranks
+
+class Cards(str):
+    def __del__(self, write=os.write):
+        write(2, b"freed")
+
+ranks(Cards("47"))
+if sys.argv[1:]:
+    sys.exit(main())
+"""
+
+
+@pytest.mark.parametrize(("arguments", "log"), [([], "freed"), (["planner"], "")])
+def test_a_built_in_exits_without_freeing_its_caches(arguments, log):
+    command = [sys.executable, "-c", WATCHED_CACHE, *arguments]
+    process = subprocess.run(command, input="quit\n", capture_output=True, text=True, check=True)
+    assert process.stderr == log
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="counts threads in /proc")
 def test_expert_is_ready_with_one_thread():
     command = [sys.executable, "-m", "grabuge_bots.builtin", "expert"]
