@@ -41,10 +41,11 @@ def command_paths(words: Sequence[str], cwd: Path) -> Iterator[str]:
     for word in argument_paths(words, cwd):
         yield word
         inner = re.split("[:,=]", word)
-        with suppress(ValueError):
-            lexer = shlex.shlex(word, posix=True, punctuation_chars=True)
-            lexer.whitespace_split = True
-            inner += lexer
+        if shlex.quote(word) != word:  # Or it has nothing to split, and a long word is slow to lex.
+            with suppress(ValueError):
+                lexer = shlex.shlex(word, posix=True, punctuation_chars=True)
+                lexer.whitespace_split = True
+                inner += lexer
         yield from argument_paths(["", *(part for part in inner if part != word)], cwd)
     for flag, module in pairwise(words):
         if flag == "-m" and re.fullmatch(r"[\w.]+", module):
