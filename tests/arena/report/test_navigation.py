@@ -139,7 +139,7 @@ def test_after_another_page_the_controls_agree_with_what_they_control(visit, rep
     page.evaluate("byId('view').value = '1', byId('scrub').value = 9")
     page.evaluate("addEventListener('unload', () => {})")  # so that the page is loaded anew
     visit(tmp_path / "other.html")
-    page.evaluate("history.back()")
+    page.go_back()
     page.wait_for_selector("#history-bot")
     page.wait_for_load_state()
     # Browsers differ in which controls they restore. Announcing each one must change nothing.
