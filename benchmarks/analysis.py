@@ -14,7 +14,7 @@ import click
 from benchmarks.rig import ARENA, count_games, timed, write_league
 from grabuge_arena import Results
 from grabuge_arena.analysis.review import review_game
-from grabuge_arena.report.choice import choose_games
+from grabuge_arena.web.choice import choose_games
 
 BOTS = ["random", "greedy", "book", "planner"]
 ROUNDS = 3

@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 
 from grabuge_arena import League
 from grabuge_arena.config.spec import Sides
-from grabuge_arena.pairing.top import TopPairing
+from grabuge_arena.modes.top import TopPairing
 from grabuge_arena.ratings.estimates import estimates
 from grabuge_arena.ratings.fit import fit_skills
 from grabuge_arena.ratings.skill import BETA, MU

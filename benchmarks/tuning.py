@@ -22,10 +22,10 @@ import click
 import numpy as np
 
 from benchmarks.rig import ARENA, build_trivial_bot, copies, spread, timed, write_league
+from grabuge_arena.modes.tune.model import Array, Outcome
+from grabuge_arena.modes.tune.parameters import Parameter, choose_parameters
+from grabuge_arena.modes.tune.search import Search, Trial
 from grabuge_arena.ratings.sprt import elo_interval
-from grabuge_arena.tuning.model import Array, Outcome
-from grabuge_arena.tuning.parameters import Parameter, choose_parameters
-from grabuge_arena.tuning.search import Search, Trial
 from grabuge_bots import play_game
 from grabuge_bots.builtin.searching import PlannerBot
 from grabuge_protocol import Rules

@@ -22,7 +22,7 @@ def build_bots(
     checked = _sandbox(specs, league) if sandbox or (league and league.sandbox) else None
     builds = {(spec.cwd, spec.build, *spec.env.items()): spec for spec in specs if spec.build}
     if builds:
-        from grabuge_arena.versions.build import run_build
+        from grabuge_arena.entrants.build import run_build
 
         with BotLauncher(checked) as launcher:
             for spec in builds.values():

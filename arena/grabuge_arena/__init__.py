@@ -10,19 +10,19 @@ from typing import TYPE_CHECKING
 __all__ = ["Arena", "League", "Results", "sprt", "tune"]
 
 _MODULES = {
-    "Arena": "arena",
+    "Arena": "run.arena",
     "League": "config.league",
-    "Results": "results",
-    "sprt": "sequential",
-    "tune": "tuner",
+    "Results": "results.results",
+    "sprt": "modes.sprt",
+    "tune": "modes.tune.tuner",
 }
 
 if TYPE_CHECKING:
-    from grabuge_arena.arena import Arena
     from grabuge_arena.config.league import League
-    from grabuge_arena.results import Results
-    from grabuge_arena.sequential import sprt
-    from grabuge_arena.tuner import tune
+    from grabuge_arena.modes.sprt import sprt
+    from grabuge_arena.modes.tune.tuner import tune
+    from grabuge_arena.results.results import Results
+    from grabuge_arena.run.arena import Arena
 else:
 
     def __getattr__(name: str) -> object:

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from grabuge_arena.ask.answers import Answer, answer_all
-from grabuge_arena.ask.positions import read_positions
+from grabuge_arena.analysis.ask.answers import Answer, answer_all
+from grabuge_arena.analysis.ask.positions import read_positions
 from grabuge_arena.config.arguments import STDIO, read_bots
 from grabuge_arena.config.overrides import override_settings
 from grabuge_arena.config.spec import GameSettings

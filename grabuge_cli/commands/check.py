@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from grabuge_arena.check import check_bot
+from grabuge_arena.analysis.check import check_bot
 from grabuge_arena.config.arguments import read_bots
 from grabuge_arena.config.overrides import override_settings
 from grabuge_arena.config.spec import GameSettings

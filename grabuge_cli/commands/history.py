@@ -16,7 +16,7 @@ from grabuge_cli import flags
 @flags.json_flag
 def history(league_file: Path, out: Path | None, bot: str | None, as_json: bool) -> None:
     """Rate every version of every bot on one scale."""
-    from grabuge_arena.history import compute_history  # loads NumPy
+    from grabuge_arena.results.history import compute_history  # loads NumPy
     from grabuge_cli.draw.history import history_text
 
     versions = compute_history(Results.open(league_file, out=out), bot)

@@ -9,10 +9,10 @@ from pathlib import Path
 import click
 
 from grabuge_arena import League
-from grabuge_arena.config.revisions import checked_out_briefly
+from grabuge_arena.config.dates import duration
 from grabuge_arena.config.spec import BotSpec
-from grabuge_arena.dates import duration
-from grabuge_arena.plan import preview
+from grabuge_arena.entrants.revisions import checked_out_briefly
+from grabuge_arena.run.plan import preview
 from grabuge_arena.schedule import Match
 from grabuge_arena.store.folder import ResultsFolder
 from grabuge_arena.workers.cores import usable_cores

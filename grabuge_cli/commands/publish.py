@@ -32,7 +32,7 @@ def publish(
     It works from a disk or any web host. Publishing again writes only what is new, and removes only
     files that it wrote.
     """
-    from grabuge_arena.site import publishing  # loads Jinja2 and NumPy
+    from grabuge_arena.web.site import publishing  # loads Jinja2 and NumPy
 
     results = Results.open(league_file, out=out)
     with showing_log(verbose=False, bar=True):

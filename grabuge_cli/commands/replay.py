@@ -114,7 +114,7 @@ def _write_wire(record: Record, seat: int, move: int | None) -> None:
 
 
 def _write_page(record: Record, path: str, source: BinaryIO) -> None:
-    from grabuge_arena.report.replay import replay_page  # loads Jinja2
+    from grabuge_arena.web.replay import replay_page  # loads Jinja2
 
     if os.path.isfile(path) and os.path.samestat(os.stat(path), os.fstat(source.fileno())):
         raise GrabugeError(f"--html {path} would overwrite the record: choose another file")

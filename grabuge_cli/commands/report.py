@@ -13,7 +13,7 @@ from grabuge_cli import flags
 @flags.out_flag
 def report(league_file: Path, out: Path | None) -> None:
     """Write report.html from the stored games, and print its path."""
-    from grabuge_arena.report.league import write_report  # loads Jinja2 and NumPy
+    from grabuge_arena.web.league import write_report  # loads Jinja2 and NumPy
 
     results = Results.open(league_file, out=out)
     write_report(results, results.standings())

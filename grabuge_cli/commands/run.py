@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any, NoReturn
 import click
 
 from grabuge_arena import Arena, League, Results
-from grabuge_arena.dates import duration
-from grabuge_arena.follow import Follower
+from grabuge_arena.config.dates import duration
+from grabuge_arena.run.follow import Follower
 from grabuge_arena.store.folder import ResultsFolder
 from grabuge_cli import flags
 from grabuge_cli.draw.forfeits import forfeits_in_brief
@@ -21,7 +21,7 @@ from grabuge_protocol import GrabugeError
 
 if TYPE_CHECKING:
     from grabuge_arena.ratings.standings import Standings
-    from grabuge_arena.site.live import LiveSite
+    from grabuge_arena.web.site.live import LiveSite
 
 log = logging.getLogger("grabuge_arena")  # which keeps clear of the progress line
 
@@ -132,7 +132,7 @@ def _run_once(
 def _live_site(league: League, out: Path | None, folder: Path | None) -> "LiveSite | None":
     if folder is None:
         return None
-    from grabuge_arena.site.live import LiveSite  # loads Jinja2 and NumPy
+    from grabuge_arena.web.site.live import LiveSite  # loads Jinja2 and NumPy
 
     return LiveSite(league, out, folder)
 
@@ -165,7 +165,7 @@ def _final_keys(arena: Arena) -> dict[str, Any]:
 
 
 def _report(results: Results, standings: "Standings", site: "LiveSite | None") -> None:
-    from grabuge_arena.report.league import write_report  # loads Jinja2
+    from grabuge_arena.web.league import write_report  # loads Jinja2
 
     write_report(results, standings)
     if site:

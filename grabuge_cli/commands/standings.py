@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from grabuge_arena import Results
-from grabuge_arena.dates import parse_date
+from grabuge_arena.config.dates import parse_date
 from grabuge_cli import flags
 from grabuge_cli.draw.forfeits import forfeit_object, forfeits_in_full
 from grabuge_cli.draw.league import show_standings

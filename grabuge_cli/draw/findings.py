@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import click
 
-from grabuge_arena.check import Finding
+from grabuge_arena.analysis.check import Finding
 
 _MARKS = {"passed": ("ok", "green"), "noted": ("note", "yellow"), "failed": ("FAIL", "red")}
 _MARGIN = 24

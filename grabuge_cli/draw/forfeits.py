@@ -7,9 +7,9 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from grabuge_arena.dates import iso_date
+from grabuge_arena.config.dates import iso_date
 from grabuge_arena.referee.wording import evidence_lines, forfeit_line
-from grabuge_arena.results import Forfeit, Results
+from grabuge_arena.results.results import Forfeit, Results
 
 
 def forfeits_in_brief(results: Results, out: Path | None) -> Iterator[str]:

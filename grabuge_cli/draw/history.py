@@ -5,7 +5,7 @@ from datetime import datetime
 
 from rich.cells import cell_len
 
-from grabuge_arena.history import VersionHistory, VersionRow
+from grabuge_arena.results.history import VersionHistory, VersionRow
 from grabuge_protocol.text import printable
 
 _HEADING = ("bot", "version", "first played", "games", "skill (95%)", "what changed")

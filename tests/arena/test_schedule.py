@@ -4,7 +4,7 @@ from itertools import islice
 import pytest
 
 from grabuge_arena import League
-from grabuge_arena.pairing.round_robin import RoundRobin
+from grabuge_arena.modes.round_robin import RoundRobin
 from grabuge_arena.schedule import (
     BotVersion,
     GameId,

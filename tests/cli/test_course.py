@@ -5,7 +5,7 @@ import signal
 from datetime import datetime, timedelta
 
 from grabuge_arena import Results
-from tests.arena.site.files import replayed
+from tests.arena.web.site.files import replayed
 from tests.league_folder import until
 from tests.pages import page_text
 from tests.tools import needs

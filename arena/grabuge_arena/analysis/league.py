@@ -11,12 +11,12 @@ from grabuge_arena import progress
 from grabuge_arena.analysis.parallel import map_in_processes
 from grabuge_arena.analysis.rates import Rate, RateSums
 from grabuge_arena.analysis.review import COUNTS, KINDS, Moment, Review, review_game
-from grabuge_arena.dates import duration
-from grabuge_arena.events import TimeUse
-from grabuge_arena.pairing.interface import Progress
+from grabuge_arena.config.dates import duration
+from grabuge_arena.modes.interface import Progress
 from grabuge_arena.referee.summary import Summary
-from grabuge_arena.results import Results
+from grabuge_arena.results.results import Results
 from grabuge_arena.workers.cores import usable_cores
+from grabuge_arena.workers.events import TimeUse
 from grabuge_protocol import read_record
 
 # Each rate's count, and the count that it is divided by.

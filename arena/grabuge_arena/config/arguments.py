@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from grabuge_arena.config.command import split_command
-from grabuge_arena.config.hand_in import find_bot_file
 from grabuge_arena.config.options import GivenOptions, merge_options, parse_options
 from grabuge_arena.config.spec import BOT_FILE, BotSpec, Revision
+from grabuge_arena.entrants.hand_in import find_bot_file
 from grabuge_bots.builtin import BUILTINS
 from grabuge_protocol import GrabugeError
 from grabuge_protocol.text import printable, quoted
@@ -94,7 +94,7 @@ def _read_folder(folder: str, revision: str | None, league: "League | None") -> 
 
 
 def _checked_out(bot: BotSpec, league: "League | None") -> BotSpec:
-    from grabuge_arena.config.revisions import check_out
+    from grabuge_arena.entrants.revisions import check_out
 
     return check_out(bot, league)
 

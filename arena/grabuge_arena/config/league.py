@@ -9,12 +9,12 @@ from typing import Literal
 
 from grabuge_arena.config.bot import BOT_KEYS, MAX_BOTS, name_key, named_bot, read_bot, read_name
 from grabuge_arena.config.document import Node, parse_document, read_file
-from grabuge_arena.config.entries import TooFewBotsError, read_entries
 from grabuge_arena.config.fields import Fields, shown
 from grabuge_arena.config.gauntlet import gauntlet_bots
 from grabuge_arena.config.partners import Partners, read_partners
 from grabuge_arena.config.spec import MAX_CONCURRENCY, BotSpec, GameSettings
 from grabuge_arena.config.values import tree_of
+from grabuge_arena.entrants.entries import TooFewBotsError, read_entries
 from grabuge_protocol import GrabugeError, Rules
 from grabuge_protocol.game.rules import (
     DISCARD_SETTINGS,

@@ -8,13 +8,13 @@ from dataclasses import asdict
 from typing import Any, NamedTuple
 
 from grabuge_arena.config.spec import Sides
+from grabuge_arena.entrants.fingerprint import Fingerprint
+from grabuge_arena.entrants.generated import Generated
+from grabuge_arena.entrants.numbering import BotHistory, Version
 from grabuge_arena.store.database import Database
 from grabuge_arena.store.errors import decode, require
 from grabuge_arena.store.format_1 import unlisted_matches
 from grabuge_arena.store.settings import StoredSettings
-from grabuge_arena.versions.fingerprint import Fingerprint
-from grabuge_arena.versions.generated import Generated
-from grabuge_arena.versions.numbering import BotHistory, Version
 
 
 class RunBot(NamedTuple):

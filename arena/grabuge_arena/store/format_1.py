@@ -6,10 +6,10 @@ from collections.abc import Iterator, Mapping
 from itertools import combinations_with_replacement, product
 
 from grabuge_arena.config.spec import Sides
+from grabuge_arena.entrants.fingerprint import Fingerprint
 from grabuge_arena.schedule import BotVersion, make_matches
 from grabuge_arena.store.errors import decode, require
 from grabuge_arena.store.schema import FORMAT_2_TABLES, create_tables
-from grabuge_arena.versions.fingerprint import Fingerprint
 
 
 def add_format_2(connection: sqlite3.Connection, schema: str) -> None:

@@ -11,9 +11,9 @@ import time
 from collections.abc import Collection, Mapping, Sequence
 from multiprocessing.connection import Connection
 
-from grabuge_arena.events import Event, FinishedGame
 from grabuge_arena.schedule import LEGS, Job
 from grabuge_arena.workers.backlog import MOST_LOSSES, Backlog
+from grabuge_arena.workers.events import Event, FinishedGame
 from grabuge_arena.workers.interface import Failure, WorkerConfig
 from grabuge_arena.workers.messages import Cancel, Setup, Update
 from grabuge_arena.workers.pool import pool_capacity

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from grabuge_arena.events import Event
+from grabuge_arena.workers.events import Event
 from grabuge_arena.workers.interface import WorkerConfig
 
 

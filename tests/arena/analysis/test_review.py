@@ -12,7 +12,7 @@ from grabuge_protocol import Game, Rules, read_record
 from grabuge_protocol.record.replay import steps
 from grabuge_protocol.wire.position import format_position
 from tests.arena.analysis.brute_force import has_route, has_safe_stop
-from tests.arena.report.stores import RECORDS
+from tests.arena.web.stores import RECORDS
 from tests.protocol.playouts import recorded_game
 
 

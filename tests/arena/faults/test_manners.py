@@ -8,8 +8,8 @@ import psutil
 import pytest
 
 from grabuge_arena import Arena, League
-from grabuge_arena.check.probe import Probe
-from grabuge_arena.check.steps import STEPS
+from grabuge_arena.analysis.check.probe import Probe
+from grabuge_arena.analysis.check.steps import STEPS
 from grabuge_arena.config.spec import BotSpec
 from grabuge_arena.process.launcher import BotLauncher
 from grabuge_arena.process.tree import system_lists_children

@@ -16,7 +16,7 @@ import pytest
 
 from grabuge_arena import Arena, League, Results, sprt
 from grabuge_arena.config.spec import GameSettings
-from grabuge_arena.history import compute_history
+from grabuge_arena.results.history import compute_history
 from grabuge_arena.schedule import BotVersion, make_matches
 from grabuge_arena.store import read_store, write_store
 from grabuge_arena.store.errors import plain_errors

@@ -17,7 +17,6 @@ from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import Any
 
-from grabuge_arena.events import Event, FinishedGame
 from grabuge_arena.league.work.cluster.release import loaded_release
 from grabuge_arena.schedule import Job
 from grabuge_arena.workers.backlog import MOST_LOSSES, Backlog
@@ -25,6 +24,7 @@ from grabuge_arena.workers.dask.client import ANY_WORKER, DaskClient, WorkerList
 from grabuge_arena.workers.dask.preflight import RunSpec
 from grabuge_arena.workers.dask.refusals import explain, refusals, some_workers
 from grabuge_arena.workers.dask.remote import BatchResult, Ready, close_run, open_run, play_batch
+from grabuge_arena.workers.events import Event, FinishedGame
 from grabuge_arena.workers.interface import Failure, WorkerConfig
 from grabuge_protocol import GrabugeError
 

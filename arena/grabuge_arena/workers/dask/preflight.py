@@ -13,17 +13,17 @@ import threading
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from grabuge_arena.config.revisions import copied_again
 from grabuge_arena.config.spec import BotSpec
+from grabuge_arena.entrants.files import digest
+from grabuge_arena.entrants.fingerprint import Fingerprint
+from grabuge_arena.entrants.generated import listed
+from grabuge_arena.entrants.outputs import build_bots
+from grabuge_arena.entrants.prepare import try_bots
+from grabuge_arena.entrants.revisions import copied_again
+from grabuge_arena.entrants.scan import Layout, Scanner
 from grabuge_arena.league.work.cluster.release import installed_release
 from grabuge_arena.process.launcher import BotLauncher
 from grabuge_arena.process.sandbox import Sandbox
-from grabuge_arena.versions.files import digest
-from grabuge_arena.versions.fingerprint import Fingerprint
-from grabuge_arena.versions.generated import listed
-from grabuge_arena.versions.outputs import build_bots
-from grabuge_arena.versions.prepare import try_bots
-from grabuge_arena.versions.scan import Layout, Scanner
 from grabuge_arena.workers.interface import Failure, WorkerConfig
 from grabuge_protocol import GrabugeError
 from grabuge_protocol.text import printable

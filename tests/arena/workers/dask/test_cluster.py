@@ -14,13 +14,13 @@ import psutil
 import pytest
 
 from grabuge_arena import Arena, League
+from grabuge_arena.entrants.fingerprint import Fingerprint
 from grabuge_arena.schedule import BotVersion, GameId, Job
-from grabuge_arena.versions.fingerprint import Fingerprint
 from grabuge_arena.workers.dask.client import DaskClient
 from grabuge_arena.workers.dask.cluster import BATCHES_PER_THREAD, DaskWorkers
 from grabuge_arena.workers.dask.remote import play_batch
 from grabuge_arena.workers.interface import WorkerConfig
-from tests.arena.test_tune import FLAGS, tunable
+from tests.arena.modes.tune.test_tune import FLAGS, tunable
 from tests.arena.workers.dask.processes import ended
 from tests.arena.workers.dask.witnesses import Witnesses
 from tests.league_folder import PROMPTLY, LeagueFolder, until

@@ -1,0 +1,51 @@
+"""`grabuge check`: a bot taken through the protocol, one step at a time."""
+
+from collections.abc import Generator
+from typing import NamedTuple
+
+from grabuge_arena.analysis.check.probe import Probe, StepFailedError
+from grabuge_arena.analysis.check.steps import STEPS
+from grabuge_arena.config.arguments import STDIO
+from grabuge_arena.config.spec import BotSpec
+from grabuge_arena.process.launcher import BotLauncher
+from grabuge_arena.process.sandbox import Sandbox
+from grabuge_protocol import GrabugeError
+
+
+class Finding(NamedTuple):
+    """What one step showed. The fields are JSON keys, so none may be renamed or dropped."""
+
+    number: int
+    name: str
+    status: str  # "passed", "noted", "failed", or "skipped" after a failure
+    detail: str
+    hint: str = ""  # This and the rest are only for a failure.
+    sent: tuple[str, ...] = ()  # every line that the process was sent
+    received: tuple[str, ...] = ()  # what it wrote after the last of them
+    log: tuple[str, ...] = ()  # the end of its standard error
+
+
+def check_bot(
+    spec: BotSpec, startup: float, *, sandbox: Sandbox | None = None
+) -> Generator[Finding, None, None]:
+    """A finding for each step, as it is made. Raises StartError if the command can't be run."""
+    if spec.command == (STDIO,):
+        raise GrabugeError('"-" can\'t be checked: give a command, which check starts many times')
+    failed = False
+    with BotLauncher(sandbox) as launcher:
+        for number, step in enumerate(STEPS, 1):
+            if failed:
+                yield Finding(number, step.name, "skipped", step.about)
+                continue
+            probe = Probe(launcher, spec, startup)
+            try:
+                remark = step.run(probe)
+            except StepFailedError as failure:
+                failed = True
+                hint = failure.hint or step.hint
+                yield Finding(number, step.name, "failed", failure.cause, hint, *probe.evidence())
+            else:
+                probe.finish()
+                yield Finding(
+                    number, step.name, "noted" if remark else "passed", remark or step.about
+                )

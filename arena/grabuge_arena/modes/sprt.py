@@ -1,0 +1,156 @@
+"""`sprt`: playing until a sequential test tells whether one bot is stronger than another."""
+
+import logging
+import os
+import tempfile
+from collections import Counter
+from contextlib import nullcontext
+from dataclasses import dataclass
+from typing import Any
+
+from grabuge_arena.config.league import MAX_DEALS, League
+from grabuge_arena.config.options import GivenOptions
+from grabuge_arena.config.overrides import override_league, whole_number
+from grabuge_arena.config.selection import league_of_bots
+from grabuge_arena.config.spec import Sides
+from grabuge_arena.modes.sequential import SequentialPairing
+from grabuge_arena.ratings.sprt import SequentialTest, Verdict
+from grabuge_arena.referee.wording import evidence_lines, forfeit_line
+from grabuge_arena.results.results import Results
+from grabuge_arena.run.arena import Arena
+from grabuge_protocol import GrabugeError
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class SprtResult:
+    """What a sequential test found. Its attributes are the keys of `to_dict`."""
+
+    verdict: Verdict | None
+    llr: float
+    deals: int
+    elo: float
+    elo_low: float
+    elo_high: float
+    wins: int  # of the new bot's games
+    draws: int
+    losses: int
+    deal_counts: list[int]  # of deals, by the new bot's score, from two losses to two wins
+    played: int  # games that this call played, and didn't find stored
+    _text: str
+
+    def to_dict(self) -> dict[str, Any]:
+        """The object that `grabuge-arena sprt` prints as JSON."""
+        return {name: value for name, value in vars(self).items() if not name.startswith("_")}
+
+    def __str__(self) -> str:
+        return self._text
+
+
+def sprt(
+    new: str,
+    old: str,
+    *,
+    elo0: float = 0.0,
+    elo1: float = 20.0,
+    alpha: float = 0.05,
+    beta: float = 0.05,
+    max_deals: int = 5000,
+    partner: str | None = None,
+    option: GivenOptions = None,
+    old_option: GivenOptions = None,
+    league: League | str | os.PathLike[str] | None = None,
+    out: str | os.PathLike[str] | None = None,
+    fresh: bool = False,
+    players: int | None = None,
+    magazine: int | None = None,
+    discard: str | None = None,
+    turn_limit: int | None = None,
+    talk: str | None = None,
+    time: str | None = None,
+    margin: float | None = None,
+    startup: float | None = None,
+    seed: int | None = None,
+    concurrency: int | None = None,
+    affinity: bool = False,
+    scheduler: str | None = None,
+    insecure: bool = False,
+    sandbox: bool = False,
+) -> SprtResult:
+    """Play until it is clear whether `new` is stronger than `old`. Raises GrabugeError.
+
+    The arguments are those of `grabuge-arena sprt`.
+    """
+    test = SequentialTest(elo0, elo1, alpha, beta)
+    max_deals = whole_number("max_deals", max_deals, 1, MAX_DEALS)
+    rules = {"players": players, "magazine": magazine, "discard": discard, "talk": talk}
+    clock = {"turn_limit": turn_limit, "time": time, "margin": margin, "startup": startup}
+    machine = {"concurrency": concurrency, "affinity": affinity, "sandbox": sandbox}
+    arguments = [new, old] if partner is None else [new, old, partner]
+    bots = league_of_bots("sprt", arguments, league, [option, old_option])
+    bots = override_league(bots, seed=seed, **rules, **clock, **machine)
+    sides = _sides(bots)
+    pairing = SequentialPairing(sides, test, max_deals)
+    with nullcontext(out) if out is not None else tempfile.TemporaryDirectory() as folder:
+        arena = Arena(
+            bots, out=folder, fresh=fresh, scheduler=scheduler, insecure=insecure, _pairing=pairing
+        )
+        try:
+            with arena:
+                log.info(f"Testing {' + '.join(sides[0])} against {' + '.join(sides[1])}")
+                played = sum(1 for _ in arena.play())
+        except KeyboardInterrupt as interrupt:
+            interrupt.add_note(f"{test}.")
+            raise
+        _log_forfeits(Results.open(bots, out=folder))
+    text = f"{test}\n{_conclusion(test, sides, list(arena.benched))}"
+    if (stored := sum(pairing.games) - played) > 0:
+        share = f"{stored:,} of the {stored + played:,}" if played else f"All {stored:,}"
+        log.info(f"{share} games were stored already, by an earlier test of the same versions")
+    losses, draws, wins = pairing.games
+    elo, low, high = test.elo
+    return SprtResult(
+        test.verdict,
+        test.llr,
+        test.deals,
+        elo,
+        low,
+        high,
+        wins,
+        draws,
+        losses,
+        [*test.counts],
+        played,
+        text,
+    )
+
+
+def _sides(league: League) -> Sides:
+    new, old, *partner = (bot.name for bot in league.bots)
+    others = league.settings.rules.players // 2 - 1
+    if partner and not others:
+        raise GrabugeError("`partner=` needs four or more players")
+    return (new, *(partner or [new]) * others), (old, *(partner or [old]) * others)
+
+
+def _conclusion(test: SequentialTest, sides: Sides, benched: list[str]) -> str:
+    new, old = (side[0] for side in sides)
+    if test.verdict is None and benched:
+        return f"Undecided: the test stopped early, with {' and '.join(benched)} benched."
+    if test.verdict is None:
+        return "Undecided: the deals played fit both hypotheses. A higher `max_deals=` plays more."
+    better, worse = (test.elo1, test.elo0) if test.verdict == "H1" else (test.elo0, test.elo1)
+    return f"{test.verdict}: {new} against {old} fits {better:+g} Elo better than {worse:+g}."
+
+
+def _log_forfeits(results: Results) -> None:
+    """Forfeits sway the verdict, so show the first of each kind and count the rest."""
+    counts: Counter[tuple[str, str]] = Counter()
+    for game, seat, cause, evidence, _ in results.forfeits():
+        kind = game.seats[seat], game.reason
+        if not counts[kind]:
+            log.info("\n".join([forfeit_line(seat, *kind, cause), *evidence_lines(evidence)]))
+        counts[kind] += 1
+    for (name, reason), count in counts.items():
+        log.warning(f"{name} forfeited {count:,} games ({reason}), each a loss for its side")

@@ -1,0 +1,203 @@
+"""The pairing of `run --top`, a final: it plays only where the top places are still in doubt.
+
+It plays in rounds, and chooses each from the games before it. Rounds end at fixed counts of the
+final's deals, so the stored games alone tell where a stopped final was. See docs/statistics.md.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import count, islice, pairwise
+from typing import Literal, NamedTuple
+
+from grabuge_arena.config.league import League
+from grabuge_arena.config.spec import Sides
+from grabuge_arena.modes.contenders import Contenders
+from grabuge_arena.modes.interface import Progress
+from grabuge_arena.modes.matches import new_matches
+from grabuge_arena.modes.order import balanced_order
+from grabuge_arena.modes.round_robin import RoundRobin
+from grabuge_arena.ratings.rated_game import RatedGame
+from grabuge_arena.ratings.tally import Tally
+from grabuge_arena.referee.summary import Summary
+from grabuge_arena.schedule import LEGS, MAX_JOB_DEALS, GameId, Job, Match, make_job
+
+_LEAST_ROUND = 10  # deals
+_GROWTH = 5  # a round has one deal for this many before it
+_CHOICES = 24  # a large round's deals are shared out in about this many parts
+_MOST_CONTENDERS = 32  # in one round
+
+_Deal = tuple[str, int]  # a match's key, and the deal's number
+_Round = Iterable[tuple[Match, list[int]]]  # matches, each with the numbers of some deals
+
+
+class Outcome(NamedTuple):
+    """Why a final ended. It is `stuck` if no match that can be played would settle it."""
+
+    end: Literal["settled", "limit", "stuck"]
+    leaders: list[str]  # the top places as they stand, best first
+    in_doubt: list[str]
+
+
+class TopPairing(RoundRobin):
+    """Takes the league's schedule as its opening. Call `resume` before `jobs`."""
+
+    outcome: Outcome | None = None  # once its jobs have ended
+
+    def __init__(self, league: League, top: int) -> None:
+        super().__init__(league)
+        self.top = top
+        self._table = replace(league, gauntlet=frozenset(), matches_per_bot=League.matches_per_bot)
+
+    def resume(
+        self,
+        games: Iterable[tuple[GameId, Summary]],
+        own: Sequence[_Deal],
+        redone: Iterable[tuple[Match, int]],
+        max_games: int,
+        playing: Callable[[str], bool],
+        match_of: Callable[[Sides], Match],
+    ) -> None:
+        """Start from the stored games that count, with a deal's two side by side.
+
+        `own` are the deals among them that this final has played, in order. `redone` are the deals
+        that have ever been given new cards, and `playing` tells whether a bot can still play.
+        """
+        self._max_deals, self._playing, self._match_of = max_games // len(LEGS), playing, match_of
+        self.outcome = None
+        names = [*(bot.name for bot in self._league.bots), *self._league.unreadable]
+        self._tally = Tally(sorted(names), ())
+        self._numbers: defaultdict[str, set[int]] = defaultdict(set)  # of the deals, by match
+        self._awaited: set[_Deal] = set()
+        self._seen: list[Summary] = []  # since the last fit
+        whole = {
+            (first.match, first.number): (one, other)
+            for (first, one), (second, other) in pairwise(games)
+            if first.deal == second.deal
+        }
+        # These are owed, whether or not their bots are contenders, and whatever the limit.
+        self.redone = [
+            (match_of(match.sides), number)
+            for match, number in redone
+            if (match.key, number) not in whole and all(map(playing, match.bots))
+        ]
+        finished = [deal for deal in own if deal in whole]
+        self._spent = _round_around(len(finished)).start  # deals
+        # The round that was under way is chosen again, as it was then: without its own games.
+        self._unfinished = {deal: whole.pop(deal) for deal in finished[self._spent :]}
+        self._take(whole)
+
+    def _take(self, deals: dict[_Deal, tuple[Summary, Summary]]) -> None:
+        for (key, number), games in deals.items():
+            self._numbers[key].add(number)
+            self._seen += games
+
+    def jobs(self, matches: Sequence[Match], suspended: Container[str]) -> Iterator[Job | None]:
+        """A deal of each match that has none, then rounds among the contenders."""
+        self._spent += len(self.redone)
+        yield from self._play([(match, [number]) for match, number in self.redone], suspended)
+        unplayed = [x for x in matches if x.key not in suspended and not self._numbers[x.key]]
+        yield from self._play(
+            (self._more(match, 1) for match in balanced_order(unplayed)), suspended
+        )
+        opened = all(self._numbers[x.key] or x.key in suspended for x in unplayed)
+        while True:
+            self._tally.add(RatedGame(g.deal, g.seats, g.winner, g.offender) for g in self._seen)
+            self._seen = []
+            contenders = Contenders(self._tally, self.top)
+            chosen = self._next_round(contenders, suspended) if opened else None
+            if chosen is not None and (self._spent < self._max_deals or self._unfinished):
+                yield from self._play(chosen, suspended)
+            elif not self._unfinished:
+                break
+            # Any that are left were chosen when other bots could play. They count all the same.
+            self._spent += len(self._unfinished)
+            self._take(self._unfinished)
+            self._unfinished = {}
+        leaders, in_doubt = contenders.ranked[: self.top], contenders.in_doubt
+        if chosen is not None or not opened:
+            self.outcome = Outcome("limit", leaders, in_doubt)
+        elif in_doubt or not leaders:
+            self.outcome = Outcome("stuck", leaders, in_doubt)
+        else:
+            self.outcome = Outcome("settled", leaders, [])
+
+    def _next_round(self, contenders: Contenders, suspended: Container[str]) -> _Round | None:
+        """None if no match would settle anything."""
+        playing = [name for name in contenders.ranked if self._playing(name)]
+        if not (names := contenders.most_in_doubt(set(playing))[:_MOST_CONTENDERS]):
+            return None
+        for candidates in self._candidates(names, playing):
+            sides = [x for x in candidates if self._match_of(x).key not in suspended]
+            design = contenders.design(sides)
+            if (pairs := contenders.comparable(design)).any():
+                break
+        else:
+            return None
+        deals = _round_around(self._spent).stop - self._spent
+        size = max(deals // _CHOICES, 1)
+        rows = contenders.best_matches(design, pairs, size * len(LEGS))
+        return (
+            self._more(self._match_of(sides[row]), min(size, deals - given))
+            for given, row in zip(range(0, deals, size), rows, strict=False)
+        )
+
+    def _candidates(self, names: list[str], playing: list[str]) -> Iterator[list[Sides]]:
+        """The matches in which the contenders meet, then those to try if these can't part them."""
+        table, among = self._table, set(names)
+        if not isinstance(table.partners, str):
+            listed = new_matches(table, playing, ())
+            yield [match for match in listed if all(among.intersection(side) for side in match)]
+            yield listed
+            return
+        # With fewer bots than seats, a mixed league would seat a bot beside itself.
+        seats = table.settings.rules.players if table.partners == "mixed" else 2
+        others = [name for name in playing if name not in among]
+        yield new_matches(table, names + others[: max(seats - len(names), 0)], ())
+
+    def _play(self, chosen: _Round, suspended: Container[str]) -> Iterator[Job | None]:
+        """Give out these deals, and wait for their results."""
+        for match, numbers in chosen:
+            self._numbers[match.key].update(numbers)
+            for first in range(0, len(numbers), MAX_JOB_DEALS):
+                if match.key not in suspended:
+                    part = numbers[first : first + MAX_JOB_DEALS]
+                    self._awaited.update((match.key, number) for number in part)
+                    yield make_job(match, part)
+        while any(key not in suspended for key, _ in self._awaited):
+            yield None
+        self._awaited.clear()
+
+    def _more(self, match: Match, deals: int) -> tuple[Match, list[int]]:
+        """A match's first unplayed deals, as a league would number them, within the limit.
+
+        They are spent even if they are cancelled: how many were under way is up to chance.
+        """
+        known = self._numbers[match.key]
+        unplayed = islice((number for number in count(1) if number not in known), deals)
+        return match, [number for number in unplayed if self._spend((match.key, number))]
+
+    def _spend(self, deal: _Deal) -> bool:
+        """Count a deal against the limit, if there is room for it or it is stored already."""
+        stored = self._unfinished.pop(deal, None) is not None
+        allowed = stored or self._spent + len(self._unfinished) < self._max_deals
+        self._spent += allowed
+        return allowed
+
+    def see(self, game_id: GameId, game: Summary) -> None:
+        """Keep a game for the next fit."""
+        self._seen.append(game)
+        if game_id.leg == LEGS[-1]:
+            self._awaited.remove((game_id.match, game_id.number))
+
+    def describe(self, progress: Progress) -> str:
+        """As a league's, though a final may end sooner."""
+        return f"{super().describe(progress)} at most"
+
+
+def _round_around(deals: int) -> range:
+    """The round that has the deal which comes after this many."""
+    start = 0
+    while (stop := start + max(start // _GROWTH, _LEAST_ROUND)) <= deals:
+        start = stop
+    return range(start, stop)

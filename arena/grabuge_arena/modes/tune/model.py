@@ -1,0 +1,149 @@
+"""A bot's strength as a sum of smooth curves, one for each option: additive Gaussian processes.
+
+Each curve has a size of its own, learned from the results, so the options that matter little take
+little of the credit. Strengths are in Elo.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from grabuge_arena.modes.tune.parameters import Parameter
+
+Array = NDArray[np.float64]
+Point = tuple[int, ...]  # for each parameter, an index into its values
+
+# What is expected before any game, with eight options. With more, each is expected to matter less.
+_SIZE = 70.0  # the standard deviation of a curve over its range
+_DECLINE = 170.0  # the loss at a distance of one whole range from the start
+_PEAK = 500.0  # the same loss, from the best value of an option that matters
+_SMOOTHNESS = 0.8  # the length scale of the Matérn 5/2 kernel, in ranges
+_OPPONENT = 400.0  # the standard deviation of the lead over a fixed opponent
+
+_ELO = 400 / np.log(10)
+_SIZE_ROUNDS = 6
+
+
+class Outcome(NamedTuple):
+    """What one set of values scored against another, or against the fixed opponent."""
+
+    first: Point
+    second: Point | None
+    scores: Sequence[int]  # the first's in each deal, from 0 for two losses to 4 for two wins
+
+
+class Fit:
+    """The curves, given some outcomes."""
+
+    def __init__(self, parameters: Sequence[Parameter], outcomes: Sequence[Outcome]) -> None:
+        self.scale = (8 / len(parameters)) ** 0.5  # of an option's effect, against one of eight
+        self._kernels = [_kernel(parameter) for parameter in parameters]
+        self._distances = [distances(parameter) for parameter in parameters]
+        self._priors = [-_DECLINE * self.scale * distance**2 for distance in self._distances]
+        # Each turns a curve into the lead that it gives in each outcome.
+        self._designs = [_design(outcomes, n, len(p.values)) for n, p in enumerate(parameters)]
+        self._grams = np.array(
+            [x @ k @ x.T for x, k in zip(self._designs, self._kernels, strict=True)]
+        )
+
+        games = np.array([2 * len(outcome.scores) for outcome in outcomes])
+        share = (np.array([sum(outcome.scores) / 2 for outcome in outcomes]) + 0.5) / (games + 1)
+        noise = _luck(outcomes) * _ELO**2 / (games * share * (1 - share))
+        expected = sum(x @ prior for x, prior in zip(self._designs, self._priors, strict=True))
+        self._surprise = _ELO * np.log(share / (1 - share)) - expected
+        alone = _OPPONENT * np.array([outcome.second is None for outcome in outcomes])
+        self._noise = np.diag(noise) + np.outer(alone, alone)
+
+        self._usual = (_SIZE * self.scale) ** 2
+        self._variances = np.full(len(parameters), self._usual)
+        for _ in range(_SIZE_ROUNDS):
+            self._learn_sizes()
+        self._precision = np.linalg.inv(self._covariance())
+
+    def _covariance(self) -> Array:
+        return np.asarray(self._noise + np.tensordot(self._variances, self._grams, 1))
+
+    def _learn_sizes(self) -> None:
+        """MacKay's update, pulled toward a size between the usual one and those of the others."""
+        precision, variances = np.linalg.inv(self._covariance()), self._variances
+        weights = precision @ self._surprise
+        squares = variances**2 * (self._grams @ weights @ weights)
+        freedom = variances * np.tensordot(self._grams, precision, 2)
+        typical = np.sqrt(self._usual * np.exp(np.log(variances).mean()))
+        self._variances = (squares + typical) / (freedom + 1)
+
+    def curve(self, option: int) -> Array:
+        """The strength at each of an option's values, up to a constant."""
+        pull = self._designs[option].T @ (self._precision @ self._surprise)
+        return np.asarray(
+            self._priors[option] + self._variances[option] * self._kernels[option] @ pull
+        )
+
+    def errors(self, option: int, reference: int) -> Array:
+        """The standard error of the curve's rise from the value at index `reference`."""
+        prior = self._variances[option] * self._kernels[option]
+        seen = self._designs[option] @ prior
+        left = prior - seen.T @ self._precision @ seen
+        variances = np.diag(left) + left[reference, reference] - 2 * left[reference]
+        return np.asarray(np.sqrt(np.maximum(variances, 0)))
+
+    def evidence(self, option: int, best: int) -> float:
+        """How much likelier the outcomes are if the option has an effect than if not, as a log.
+
+        The effect is the likelier of any smooth curve, and a peak at the value with index `best`.
+        """
+        gram, variance, design = self._grams[option], self._variances[option], self._designs[option]
+        others = self._covariance() - variance * gram
+        residuals = self._surprise + design @ self._priors[option]
+        distance = self._distances[option] - self._distances[option][best]
+        peak = design @ (-_PEAK * self.scale * distance**2)
+        smooth = _misfit(residuals, others + max(variance, self._usual) * gram)
+        peaked = _misfit(residuals - peak, others + np.outer(peak, peak) / 9)
+        return (_misfit(residuals, others) - min(smooth, peaked)) / 2
+
+
+def distances(parameter: Parameter) -> Array:
+    """The position of each value, counted from the origin's."""
+    positions = np.array(parameter.positions)
+    return np.asarray(positions - positions[parameter.values.index(parameter.origin)])
+
+
+def _luck(outcomes: Sequence[Outcome]) -> float:
+    """The variance of a deal's score, as a share of that of two tossed coins.
+
+    Draws lower it, and so do deals that the cards decide. It never counts as less than a third,
+    since the model's own error is noise too.
+    """
+    seen = expected = 20.0  # as from ten deals
+    for _, _, scores in outcomes:
+        mean = sum(scores) / len(scores)
+        seen += sum((score - mean) ** 2 for score in scores)
+        expected += (len(scores) - 1) * mean * (4 - mean) / 2
+    return max(seen / expected, 1 / 3)
+
+
+def _kernel(parameter: Parameter) -> Array:
+    """Scaled so that a curve varies by about 1 over a whole range."""
+    gaps = (
+        np.abs(np.subtract.outer(parameter.positions, parameter.positions)) * 5**0.5 / _SMOOTHNESS
+    )
+    return np.asarray(6.6 * (1 + gaps + gaps**2 / 3) * np.exp(-gaps))
+
+
+def _design(outcomes: Sequence[Outcome], option: int, values: int) -> Array:
+    design = np.zeros((len(outcomes), values))
+    for row, (first, second, _) in zip(design, outcomes, strict=True):
+        row[first[option]] += 1
+        if second is None:
+            row -= 1 / values  # The opponent's own term takes the curve's mean.
+        else:
+            row[second[option]] -= 1
+    return design
+
+
+def _misfit(residuals: Array, covariance: Array) -> float:
+    """Twice the negative log-likelihood, up to a constant."""
+    spread = np.linalg.slogdet(covariance)[1]
+    return float(residuals @ np.linalg.solve(covariance, residuals) + spread)

@@ -1,0 +1,138 @@
+"""Choosing the values to try next, and the best ones. It plays nothing itself.
+
+A trial is a short match between two sets of values. Each value is drawn from those that the model
+likes, mostly one on either side of its best guess, so every trial tells of every option.
+"""
+
+import math
+from collections.abc import Sequence
+from random import Random
+from typing import NamedTuple
+
+import numpy as np
+
+from grabuge_arena.modes.tune.failures import BadValues, find_bad_values
+from grabuge_arena.modes.tune.model import Array, Fit, Outcome, Point, distances
+from grabuge_arena.modes.tune.parameters import Parameter
+from grabuge_protocol.text import printable
+
+_FEWEST_TRIALS, _MOST_TRIALS = 24, 400
+_FITS = 20  # in a whole search
+_AHEAD = 4  # A trial is drawn without the results of the last quarter of all the trials.
+
+_WIDTH = 0.18  # in ranges, of the heavy-tailed preference for values near the start
+_TRYING = 35.0  # the Elo that makes a value e times as likely to be tried, with eight options
+_CHOOSING = 5.0  # the Elo that weighs as much against that preference in the final choice
+_CAUTION = 0.3  # standard errors
+_QUANTILES = 0.04, 0.3  # between which the lower of a trial's two values lies
+_CENTRED = 0.25  # the share of pairs with the median on one side, which show a curve's bend
+_FAR = 0.005, 0.06  # the quantiles, from either end, of their other side
+
+
+class Trial(NamedTuple):
+    """A trial that is over."""
+
+    outcome: Outcome
+    failed: tuple[Point, ...] = ()  # the sides that couldn't play it out
+
+
+class Estimate:
+    """What some trials say."""
+
+    def __init__(self, parameters: Sequence[Parameter], trials: Sequence[Trial]) -> None:
+        self._parameters = parameters
+        failed = [point for trial in trials for point in trial.failed]
+        played = [x for trial in trials if not trial.failed for x in trial.outcome[:2] if x]
+        self.bad: list[BadValues] = find_bad_values(parameters, failed, played)
+        # A failure that is accounted for says nothing of the other options. The rest are losses.
+        outcomes = [
+            trial.outcome
+            for trial in trials
+            if not any(bad.holds(point) for bad in self.bad for point in trial.failed)
+        ]
+        self.fit = Fit(parameters, outcomes)
+        self.curves = [self.fit.curve(option) for option in range(len(parameters))]
+        # A value must earn its gain over the start: a curve may rise where nothing was tried.
+        self._cautious = [
+            curve - _CAUTION * self.fit.errors(option, parameter.values.index(parameter.origin))
+            for option, (parameter, curve) in enumerate(zip(parameters, self.curves, strict=True))
+        ]
+
+    def draw(self, random: Random) -> tuple[Point, Point]:
+        """The two sides of a trial."""
+        pairs = []
+        for option in range(len(self._parameters)):
+            merits = self._merits(option, _TRYING * self.fit.scale, proven=False)
+            shares = np.cumsum(np.exp(merits - merits.max()))
+            centred = random.random() < _CENTRED
+            low = random.uniform(*_FAR if centred else _QUANTILES)
+            quantiles = [low, 1 - low] if random.random() < 0.5 else [1 - low, low]
+            if centred:
+                quantiles[random.random() < 0.5] = 0.5
+            pairs.append(np.searchsorted(shares, shares[-1] * np.array(quantiles)).tolist())
+        first, second = zip(*pairs, strict=True)
+        return first, second
+
+    def best(self) -> Point:
+        """The values to keep."""
+        options = range(len(self._parameters))
+        return tuple(int(self._merits(x, _CHOOSING, proven=True).argmax()) for x in options)
+
+    def _merits(self, option: int, elo: float, *, proven: bool) -> Array:
+        """The log of each value's weight."""
+        nearness = -1.5 * np.log1p((distances(self._parameters[option]) / _WIDTH) ** 2 / 2)
+        merits: Array = nearness + self._cautious[option] / elo
+        for bad in self.bad:
+            if bad.option == option:
+                merits[bad.unproven if proven else bad.failed] = -np.inf
+        return merits
+
+
+class Search:
+    """Gives trials and takes their results, both in order.
+
+    A trial depends only on the seed and on results a fixed distance back, so the search is the
+    same however many trials are played at once.
+    """
+
+    def __init__(self, parameters: Sequence[Parameter], deals: int) -> None:
+        self.parameters = parameters
+        # Each trial restarts the bots, so there are only as many as the options need.
+        count = math.isqrt(deals * len(parameters) // 2)
+        count = min(max(count, _FEWEST_TRIALS), _MOST_TRIALS, deals)
+        self.sizes = [deals * (n + 1) // count - deals * n // count for n in range(count)]
+        self.trials: list[Trial] = []  # the caller appends to it
+        self._stride = math.ceil(count / _FITS)
+        self._ahead = max(1, count // _AHEAD)
+        self._estimate = Estimate(parameters, [])
+        # The best values after so many trials.
+        self.history: dict[int, Point] = {0: self._estimate.best()}
+
+    def draw(self, number: int, seed: int) -> tuple[Point, Point] | None:
+        """The sides of the trial with this index, or None while it needs more results."""
+        known = max(0, number + 1 - self._ahead) // self._stride * self._stride
+        if len(self.trials) < known:
+            return None
+        return self._after(known).draw(Random(f"{seed} {number}"))
+
+    def values(self, point: Point) -> list[float]:
+        """The value of each parameter at a point."""
+        return [x.values[index] for x, index in zip(self.parameters, point, strict=True)]
+
+    def describe(self, point: Point) -> str:
+        """A point as `NAME=VALUE` words."""
+        pairs = zip(self.parameters, self.values(point), strict=True)
+        return printable(" ".join(f"{parameter.name}={value}" for parameter, value in pairs))
+
+    def conclude(self) -> tuple[Estimate, Point]:
+        """What all the trials say, and the values to keep."""
+        for known in range(max(self.history), len(self.trials), self._stride):
+            self._after(known)
+        estimate = self._after(len(self.trials))
+        return estimate, self.history[len(self.trials)]
+
+    def _after(self, known: int) -> Estimate:
+        if known not in self.history:
+            self._estimate = Estimate(self.parameters, self.trials[:known])
+            self.history[known] = self._estimate.best()
+        return self._estimate

@@ -1,0 +1,248 @@
+"""Reading stored results. This works during a run, and starts no bot."""
+
+import math
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from grabuge_arena.config.bot import named_bot
+from grabuge_arena.config.dates import iso_date
+from grabuge_arena.config.league import League, check_names
+from grabuge_arena.config.spec import GameSettings
+from grabuge_arena.entrants.prepare import NO_ENTRY, UNREADABLE
+from grabuge_arena.ratings.bot_state import Absent, BotState, Status
+from grabuge_arena.ratings.rated_game import RatedGame
+from grabuge_arena.referee.game import Evidence
+from grabuge_arena.referee.summary import Summary
+from grabuge_arena.schedule import BotVersion, GameId, make_matches, parse_game_id
+from grabuge_arena.store import Store, read_store
+from grabuge_arena.store.catalog import RunBot
+from grabuge_arena.store.folder import ResultsFolder
+from grabuge_arena.store.games import GameFacts
+from grabuge_arena.workers.events import TimeUse
+from grabuge_protocol import GrabugeError
+from grabuge_protocol.record.model import Record
+from grabuge_protocol.record.reader import read_record
+from grabuge_protocol.text import printable, quoted
+
+if TYPE_CHECKING:
+    from grabuge_arena.ratings.standings import Standings
+
+_STATUSES: dict[str, Status] = {"broken": "stale", "benched": "benched"}
+_UNSEEN = RunBot(None)
+_UNPLAYED = "no run has reached its games yet"
+
+
+class Forfeit(NamedTuple):
+    """A game that was lost by a fault."""
+
+    game: Summary
+    seat: int
+    cause: str
+    evidence: Evidence
+    facts: GameFacts
+
+
+class Results:
+    """The games that counted when it was opened: those among the bots' current versions.
+
+    It holds no file open between calls, so it needs no closing. Only `open`, `standings`, `games`
+    and `record` are public.
+    """
+
+    def __init__(
+        self, folder: ResultsFolder, league: League | None, date: float = math.inf
+    ) -> None:
+        """The bots are those of `league`, or else those of the last run. See `at` for `date`."""
+        self.folder, self.league, self._date = folder, league, date
+        self._file = folder.database.absolute()
+        with read_store(folder.database) as store:
+            catalog, games = store
+            if not (stored := catalog.settings()):
+                raise GrabugeError(
+                    f"there are no results in {folder.path} yet:"
+                    " `grabuge-arena run` plays the league"
+                )
+            self.stored, self.settings = stored, stored.applied_to(GameSettings())
+            self.histories = {name: bot for name, bot in catalog.bots().items() if bot.current}
+            self.run = catalog.last_run(date)  # None in format 1
+            self._last_record = games.last_record()
+            self._bots = dict(self.run.bots) if self.run else dict.fromkeys(self.histories, _UNSEEN)
+            if date < math.inf:
+                self._go_back(catalog.run_dates())
+                self._last_record = games.last_record_by(date)
+            elif league:
+                self._bots = _league_bots(league, self._bots)
+            self.entered = list(self._bots)
+            self.names = [name for name in self.entered if name in self.histories]
+            versions = {x: BotVersion(x, self.histories[x].current) for x in self.names}
+            sides = store.matches(self.names)
+            self.matches = make_matches(stored.seed, stored.play, sides, versions)
+        self._inode = self._file.stat().st_ino
+
+    def _go_back(self, run_dates: list[float]) -> None:
+        if self.run is None:
+            first = f"its first dated run is of {iso_date(run_dates[0])}" if run_dates else ""
+            raise GrabugeError(
+                f"{self.folder.path} has no results as of {iso_date(self._date)}:"
+                f" {first or 'format 1 kept no dates'}"
+            )
+        self.histories = {
+            name: replace(self.histories[name], current=bot.version)
+            for name, bot in self.run.bots.items()
+            if bot.version
+        }
+
+    def at(self, date: float) -> "Results":
+        """The bots, versions and games that counted then. Raises GrabugeError if none did."""
+        return Results(self.folder, self.league, date)
+
+    @staticmethod
+    def open(
+        source: League | str | os.PathLike[str], *, out: str | os.PathLike[str] | None = None
+    ) -> "Results":
+        """The results of a league, a league file or a results folder. Raises GrabugeError."""
+        if isinstance(source, League) or not os.path.isdir(source):
+            league = source if isinstance(source, League) else League.load(source)
+            return Results(ResultsFolder.of(league, out), league)
+        if out is not None:
+            raise GrabugeError(f"{source} is a results folder already: leave out `out=`")
+        return Results(ResultsFolder(Path(source)), None)
+
+    @property
+    def title(self) -> str:
+        """The league's name."""
+        if self.league:
+            return self.league.name
+        return str(self.run.league["name"]) if self.run else printable(self._file.parent.stem)
+
+    @contextmanager
+    def store(self) -> Iterator[Store]:
+        """The file, for one more reading."""
+        if not self._file.exists() or self._file.stat().st_ino != self._inode:
+            raise GrabugeError(
+                f"the results in {self.folder.path} have been moved or set aside: open them again"
+            )
+        with read_store(self._file) as store:
+            yield store
+
+    def standings(self, anchor: str | None = None) -> "Standings":
+        """Rate the games. An `anchor` takes the place of the league's."""
+        from grabuge_arena.ratings.standings import compute_standings  # loads NumPy
+
+        bots, anchor = self._bots, self._anchor(anchor)
+        states = {
+            name: BotState(
+                self.histories[name].current,
+                _STATUSES.get(bots[name].status, "ok"),
+                in_doubt=bots[name].status == "doubtful",
+                builtin=self.histories[name].builtin_entry,
+            )
+            for name in self.names
+        }
+        games = (RatedGame(g.deal, g.seats, g.winner, g.offender) for g in self.iter_games())
+        with self.store() as store:
+            played = store.games.bots(self._last_record)
+            finals = store.final_matches(self._last_record)
+        absent = [
+            Absent(name, bot.cause, bot.summary)
+            if bot.summary
+            else Absent(name, _UNPLAYED, _UNPLAYED)
+            for name, bot in bots.items()
+            if name not in played
+        ]
+        selected = any(match.key in finals for match in self.matches)
+        return compute_standings(
+            self.names, games, states, absent, selected=selected, anchor=anchor
+        )
+
+    def _anchor(self, typed: str | None) -> str | None:
+        if typed is None:
+            kept = self.run.league.get("anchor") if self.run else None
+            return self.league.anchor if self.league else kept
+        try:
+            return named_bot(str(typed), self.entered)
+        except GrabugeError as error:
+            raise GrabugeError(f"`anchor=`: {error}") from None
+
+    def last_seen(self, name: str) -> RunBot:
+        """What became of a bot or an entry in the last run."""
+        return self._bots.get(name, _UNSEEN)
+
+    def games(self, bot: str | None = None) -> list[Summary]:
+        """Every game, or those in which `bot` plays. The two games of a deal are adjacent."""
+        return list(self.iter_games(bot))
+
+    def record(self, game_id: str) -> Record:
+        """The record of any stored game, even one that no longer counts."""
+        return read_record(self.record_text(game_id), f"game {game_id}")
+
+    def iter_games(self, bot: str | None = None) -> Iterator[Summary]:
+        """`games`, one at a time."""
+        self.check_bot(bot)
+        return self._iter_games(bot)
+
+    def check_bot(self, bot: str | None) -> None:
+        """Raise GrabugeError if this is a name, and no bot has it."""
+        if bot is not None:
+            owner = self.league.label if self.league else str(self.folder.path)
+            check_names([bot], self.entered, "bot", owner)
+
+    def _iter_games(self, bot: str | None) -> Iterator[Summary]:
+        with self.store() as store:
+            yield from (game for _, game in self._games(store, bot))
+
+    def _games(
+        self, store: Store, bot: str | None, *, forfeits_only: bool = False
+    ) -> Iterator[tuple[GameId, Summary]]:
+        bots = {x.key: x.bots for x in self.matches if bot is None or bot in x.bots}
+        return store.games.of_matches(
+            bots, self._last_record, forfeits_only=forfeits_only, date=self._date
+        )
+
+    def iter_record_texts(self, bot: str | None = None) -> Iterator[tuple[Summary, bytes]]:
+        """`games`, one at a time, each with the text of its record."""
+        self.check_bot(bot)
+        with self.store() as store:
+            for game_id, game in self._games(store, bot):
+                yield game, store.games.record(game_id) or b""
+
+    def forfeits(self, bot: str | None = None) -> Iterator[Forfeit]:
+        """Every forfeit, or those by `bot`, in the order of `games`."""
+        self.check_bot(bot)
+        with self.store() as store:
+            for game_id, game in self._games(store, bot, forfeits_only=True):
+                assert game.offender is not None
+                if bot in (None, game.seats[game.offender]):
+                    cause, evidence = store.games.forfeit(game_id)
+                    yield Forfeit(game, game.offender, cause, evidence, store.games.facts(game_id))
+
+    def record_text(self, game_id: str) -> bytes:
+        """The text of a `record`."""
+        parsed = parse_game_id(str(game_id))
+        with self.store() as store:
+            text = store.games.record(parsed) if parsed else None
+        if text is None:
+            raise GrabugeError(
+                f"{self.folder.path} holds no game {quoted(str(game_id))}:"
+                " `grabuge-arena export` lists the ids"
+            )
+        return text
+
+    def time_use(self) -> dict[str, TimeUse]:
+        """By bot. A bot is missing until one of its processes has ended."""
+        with self.store() as store:
+            uses = store.games.time_use()
+        keys = ((name, self.histories[name].current) for name in self.names)
+        return {key[0]: uses[key] for key in keys if key in uses}
+
+
+def _league_bots(league: League, last_run: dict[str, RunBot]) -> dict[str, RunBot]:
+    """The league file says which bots there are, and the last run what became of them."""
+    bots = {bot.name: last_run.get(bot.name, _UNSEEN) for bot in league.bots}
+    for summary, causes in (UNREADABLE, league.unreadable), (NO_ENTRY, league.passed_over):
+        bots |= {name: RunBot(None, "broken", summary, cause) for name, cause in causes.items()}
+    return bots

@@ -1,0 +1,1 @@
+"""Running a league: `Arena`, the one play loop, benching, the plan and `--follow`."""

@@ -1,0 +1,249 @@
+"""The arena: it locks a results folder, gets the bots ready, and starts a run in the store."""
+
+import logging
+import os
+import weakref
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import ExitStack
+from typing import Any, Self
+
+from grabuge_arena.config.league import MAX_DEALS, League, check_names
+from grabuge_arena.config.overrides import override_league
+from grabuge_arena.entrants.revisions import check_out_league
+from grabuge_arena.modes.final import Final
+from grabuge_arena.modes.interface import Pairing, TrialPairing
+from grabuge_arena.modes.round_robin import RoundRobin
+from grabuge_arena.referee.summary import Summary
+from grabuge_arena.run.lineup import Following, Lineup
+from grabuge_arena.run.loop import PlayLoop, Run
+from grabuge_arena.run.plan import (
+    RunPlan,
+    bot_versions,
+    continued_settings,
+    deals_to_redo,
+    plan_run,
+)
+from grabuge_arena.schedule import LEGS, GameId, make_matches
+from grabuge_arena.store import Store, read_store, write_store
+from grabuge_arena.store.folder import ResultsFolder
+from grabuge_arena.store.settings import StoredSettings
+from grabuge_arena.workers.choose import open_workers
+from grabuge_protocol import GrabugeError
+
+log = logging.getLogger(__name__)
+
+
+class Arena:
+    """Plays the games that a league is missing. Use it in a `with` block, and iterate `play()`.
+
+    Entering the block locks the results folder, and builds and tries the bots. The keywords are
+    the flags of `grabuge-arena run`, and one that is left out keeps the league's setting.
+    """
+
+    skipped: dict[str, str]  # the broken bots under `broken: skip`, with the cause
+
+    def __init__(
+        self,
+        league: League,
+        *,
+        concurrency: int | None = None,
+        out: str | os.PathLike[str] | None = None,
+        scheduler: str | None = None,
+        insecure: bool = False,
+        affinity: bool = False,
+        sandbox: bool = False,
+        fresh: bool = False,
+        replace: str | Iterable[str] = (),
+        gauntlet: str | Iterable[str] = (),
+        redo: str | Iterable[str] = (),
+        top: int | None = None,
+        max_games: int | None = None,
+        _pairing: Pairing | None = None,
+        _following: Following | None = None,
+    ) -> None:
+        if not isinstance(league, League):
+            raise GrabugeError("an Arena takes a League: make one with League.load or from_dict")
+        league = league.with_gauntlet(gauntlet)
+        self._requested = override_league(
+            league, concurrency=concurrency, affinity=affinity, sandbox=sandbox
+        )
+        self.final = None if top is None and max_games is None else Final(league, top, max_games)
+        self._pairing = self.final.pairing if self.final else _pairing or RoundRobin(league)
+        self._trials = _pairing if isinstance(_pairing, TrialPairing) else None
+        self._folder = ResultsFolder.of(league, out)
+        self._scheduler, self._insecure, self._fresh = scheduler, insecure, fresh
+        self._replace = [replace] if isinstance(replace, str) else list(replace)
+        check_names(self._replace, [bot.name for bot in league.bots], "replace", league.label)
+        self._redo = [redo] if isinstance(redo, str) else list(redo)
+        self._following = _following
+        self._resources: ExitStack | None = None
+        self._playing: weakref.ref[Generator[Summary, None, None]] | None = None
+
+    def __enter__(self) -> Self:
+        """Whatever can refuse the run does so before anything is set aside."""
+        self._league = league = check_out_league(self._requested)
+        folder, final = self._folder, self.final
+        with ExitStack() as stack:
+            workers = stack.enter_context(
+                open_workers(league, folder.private(league), self._scheduler, self._insecure)
+            )
+            stack.enter_context(folder.locked())
+            log.debug(f"Locked {folder.path}")
+            with read_store(None if self._fresh else folder.database) as earlier:
+                settings = continued_settings(league, self._pairing, earlier, folder.path)
+                self._lineup = lineup = Lineup(league, folder, earlier.catalog, self._following)
+                lineup.prepare()
+                plan = None if lineup.refusal else self._plan(earlier, settings)
+                redone = self._deals_to_redo(plan, settings, earlier) if plan else {}
+                has_games = earlier.games.last_record() > 0
+            if plan is None:
+                if has_games and self._pairing.command == "run":
+                    self._record_refusal(settings)
+                raise GrabugeError(lineup.refusal)
+            if self._fresh and (old := folder.set_aside()):
+                log.info(f"The earlier results are set aside in {old}")
+            store = stack.enter_context(write_store(folder.database))
+            lineup.announce()
+            sides = [match.sides for match in plan.matches]
+            number = store.catalog.start_run(
+                settings,
+                _run_settings(league, self._pairing) | ({"top": final.top} if final else {}),
+                lineup.run_bots(),
+                lineup.chosen,
+                sides,
+            )
+            for deal in redone:
+                store.games.redeal(*deal, "the organiser asked for it")
+                log.info(f"Deal {GameId(*deal, 0).deal} is set aside, and gets new cards")
+            config = lineup.worker_config()
+            self._run = Run(number, store, folder, plan.matches, lineup.numbers, config)
+            total = plan.games + (len(LEGS) * self._trials.trial_deals if self._trials else 0)
+            missing = total - plan.stored + sum(redone.values())
+            self._loop = PlayLoop(self._run, self._pairing, workers, total, missing)
+            if final:
+                self._resume(final)
+            self._resources = stack.pop_all()
+        self.skipped = {name: problem.cause for name, problem in lineup.broken.items()}
+        self._fresh, self._replace, self._redo = False, [], []  # in case it is entered again
+        log.debug(f"{len(plan.matches):,} matches, {self.total:,} games, {plan.stored:,} stored")
+        return self
+
+    def _plan(self, store: Store, settings: StoredSettings) -> RunPlan:
+        league, pairing, lineup = self._league, self._pairing, self._lineup
+        if self._trials:
+            self._trials.read_options(lineup.declared)
+        lineup.choose_versions(self._replace)
+        plan = plan_run(league, pairing, settings, store, lineup.numbers, list(lineup.choices))
+        # A league goes on with a warning. A verdict must not rest on a bot that may have changed.
+        if lineup.doubts and pairing.command != "run":
+            if plan.stored:
+                raise GrabugeError(
+                    f"the games in {self._folder.path} can't be used: {'; '.join(lineup.doubts)}."
+                    " Start again with `fresh=True`. To settle it for good, list the files that"
+                    ' make the bot in "watch", in its bot.yaml or a league file'
+                )
+            lineup.choose_versions(strict=True)
+            plan = plan_run(league, pairing, settings, store, lineup.numbers, list(lineup.choices))
+        bots = {match.key: match.bots for match in plan.matches}
+        for _ in store.games.of_matches(bots, store.games.last_record()):
+            pass  # Damage must show before anything is written.
+        return plan
+
+    def _deals_to_redo(
+        self, plan: RunPlan, settings: StoredSettings, store: Store
+    ) -> dict[tuple[str, int], int]:
+        if not (self.final and self._redo):
+            return deals_to_redo(self._redo, plan.matches, self._pairing.deals, store)
+        versions = bot_versions(self._league, self._lineup.numbers)
+        matches = make_matches(settings.seed, settings.play, store.matches(versions), versions)
+        return deals_to_redo(self._redo, matches, MAX_DEALS, store)
+
+    def _resume(self, final: Final) -> None:
+        run, loop = self._run, self._loop
+        scheduled = len(run.matches) * self._league.deals * len(LEGS)
+        final.resume(run.store, bot_versions(self._league, run.versions), scheduled, loop.benching)
+        loop.total = max(final.limit, final.stored + len(final.pairing.redone) * len(LEGS))
+        loop.missing = loop.total - final.stored
+
+    def _record_refusal(self, settings: StoredSettings) -> None:
+        """So that the standings mark the broken bots. No version changes."""
+        lineup = self._lineup
+        with write_store(self._folder.database) as (catalog, _):
+            last = catalog.last_run()
+            league = last.league if last else _run_settings(self._league, self._pairing)
+            run = catalog.start_run(settings, league, lineup.run_bots(), lineup.histories, ())
+            catalog.finish_run(run, lineup.histories)
+
+    def __exit__(self, *error: object) -> None:
+        resources, self._resources = self._resources, None
+        with resources or ExitStack():
+            self._stop_playing()
+            try:
+                histories = self._lineup.inspect_after_play()
+                self._run.store.catalog.finish_run(self._run.number, histories)
+            except GrabugeError:
+                if not any(error):  # Otherwise the first error says more.
+                    raise
+
+    @property
+    def total(self) -> int:
+        """The games of the whole league, or with `top` the most that the final may have."""
+        return self._loop.total
+
+    @property
+    def missing(self) -> int:
+        """How many of them aren't stored yet."""
+        return self._loop.missing
+
+    @property
+    def benched(self) -> dict[str, str]:
+        """The bots that play no more in this run, with the cause."""
+        return self._loop.benching.benched
+
+    @property
+    def suspended(self) -> list[str]:
+        """The matches that get no more games in this run, as `a + b v c + d`."""
+        return self._loop.benching.suspended
+
+    @property
+    def settled(self) -> bool | None:
+        """With `top`, once `play` has ended: whether the order of those places is settled."""
+        outcome = self.final.pairing.outcome if self.final else None
+        return outcome.end == "settled" if outcome else None
+
+    def play(self) -> Iterator[Summary]:
+        """Play the missing games, and give each once it is stored, in schedule order.
+
+        Leaving the loop stops the games under way, and loses none that has finished.
+        """
+        if self._resources is None:
+            raise GrabugeError("an Arena plays only inside its `with` block")
+        self._stop_playing()
+        if self.final and self._playing:  # It has moved on since the block was entered.
+            self._resume(self.final)
+        games = self._play()
+        self._playing = weakref.ref(games)  # Not ours to keep alive: a `break` must end it at once.
+        return games
+
+    def _stop_playing(self) -> None:
+        if self._playing and (games := self._playing()):
+            games.close()
+
+    def _play(self) -> Generator[Summary, None, None]:
+        loop = self._loop
+        yield from loop.play()
+        if self.final:  # It is as long as it turned out to be.
+            loop.total, loop.missing = loop.total - loop.missing, 0
+
+
+def _run_settings(league: League, pairing: Pairing) -> dict[str, Any]:
+    """The settings that may differ from run to run."""
+    partners = league.partners if isinstance(league.partners, str) else len(league.partners)
+    return {
+        "name": league.name,
+        "partners": partners,  # a mode, or how many are listed
+        "deals": pairing.deals,
+        "startup": league.settings.startup,
+        "sandbox": league.sandbox,
+        "anchor": league.anchor,
+    }

@@ -1,0 +1,72 @@
+"""Results in the order in which their deals were given out, whichever finishes first."""
+
+from collections import OrderedDict
+from collections.abc import Container, Mapping
+from itertools import groupby
+from typing import NamedTuple
+
+from grabuge_arena.referee.summary import Summary
+from grabuge_arena.schedule import LEGS, GameId, Job
+from grabuge_arena.workers.events import StartFailed
+
+
+class QueuedGame(NamedTuple):
+    """A stored game."""
+
+    id: GameId
+    game: Summary
+    new: bool  # whether this run played it
+
+
+class QueuedDeal(NamedTuple):
+    """A deal, and those of its games that are stored."""
+
+    job: Job  # for just this deal
+    games: list[QueuedGame]
+    failure: StartFailed | None = None  # which keeps it from being completed
+
+
+class ResultQueue:
+    """Holds a place for each deal, and lets one out once it and all before it are complete."""
+
+    def __init__(self) -> None:
+        self._deals: OrderedDict[tuple[str, int], QueuedDeal] = OrderedDict()
+
+    def __len__(self) -> int:
+        return len(self._deals)
+
+    def add(self, job: Job, stored: Mapping[GameId, Summary], *, first: bool = False) -> None:
+        """Add a job's deals, with the games that earlier runs have played."""
+        for key, games in groupby(job.games, lambda game: (game[0].match, game[0].number)):
+            deal = job._replace(games=tuple(games))
+            known = [QueuedGame(x, stored[x], new=False) for x, _ in deal.games if x in stored]
+            self._deals[key] = QueuedDeal(deal, known)
+            self._deals.move_to_end(key, last=not first)
+
+    def fill(self, game_id: GameId, game: Summary) -> bool:
+        """Take a new result. Returns False if it has come before, or is no longer wanted."""
+        deal = self._deals.get((game_id.match, game_id.number))
+        if deal is None or any(known.id == game_id for known in deal.games):
+            return False
+        deal.games.append(QueuedGame(game_id, game, new=True))
+        return True
+
+    def fail(self, failure: StartFailed) -> None:
+        """Take a failure to start in place of its deal's missing games."""
+        key = failure.game.match, failure.game.number
+        if (deal := self._deals.get(key)) and not deal.failure:
+            self._deals[key] = deal._replace(failure=failure)
+
+    def pop(self) -> QueuedDeal | None:
+        """The first deal, with its legs in order, if both have come or it has failed."""
+        deal = next(iter(self._deals.values()), None)
+        if deal is None or (len(deal.games) < len(LEGS) and not deal.failure):
+            return None
+        self._deals.popitem(last=False)
+        deal.games.sort(key=lambda known: known.id.leg)
+        return deal
+
+    def remove(self, matches: Container[str] | None = None) -> list[QueuedGame]:
+        """Remove the deals of these matches, or of all. Gives their games that this run played."""
+        keys = [key for key in self._deals if matches is None or key[0] in matches]
+        return [known for key in keys for known in self._deals.pop(key).games if known.new]

@@ -1,0 +1,145 @@
+"""The site and a pack, in a real browser."""
+
+import threading
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+
+from grabuge_arena import Results
+from grabuge_protocol.record.replay import steps
+from tests.arena.web.browsing import READ_TABLE, needs_chromium, table_of
+from tests.arena.web.site.conftest import MARKUP, write_quick
+from tests.arena.web.site.files import play, publish_all, replayed
+
+pytestmark = needs_chromium
+
+
+@pytest.fixture
+def page(tab):
+    """A page whose clock the test can move. It fails on any error, dialog or console message."""
+    page, trouble = tab.context.browser.new_page(), []
+    page.clock.install()
+    page.on("console", lambda x: "Failed to load" in x.text or trouble.append(x.text))
+    page.on("pageerror", lambda error: trouble.append(str(error)))
+    page.on("dialog", lambda dialog: (trouble.append(dialog.message), dialog.dismiss()))
+    yield page
+    page.close()
+    assert trouble == []
+
+
+@pytest.fixture
+def host(league):
+    """The address of the league's folder on a plain web server."""
+    handler = partial(SimpleHTTPRequestHandler, directory=league.path)
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01]).start()
+        yield f"http://127.0.0.1:{server.server_port}"
+        server.shutdown()
+
+
+def listed(page, count):
+    page.wait_for_selector(f"#game-rows tr:nth-child({count}):last-child")
+    return set(page.eval_on_selector_all("#game-rows tr", "rows => rows.map((x) => x.dataset.id)"))
+
+
+def table_after(record, moves):
+    return next(table_of(step.game) for n, step in enumerate(steps(record), 1) if n == moves)
+
+
+def test_a_replay_is_loaded_from_a_disk_only_when_it_is_asked_for(page, course):
+    site, asked = course.path / "site", []
+    page.on("request", lambda request: asked.append(request.url))
+    page.goto((site / "index.html").as_uri())
+    assert listed(page, 10) == replayed(site)
+    assert not [url for url in asked if "/games/" in url]
+    results = Results.open(course.file)
+    game = results.games("ann")[0]
+    page.click(f'tr[data-id="{game.id}"] .name')
+    page.wait_for_selector("#viewer")
+    for _ in range(5):
+        page.keyboard.press("ArrowRight")
+    assert page.evaluate(READ_TABLE) == table_after(results.record(game.id), 5)
+    assert all(url.startswith((site.as_uri(), "data:")) for url in asked)
+    page.evaluate("location.hash = 'game=../../x-1a'")
+    assert "No replay of game" in page.wait_for_selector("#missing").inner_text()
+
+
+def test_the_address_and_the_replay_agree_after_a_section_link_and_back(page, course):
+    page.goto((course.path / "site/index.html").as_uri())
+    games = listed(page, 10)
+    page.select_option("#list-fault", "none")
+    assert page.locator("#game-rows .fault").count() == 0 < page.locator("#game-rows tr").count()
+    page.select_option("#list-fault", "")
+    page.click(f'tr[data-id="{min(games)}"] .name')
+    page.wait_for_selector("#viewer")
+    page.click("nav >> text=Settings")
+    assert page.evaluate("location.hash") == f"#settings&game={min(games)}"
+    page.evaluate("history.go(-2)")
+    page.wait_for_selector("#viewer", state="hidden")
+
+
+def test_a_bot_has_its_history_and_its_name_stays_text(page, course):
+    page.goto((course.path / "site/index.html").as_uri())
+    page.get_by_role("link", name=MARKUP).click()
+    assert MARKUP in page.wait_for_selector("#bot .status").inner_text()
+    assert MARKUP in page.inner_text("#game-rows")
+    page.select_option("#list-bot", "ann")
+    assert listed(page, 8) == replayed(course.path / "packs/ann")
+    assert page.locator("#bot tbody th").all_inner_texts() == ["v2 counts", "v1"]
+    page.select_option("#list-version", "2")
+    page.select_option("#list-opponent", "..")
+    games = Results.open(course.file).games("ann")
+    assert listed(page, 2) == {game.id for game in games if ".." in game.seats}
+    page.select_option("#list-bot", "dan")
+    page.wait_for_selector("#bot >> text=has never played: it doesn't build")
+    assert page.locator("img").count() == 0
+
+
+def test_a_pack_replays_its_own_info_and_forfeit(page, course):
+    page.goto((course.path / "packs/ann/index.html").as_uri())
+    assert "MK_ann-traceback" in page.text_content("#forfeits")
+    page.locator("#forfeits summary", has_text="crash").locator("a").click()
+    page.wait_for_selector("#viewer")
+    page.keyboard.press("End")
+    log = page.inner_text("#log")
+    assert "instead of answering" in log
+    game = Results.open(course.file).games("ann")[-1]
+    page.evaluate(f"location.hash = 'game={game.id}&move=25'")
+    log = page.wait_for_selector("#log:has-text('MK_ann-info [seed]')").inner_text()
+    assert "speaks" in log
+    assert log.count("MK_") == log.count("MK_ann")
+
+
+@pytest.mark.parametrize("served", [False, True])
+def test_the_open_page_keeps_up_and_leaves_the_replay_alone(page, played_league, host, served):
+    league = played_league
+    publish_all(league, private=None)
+    results = Results.open(league.file)
+    game = results.games()[0].id
+    page.goto(f"{host if served else league.path.as_uri()}/site/index.html#game={game}&move=4")
+    listed(page, 12)
+    page.wait_for_selector("#viewer")
+    where = "document.getElementById('viewer').getBoundingClientRect().top"
+    top = page.evaluate(where)
+    write_quick(league, ["a", "b", "c", "d"])
+    play(league)
+    publish_all(league, private=None)
+    page.clock.fast_forward(6000)
+    listed(page, 24)
+    names = [row.name for row in Results.open(league.file).standings().ranked]
+    assert page.locator("#standings tbody th a").all_inner_texts() == names
+    assert "24 games" in page.inner_text("#heading")
+    assert page.evaluate(where) == pytest.approx(top, abs=2)
+    page.keyboard.press("ArrowRight")  # The viewer still has the focus, and its place.
+    assert page.evaluate(READ_TABLE) == table_after(results.record(game), 5)
+
+
+def test_the_projector_view_fills_the_screen_without_scrolling(page, course):
+    page.set_viewport_size({"width": 1280, "height": 720})
+    page.goto(f"{(course.path / 'site/index.html').as_uri()}#projector")
+    ranked = Results.open(course.file).standings().ranked
+    assert page.locator("#board .who").all_inner_texts() == [x.name for x in ranked if x.games]
+    assert page.evaluate("document.documentElement.scrollHeight") == 720
+    size = page.eval_on_selector("#board .who", "x => parseFloat(getComputedStyle(x).fontSize)")
+    assert size >= 36

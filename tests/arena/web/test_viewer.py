@@ -1,0 +1,193 @@
+"""The page of one game, in a real browser."""
+
+import pytest
+
+from grabuge_arena.analysis.review import review_game
+from grabuge_arena.web.replay import replay_page
+from grabuge_protocol import Game
+from grabuge_protocol.record.reader import read_record
+from grabuge_protocol.record.replay import steps
+from grabuge_protocol.record.replies import Replies
+from tests.arena.web.browsing import READ_TABLE, needs_chromium, table_of
+from tests.arena.web.moody import MARKUP
+from tests.arena.web.stores import RECORDS
+
+pytestmark = needs_chromium
+
+PRESS_FORWARD = f"""(count) => Array.from({{ length: count }}, () => {{
+  document.getElementById("forward").click();
+  const moved = document.querySelector(".moved");
+  const lies = moved?.closest(".pile, .centre, .stock, .magazine").classList[0];
+  return [({READ_TABLE})(), moved ? [moved.textContent.replace("10", "T"), lies] : null];
+}})"""
+
+
+def golden(name):
+    return read_record((RECORDS / f"{name}.txt").read_bytes())
+
+
+@pytest.fixture
+def watch(visit, tmp_path):
+    def open_record(record, link="", **settings):
+        path = tmp_path / "game.html"
+        path.write_bytes(replay_page(record))
+        return visit(path, link, **settings)
+
+    return open_record
+
+
+def move_shown(page):
+    return int(page.input_value("#scrub"))
+
+
+def highlight_of(step):
+    if step.move in ("", "end", "decline"):
+        return None
+    if step.move[0] in "dp":
+        return [step.move[1], "pile" if step.move[0] == "d" else "magazine"]
+    card = next(event for event in step.events if "say" not in event)[-1]
+    won = step.game.result is not None
+    return [card, "stock" if card == "K" and not won else "centre"]
+
+
+@pytest.mark.parametrize(
+    "name", ["two-players", "eight-players", "penalties", "gathers", "draw", "talk", "crash"]
+)
+def test_every_move_draws_the_table_that_the_rules_give(watch, name):
+    record = golden(name)
+    page = watch(record, reduced_motion="reduce")
+    deal = table_of(Game(record.rules, record.seed))
+    assert page.evaluate(READ_TABLE) == deal
+    wanted = [[table_of(step.game), highlight_of(step)] for step in steps(record)]
+    page.evaluate("document.body.hidden = true")  # to save laying out each frame
+    assert page.evaluate(PRESS_FORWARD, len(wanted)) == wanted
+    page.evaluate("document.body.hidden = false")
+    winner = record.result.winner
+    assert ("A draw" if winner is None else f"Team {winner}") in page.inner_text(".ending")
+    page.click("#first")
+    assert page.evaluate(READ_TABLE) == deal
+
+
+def test_keys_step_by_move_and_by_turn(watch):
+    record = golden("two-players")
+    turns = [step.reply.turn for step in steps(record)]
+    first, second = turns.index(2), turns.index(3)
+    page = watch(record)
+    for key, move in [
+        ("ArrowLeft", 0),
+        ("Shift+ArrowRight", first),
+        ("Shift+ArrowRight", second),
+        ("ArrowRight", second + 1),
+        ("Shift+ArrowLeft", second),
+        ("Shift+ArrowLeft", first),
+        ("End", len(turns)),
+        ("ArrowRight", len(turns)),
+        ("ArrowLeft", len(turns) - 1),
+        ("Home", 0),
+    ]:
+        page.keyboard.press(key)
+        assert (key, move_shown(page)) == (key, move)
+
+
+def test_play_runs_to_the_end_and_stops(watch):
+    record = golden("two-players")
+    last = len(list(steps(record)))
+    page = watch(record, f"move={last - 3}")
+    page.select_option("#speed", "6×")  # noqa: RUF001
+    page.keyboard.press("Space")
+    page.wait_for_selector(".ending")
+    assert move_shown(page) == last
+    assert page.get_attribute("#play", "aria-label") == "Play"
+
+
+def test_scrubbing_moves_the_table_and_the_link(watch):
+    record = golden("two-players")
+    page = watch(record)
+    page.fill("#scrub", "9")
+    assert page.evaluate(READ_TABLE) == table_of(list(steps(record))[8].game)
+    page.wait_for_url("**/*move=9")
+    page.reload()
+    assert move_shown(page) == 9
+
+
+def test_a_seats_view_hides_all_that_the_others_knew(watch):
+    record = golden("illegal")
+    notes = Replies(
+        reply._replace(info=(f"thought of seat {reply.seat}",)) for reply in record.replies
+    )
+    offender = record.result.offender
+    other = (offender + 1) % record.rules.players
+    end = list(steps(record))[-1].game
+    page = watch(record._replace(replies=notes), "move=99999")
+    assert f"thought of seat {offender}" in page.inner_text("#log")
+    assert record.cause in page.inner_text("#log")
+    page.select_option("#view", str(other))
+    assert page.evaluate(READ_TABLE) == table_of(end, other)
+    shown = page.inner_html("#viewer")
+    assert f"thought of seat {offender}" not in shown
+    assert "Legal" not in shown
+    assert shown.count('hidden">') >= record.rules.players - 1  # to a screen reader too
+    page.select_option("#view", str(offender))
+    assert f"thought of seat {offender}" in page.inner_text("#log")
+    assert f"thought of seat {other}" not in page.inner_text("#log")
+
+
+def test_v_goes_round_the_seats_and_back_to_all_hands(watch):
+    page = watch(golden("two-players"))
+    for view in ("0", "1", ""):
+        page.keyboard.press("v")
+        assert page.input_value("#view") == view
+
+
+@pytest.mark.parametrize("link", ["move=-4&seat=9", "move=x&seat=-1", "move=%&seat="])
+def test_a_bad_link_opens_the_deal(watch, link):
+    record = golden("two-players")
+    assert watch(record, link).evaluate(READ_TABLE) == table_of(Game(record.rules, record.seed))
+
+
+def test_markup_in_a_record_stays_text(watch):
+    record = golden("talk")
+    text = f"<!--<script>{MARKUP}"
+    last = record.replies.last()._replace(info=(text,), say=text)
+    seats = tuple(seat._replace(name=text) for seat in record.seats)
+    replies = Replies([*list(record.replies)[:-1], last])
+    page = watch(record._replace(id=text, seats=seats, replies=replies, cause=text), "move=99999")
+    for selector in (".side", ".plate", "#game-id", ".info", ".said", ".cause"):
+        assert text in page.locator(selector).first.text_content()
+    assert text in page.title()
+    assert page.locator("img").count() == 0
+
+
+@pytest.mark.parametrize("name", ["two-players", "penalties", "gathers", "eight-players"])
+def test_every_card_stays_within_its_seat_at_any_width(watch, name):
+    page = watch(golden(name), "move=12")
+    for width in (320, 390, 700, 800, 1041, 1280):
+        page.set_viewport_size({"width": width, "height": 900})
+        spilt = page.evaluate("""() => [...document.querySelectorAll(".seat .card")].filter((x) => {
+          const [card, seat] = [x, x.closest(".seat")].map((node) => node.getBoundingClientRect());
+          return card.left < seat.left || card.right > seat.right || card.bottom > seat.bottom;
+        }).length""")
+        assert (spilt, page.evaluate("document.documentElement.scrollWidth")) == (0, width)
+
+
+def test_moments_are_marked_told_and_kept_from_other_seats_views(watch):
+    record = golden("penalties")
+    moments = review_game(record).moments
+    assert len({moment.seat for moment in moments}) > 1
+    page = watch(record)
+    marks = "() => [...document.querySelectorAll('#marks .mark')].map((x) => +x.dataset.move)"
+    assert page.evaluate(marks) == [moment.move for moment in moments]
+
+    moves = sorted({moment.move for moment in moments} - {0})
+    for key, move in ("m", moves[0]), ("m", moves[1]), ("Shift+M", moves[0]):
+        page.keyboard.press(key)
+        assert move_shown(page) == move
+    last = moments[-1]
+    page.locator("#marks .mark").last.click()
+    assert move_shown(page) == last.move
+    assert " ".join(last.instead) in page.locator(".moment").last.inner_text()
+
+    other = next(moment.seat for moment in moments if moment.seat != last.seat)
+    page.select_option("#view", str(other))
+    assert page.evaluate(marks) == [moment.move for moment in moments if moment.seat == other]
+    assert all(f"seat {other}," in text for text in page.locator(".moment").all_inner_texts())
