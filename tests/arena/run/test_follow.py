@@ -8,7 +8,7 @@ from datetime import UTC, date, datetime
 
 import pytest
 
-from grabuge_arena import Arena, League, Results, follow
+from grabuge_arena import Arena, League, Results
 from grabuge_arena.config.dates import parse_date
 from grabuge_protocol import GrabugeError
 from tests.arena.web.site.files import replayed
