@@ -6,15 +6,9 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from grabuge_arena.config.spec import MAX_CONCURRENCY, GameSettings
-from grabuge_protocol.game.rules import (
-    DISCARD_SETTINGS,
-    MAX_MAGAZINE,
-    MAX_TURN_LIMIT,
-    TABLE_SIZES,
-    TALK_SETTINGS,
-)
-from grabuge_protocol.wire.clock import MAX_SECONDS
+from grabuge_arena.config.settings import checked
+from grabuge_arena.config.spec import GameSettings
+from grabuge_protocol import GrabugeError
 
 if TYPE_CHECKING:
     from grabuge_arena.config.league import League
@@ -32,14 +26,16 @@ def _together(*flags: Callable[[Any], Any]) -> Callable[[_Command], _Command]:
     return add
 
 
-class _Seconds(click.FloatRange):
-    name = "seconds"
+def setting(flag: str, metavar: str, help: str, **more: Any) -> Callable[[_Command], _Command]:
+    """The flag of a key of config.settings.SETTINGS. It is None unless it is given."""
 
-    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
-        seconds = super().convert(value, param, ctx)
-        if seconds != seconds:
-            self.fail("nan is not a number of seconds", param, ctx)
-        return seconds
+    def check(text: object) -> Any:
+        try:
+            return checked(flag[2:].replace("-", "_"), text)
+        except GrabugeError as error:
+            raise click.BadParameter(str(error)) from None
+
+    return click.option(flag, type=check, metavar=metavar, help=help, **more)
 
 
 class NamedPath(click.Path):
@@ -59,53 +55,27 @@ def _load_league(ctx: click.Context, param: click.Parameter, path: str | None) -
     return League.load(path)
 
 
-# Each is None unless it is given, so that they can override a league's settings.
+players_flag = setting("--players", "[2|4|6|8]", "Seats at the table.")
 rules_flags = _together(
-    click.option("--players", type=click.Choice(TABLE_SIZES), help="Seats at the table."),
-    click.option(
-        "--magazine",
-        type=click.IntRange(1, MAX_MAGAZINE),
-        metavar="N",
-        help=f"Cards in each magazine (default {_DEFAULT.rules.magazine}).",
-    ),
-    click.option(
-        "--discard",
-        type=click.Choice(DISCARD_SETTINGS, case_sensitive=False),
-        help=f"Discards in a turn (default {_DEFAULT.rules.discard}).",
-    ),
-    click.option(
-        "--turn-limit",
-        type=click.IntRange(1, MAX_TURN_LIMIT),
-        metavar="N",
-        help=f"The last turn (default {_DEFAULT.rules.turn_limit}).",
-    ),
-    click.option(
-        "--talk",
-        type=click.Choice(TALK_SETTINGS, case_sensitive=False),
-        help=f"What conferring costs (default {_DEFAULT.rules.talk}).",
-    ),
+    players_flag,
+    setting("--magazine", "N", f"Cards in each magazine (default {_DEFAULT.rules.magazine})."),
+    setting("--discard", "[many|one]", f"Discards in a turn (default {_DEFAULT.rules.discard})."),
+    setting("--turn-limit", "N", f"The last turn (default {_DEFAULT.rules.turn_limit})."),
+    setting("--talk", "[penalty|forfeit]", f"Conferring's cost (default {_DEFAULT.rules.talk})."),
 )
-startup_flag = click.option(
-    "--startup",
-    type=_Seconds(0, MAX_SECONDS, min_open=True),
-    help=f"Seconds for a bot to get ready (default {_DEFAULT.startup:g}).",
+startup_flag = setting(
+    "--startup", "SECONDS", f"Seconds for a bot to get ready (default {_DEFAULT.startup:g})."
 )
 clock_flags = _together(
-    click.option(
+    setting(
         "--time",
-        metavar="S+S",
-        help=f"Seconds for each seat, plus seconds for each turn (default {_DEFAULT.clock}).",
+        "S+S",
+        f"Seconds for each seat, plus seconds for each turn (default {_DEFAULT.clock}).",
     ),
-    click.option(
-        "--margin",
-        type=_Seconds(0, MAX_SECONDS),
-        help=f"Seconds of grace past the clock (default {_DEFAULT.margin:g}).",
-    ),
+    setting("--margin", "SECONDS", f"Grace past the clock (default {_DEFAULT.margin:g})."),
     startup_flag,
 )
-seed_flag = click.option(
-    "--seed", type=click.IntRange(0), metavar="N", help="Decides the cards (default: random)."
-)
+seed_flag = setting("--seed", "N", "Decides the cards (default: random).")
 option_flag = click.option(
     "--option", multiple=True, metavar="NAME=VALUE", help="An option for the first BOT. May repeat."
 )
@@ -122,12 +92,7 @@ verbose_flag = click.option(
 )
 json_flag = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 worker_flags = _together(
-    click.option(
-        "--concurrency",
-        type=click.IntRange(1, MAX_CONCURRENCY),
-        metavar="N",
-        help="Games at a time (default: one for each core).",
-    ),
+    setting("--concurrency", "N", "Games at a time (default: one for each core)."),
     click.option("--affinity", is_flag=True, help="Give each game its own share of the cores."),
     click.option("--scheduler", metavar="ADDRESS", help="Play on this Dask cluster's workers."),
     click.option(

@@ -8,7 +8,6 @@ from typing import Any
 import click
 
 import grabuge_arena
-from grabuge_arena.config.league import MAX_DEALS
 from grabuge_cli import flags
 from grabuge_cli.entry import FAILED, UNDECIDED, with_flags
 from grabuge_cli.log import showing_log, silence_dask
@@ -21,9 +20,7 @@ from grabuge_cli.log import showing_log, silence_dask
 @click.option("--elo1", default=20.0, show_default=True, help="NEW's lead under H1.")
 @click.option("--alpha", default=0.05, show_default=True, help="The risk of a wrong H1.")
 @click.option("--beta", default=0.05, show_default=True, help="The risk of a wrong H0.")
-@click.option(
-    "--max-deals", type=click.IntRange(1, MAX_DEALS), metavar="N", default=5000, show_default=True
-)
+@flags.setting("--max-deals", "N", "Give up after so many.", default=5000, show_default=True)
 @click.option("--partner", metavar="BOT", help="Fills the other seats of both sides.")
 @flags.option_flag
 @click.option("--old-option", multiple=True, metavar="NAME=VALUE", help="Likewise, for OLD.")

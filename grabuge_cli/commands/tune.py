@@ -8,7 +8,6 @@ from typing import Any
 import click
 
 import grabuge_arena
-from grabuge_arena.config.league import MAX_DEALS
 from grabuge_cli import flags
 from grabuge_cli.entry import FAILED
 from grabuge_cli.log import showing_log, silence_dask
@@ -22,13 +21,12 @@ from grabuge_cli.log import showing_log, silence_dask
     metavar="NAME[=LOW:HIGH]",
     help="Tune this option, within this range. May repeat.  [default: every spin and float]",
 )
-@click.option(
+@flags.setting(
     "--deals",
-    type=click.IntRange(1, MAX_DEALS),
-    metavar="N",
+    "N",
+    "For the search. The match against the start takes a fifth as many again.",
     default=1000,
     show_default=True,
-    help="For the search. The match against the start takes a fifth as many again.",
 )
 @click.option("--against", metavar="BOT", help="Play the search against this bot, not itself.")
 @flags.option_flag

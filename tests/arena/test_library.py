@@ -143,7 +143,7 @@ TWO = {"bots": ["book", "greedy"]}
         ),
         (lambda: Results.open("."), "there are no results in ."),
         (lambda: sprt("book", "greedy", players=3), "players must be 2, 4, 6 or 8"),
-        (lambda: sprt("book", "greedy", margin="1"), "margin must be from 0"),
+        (lambda: sprt("book", "greedy", margin="soon"), "margin must be a number of seconds"),
         (lambda: sprt("book", "greedy", max_deals=1.5), "max_deals must be a whole number"),
     ],
 )

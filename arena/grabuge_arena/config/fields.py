@@ -1,20 +1,18 @@
 """Typed values from the keys of a mapping, with errors that name the line and the cause."""
 
 import re
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from difflib import get_close_matches
-from typing import TypeVar
+from typing import Any, TypeVar, cast
 
 from grabuge_arena.config.document import Node
+from grabuge_arena.config.settings import SETTINGS, Kind, checked
 from grabuge_protocol import GrabugeError
 from grabuge_protocol.text import quoted
 
 T = TypeVar("T")
-Word = TypeVar("Word", bound=str)
 
 _UNSET = ("", "~", "null", "Null", "NULL")
-_FLAGS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
-_WHOLE = re.compile(r"\+?([0-9][0-9_]{0,99})(\.0{1,2})?|0x[0-9a-f]{1,99}", re.IGNORECASE)
 _NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 # What other match runners call our keys. The nearest spelling would mislead: "cmd" is not "cwd".
 _OTHER_NAMES = {
@@ -127,44 +125,18 @@ class Fields:
         what = f"{self.label}each item of {key}"
         return tuple(text_of(item, what) for item in items_of(node)) if node else None
 
-    def read(self, key: str, default: T, wanted: str, parse: Callable[[str], T | None]) -> T:
-        """The value that `parse` makes of the text. It gives None for text that is not `wanted`."""
+    def value(self, key: str, default: T, kind: Kind | None = None) -> T:
+        """The key's checked value. `kind` is for a key that isn't in SETTINGS."""
         if not (node := self.get(key)):
             return default
-        value = parse(node.value.strip().lower()) if isinstance(node.value, str) else None
-        if value is None:
-            raise self.error(key, f"{key} must be {wanted}, not {shown(node)}")
-        return value
+        kind = kind or SETTINGS[key]
+        if not isinstance(node.value, str):
+            raise self.error(key, f"{key} must be {kind.wanted}, not {shown(node)}")
+        try:
+            return cast(T, checked(key, node.value, kind))
+        except GrabugeError as error:
+            raise self.error(key, str(error)) from None
 
-    def whole(self, key: str, default: T, allowed: range, wanted: str = "") -> int | T:
-        """A whole number. `010` is ten, and not YAML 1.1's octal."""
-
-        def parse(text: str) -> int | None:
-            if not (match := _WHOLE.fullmatch(text)):
-                return None
-            number = int(match[1].replace("_", "")) if match[1] else int(text, 16)
-            return number if number in allowed else None
-
-        wanted = wanted or f"a whole number from {allowed[0]:,} to {allowed[-1]:,}"
-        number = self.read(key, None, wanted, parse)
-        return default if number is None else number
-
-    def seconds(self, key: str, default: float, least: float, most: int) -> float:
-        """A length of time."""
-
-        def parse(text: str) -> float | None:
-            try:
-                return float(text) if least <= float(text) <= most else None
-            except ValueError:
-                return None
-
-        wanted = f"a number of seconds from {least:g} to {most:,}, such as {default:g}"
-        return self.read(key, default, wanted, parse)
-
-    def choice(self, key: str, default: Word, words: tuple[Word, ...]) -> Word:
-        """One of `words`, in any letter case."""
-        return self.read(key, default, " or ".join(words), {str(w): w for w in words}.get)
-
-    def flag(self, key: str, default: bool) -> bool:
-        """True or false."""
-        return self.read(key, default, "true or false", _FLAGS.get)
+    def values(self, keys: Iterable[str]) -> dict[str, Any]:
+        """The checked values of those `keys` that are given and are in SETTINGS."""
+        return {key: self.value(key, None) for key in keys if key in SETTINGS and self.get(key)}

@@ -8,34 +8,17 @@ from pathlib import Path
 from typing import Literal
 
 from grabuge_arena.config.bot import BOT_KEYS, MAX_BOTS, name_key, named_bot, read_bot, read_name
-from grabuge_arena.config.document import Node, parse_document, read_file
+from grabuge_arena.config.document import Node, parse_document, read_file, tree_of
 from grabuge_arena.config.fields import Fields, shown
-from grabuge_arena.config.gauntlet import gauntlet_bots
-from grabuge_arena.config.partners import Partners, read_partners
-from grabuge_arena.config.spec import MAX_CONCURRENCY, BotSpec, GameSettings
-from grabuge_arena.config.values import tree_of
+from grabuge_arena.config.partners import Partners, gauntlet_bots, read_partners
+from grabuge_arena.config.settings import MAX_DEALS as MAX_DEALS
+from grabuge_arena.config.settings import SETTINGS
+from grabuge_arena.config.spec import BotSpec, GameSettings
 from grabuge_arena.entrants.entries import TooFewBotsError, read_entries
-from grabuge_protocol import GrabugeError, Rules
-from grabuge_protocol.game.rules import (
-    DISCARD_SETTINGS,
-    MAX_MAGAZINE,
-    MAX_TURN_LIMIT,
-    TALK_SETTINGS,
-)
+from grabuge_protocol import GrabugeError
 from grabuge_protocol.text import printable, quoted
-from grabuge_protocol.wire.clock import MAX_SECONDS, TimeControl, parse_time_control
 
 MAX_FILE_BYTES = 1024 * 1024
-MAX_DEALS = 10**9
-MAX_MATCHES_PER_BOT = 100_000
-MAX_SEED_BITS = 256
-
-_RULE_KEYS = ("magazine", "discard", "turn_limit", "talk")
-_KEYS = (
-    *("name", "players", "partners", "deals", "matches_per_bot", "seed", "time", "margin"),
-    *("gauntlet", "anchor"),
-    *("startup", "concurrency", "affinity", "sandbox", "broken", "bots_from", "rules", "bots"),
-)
 
 
 @dataclass(frozen=True)
@@ -59,6 +42,7 @@ class League:
     concurrency: int | None = None
     affinity: bool = False
     sandbox: bool = False
+    report_info: bool = False  # the report holds options, `info`, `say` and the wire
     broken: Literal["stop", "skip"] = "stop"
     unreadable: Mapping[str, str] = field(default_factory=dict)  # `bots_from` entry: its problem
     passed_over: Mapping[str, str] = field(default_factory=dict)  # a hand-in that is no entry: why
@@ -87,7 +71,7 @@ class League:
         try:
             chosen = gauntlet_bots(listed, names, self.partners)
         except GrabugeError as error:
-            raise GrabugeError(f"`gauntlet=`: {error}") from None
+            raise GrabugeError(f"--gauntlet: {error}") from None
         return replace(self, gauntlet=chosen or self.gauntlet)
 
     @property
@@ -99,6 +83,13 @@ class League:
     def label(self) -> str:
         """What messages call it."""
         return printable(str(self.path or "the league"))
+
+
+_RULE_KEYS = ("magazine", "discard", "turn_limit", "talk")
+_GAME_KEYS = ("players", "time", *(key for key in GameSettings.__annotations__ if key in SETTINGS))
+_PLAIN_KEYS = tuple(key for key in League.__annotations__ if key in SETTINGS)
+_OTHER_KEYS = ("name", "partners", "gauntlet", "anchor", "bots_from", "rules", "bots")
+_KEYS = (*_GAME_KEYS, *_PLAIN_KEYS, *_OTHER_KEYS)
 
 
 def check_names(names: Iterable[str], known: list[str], argument: str, owner: str) -> None:
@@ -139,23 +130,10 @@ def _read(root: Node, path: Path | None, folder: Path) -> League:
         partners=partners,
         gauntlet=_gauntlet(fields, names, partners),
         anchor=_anchor(fields, names),
-        deals=fields.whole("deals", League.deals, range(1, MAX_DEALS + 1)),
-        matches_per_bot=fields.whole(
-            "matches_per_bot", League.matches_per_bot, range(1, MAX_MATCHES_PER_BOT + 1)
-        ),
-        seed=fields.whole(
-            "seed",
-            None,
-            range(2**MAX_SEED_BITS),
-            f"a whole number from 0, of up to {MAX_SEED_BITS} bits",
-        ),
-        concurrency=fields.whole("concurrency", None, range(1, MAX_CONCURRENCY + 1)),
-        affinity=fields.flag("affinity", League.affinity),
-        sandbox=fields.flag("sandbox", League.sandbox),
-        broken=fields.choice("broken", League.broken, ("stop", "skip")),
         unreadable=unreadable,
         passed_over=passed_over,
         absent_folders=absent_folders,
+        **fields.values(_PLAIN_KEYS),
     )
 
 
@@ -175,38 +153,14 @@ def _anchor(fields: Fields, names: list[str]) -> str | None:
         raise fields.error("anchor", f"anchor: {error}") from None
 
 
-def _settings(fields: Fields) -> GameSettings:
-    return GameSettings(
-        _rules(fields),
-        _clock(fields),
-        margin=fields.seconds("margin", GameSettings.margin, 0, MAX_SECONDS),
-        startup=fields.seconds("startup", GameSettings.startup, 0.001, MAX_SECONDS),
-    )
-
-
-def _clock(fields: Fields) -> TimeControl:
-    text = fields.text("time")
-    try:
-        return parse_time_control(text) if text else TimeControl()
-    except GrabugeError as error:
-        raise fields.error("time", f"time: {error}") from None
-
-
-def _rules(league: Fields) -> Rules:
-    usual = Rules()
-    players = league.whole("players", usual.players, range(2, 9, 2), "2, 4, 6 or 8")
-    if not (node := league.get("rules")):
-        return Rules(players)
-    fields = Fields(node, "rules")
-    fields.label = "rules: "
-    fields.refuse_unknown(_RULE_KEYS, dict.fromkeys(_KEYS, 'outside "rules"'))
-    return Rules(
-        players,
-        fields.whole("magazine", usual.magazine, range(1, MAX_MAGAZINE + 1)),
-        fields.choice("discard", usual.discard, DISCARD_SETTINGS),
-        fields.whole("turn_limit", usual.turn_limit, range(1, MAX_TURN_LIMIT + 1)),
-        fields.choice("talk", usual.talk, TALK_SETTINGS),
-    )
+def _settings(league: Fields) -> GameSettings:
+    values = league.values(_GAME_KEYS)
+    if node := league.get("rules"):
+        rules = Fields(node, "rules")
+        rules.label = "rules: "
+        rules.refuse_unknown(_RULE_KEYS, dict.fromkeys(_KEYS, 'outside "rules"'))
+        values |= rules.values(_RULE_KEYS)
+    return GameSettings().with_values(values)
 
 
 def _listed_bots(fields: Fields, folder: Path) -> list[BotSpec]:

@@ -4,8 +4,9 @@ import os
 import shlex
 import sys
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 from grabuge_arena.config.scripts import runnable
 from grabuge_protocol import Rules
@@ -15,7 +16,6 @@ Side = tuple[str, ...]  # the name of the bot in each of a team's seats
 Sides = tuple[Side, Side]  # who plays whom
 
 BOT_FILE = "bot.yaml"  # in a folder, which it makes a bot
-MAX_CONCURRENCY = 4096
 
 
 @dataclass(frozen=True)
@@ -88,3 +88,10 @@ class GameSettings:
     clock: TimeControl = field(default_factory=TimeControl)
     margin: float = 0.1  # seconds of grace past the clock
     startup: float = 10.0  # seconds for `grabugeok` and for each `readyok`
+
+    def with_values(self, values: Mapping[str, Any]) -> "GameSettings":
+        """These settings, with those of the checked `values` that are about a game."""
+        rules = {key: values[key] for key in Rules._fields if key in values}
+        own = {key: values[key] for key in vars(self) if key in values}
+        clock = values.get("time", self.clock)
+        return replace(self, rules=self.rules._replace(**rules), clock=clock, **own)
