@@ -1,5 +1,7 @@
 """Text that came from a bot or a file, made safe to store and to show."""
 
+from collections.abc import Sequence
+
 from grabuge_protocol.errors import GrabugeError
 
 JOINERS = "\u200c\u200d" + "".join(map(chr, range(0xE0020, 0xE0080)))  # with the tags of flags
@@ -25,6 +27,18 @@ def _is_text(char: str, before: str) -> bool:
 def quoted(text: str, most: int = 80) -> str:
     """Quote `text` for a message, cut to about `most` characters."""
     return f'"{printable(text[:most])}{"..." if len(text) > most else ""}"'
+
+
+def listed(names: Sequence[str], most: int = 5, joint: str = "and") -> str:
+    """`a, b and c`, for a message. Past `most` names, the list ends as in `and 7 others`."""
+    if len(names) > most:
+        names = [*names[: most - 1], f"{len(names) - most + 1:,} others"]
+    return printable(f" {joint} ".join(filter(None, [", ".join(names[:-1]), *names[-1:]])))
+
+
+def counted(count: int, noun: str) -> str:
+    """`1 game` or `1,200 games`."""
+    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def decode_file(data: bytes) -> str:
