@@ -16,6 +16,7 @@ from grabuge_cli.bots import build_bots
 from grabuge_cli.draw.colour import show
 from grabuge_cli.draw.findings import draw_finding, draw_total
 from grabuge_cli.entry import FAILED
+from grabuge_protocol.game.rules import TABLE_SIZES
 
 if TYPE_CHECKING:
     from grabuge_arena.config.league import League
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 
 @click.command()
 @click.argument("bot")
+@click.option("--players", type=click.Choice(TABLE_SIZES), help="Test only this table size.")
 @flags.option_flag
 @flags.league_flag
 @flags.startup_flag
@@ -30,6 +32,7 @@ if TYPE_CHECKING:
 @flags.json_flag
 def check(
     bot: str,
+    players: int | None,
     option: tuple[str, ...],
     league: "League | None",
     startup: float | None,
@@ -46,7 +49,8 @@ def check(
     settings = override_settings(base, {"startup": startup})
     checked_sandbox = build_bots([spec], league, sandbox)
     findings = []
-    with closing(check_bot(spec, settings.startup, sandbox=checked_sandbox)) as steps:
+    steps = check_bot(spec, settings.startup, sandbox=checked_sandbox, players=players)
+    with closing(steps):
         for finding in steps:
             findings.append(finding)
             if not as_json and finding.status != "skipped":

@@ -27,6 +27,7 @@ def die_if(flaw, condition=True):
 def choose(position, legal, seat, games):
     piles = [table.split("/") for table in position["tables"].split(",")]
     die_if("four-seats", len(piles) > 4)
+    die_if(FLAW, FLAW.startswith("only-") and f"only-{len(piles)}" != FLAW)
     die_if("penalty", position["phase"] == "penalty")
     die_if("stock", position["stock"] == "0")
     die_if("hand", position["hand"] == "-")

@@ -26,18 +26,20 @@ class Finding(NamedTuple):
 
 
 def check_bot(
-    spec: BotSpec, startup: float, *, sandbox: Sandbox | None = None
+    spec: BotSpec, startup: float, *, sandbox: Sandbox | None = None, players: int | None = None
 ) -> Generator[Finding, None, None]:
     """A finding for each step, as it is made. Raises StartError if the command can't be run."""
     if spec.command == (STDIO,):
         raise GrabugeError('"-" can\'t be checked: give a command, which check starts many times')
+    tables = f"a table of {players}" if players else "tables of 2, 4, 6 and 8"
     failed = False
     with BotLauncher(sandbox) as launcher:
         for number, step in enumerate(STEPS, 1):
+            about = step.about.format(tables=tables)
             if failed:
-                yield Finding(number, step.name, "skipped", step.about)
+                yield Finding(number, step.name, "skipped", about)
                 continue
-            probe = Probe(launcher, spec, startup)
+            probe = Probe(launcher, spec, startup, players)
             try:
                 remark = step.run(probe)
             except StepFailedError as failure:
@@ -46,6 +48,4 @@ def check_bot(
                 yield Finding(number, step.name, "failed", failure.cause, hint, *probe.evidence())
             else:
                 probe.finish()
-                yield Finding(
-                    number, step.name, "noted" if remark else "passed", remark or step.about
-                )
+                yield Finding(number, step.name, "noted" if remark else "passed", remark or about)

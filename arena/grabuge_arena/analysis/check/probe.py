@@ -45,12 +45,18 @@ class Answer(NamedTuple):
 
 
 class Probe:
-    """Every failure is raised as StepFailedError. The bot has `patience` seconds for anything."""
+    """Every failure is raised as StepFailedError. The bot has `patience` seconds for anything.
+
+    With `players`, every game is played at a table of that size.
+    """
 
     _bot: BotProcess
 
-    def __init__(self, launcher: BotLauncher, spec: BotSpec, patience: float) -> None:
+    def __init__(
+        self, launcher: BotLauncher, spec: BotSpec, patience: float, players: int | None
+    ) -> None:
         self._launcher, self._spec, self._patience = launcher, spec, patience
+        self._players = players
         self._started = False
         self._sent = bytearray()
         self._received = b""
@@ -73,6 +79,7 @@ class Probe:
 
     def play(self, scene: Scene, enough: Callable[[Answer], bool] | None = None) -> list[Answer]:
         """Play a game with the present process, up to the turn of an answer that is `enough`."""
+        scene = scene.at_table(self._players or scene.rules.players)
         game, seat, channel = Game(scene.rules, scene.seed), scene.seat, self._bot.channel
         readers = [LineReader() for _ in range(scene.rules.players)]
         readers[seat] = channel.reader

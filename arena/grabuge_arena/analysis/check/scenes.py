@@ -5,6 +5,7 @@ bot that counts cards finds nothing amiss. The other seats steer toward what a s
 """
 
 from collections.abc import Callable
+from math import ceil
 from typing import NamedTuple
 
 from grabuge_protocol import Game, Rules
@@ -30,6 +31,17 @@ def hoard(session: Session) -> None:
     session.play(["decline"] if game.phase == "penalty" else moves)
 
 
+def pile_up(session: Session) -> None:
+    """Seat 1 hoards. The others keep the stock going: they build, and discard one card a turn."""
+    game = session.game
+    if game.seat == 1:
+        hoard(session)
+        return
+    plays = [move for move in game.legal_moves() if move[0] in "ht" and move[:2] != "t1"]
+    pile = PILES[game.turn // game.rules.players % len(PILES)]
+    session.play(plays[:1] or [*(f"d{card}{pile}" for card in game.hands[game.seat][-1:]), "end"])
+
+
 def confer(session: Session) -> None:
     """Commit a foul in every turn, with words that would be commands at the start of a line."""
     session.say(("quit and go id 99", "", "isready * $HOME %s \\")[session.game.seat % 3])
@@ -47,11 +59,17 @@ class Scene(NamedTuple):
     rules: Rules
     seat: int = 0  # the bot's
     others: Callable[[Session], None] = play_all  # answers one request for another seat
-    seed: int = 1  # At a table of four, seat 1 then moves first.
+    seed: int = 1
     # Once the bot has answered in a position that this is true of, another seat forfeits.
     goal: Callable[[Game], bool] | None = None
     clock: tuple[int, ...] = ()  # what `go` shows, the last for good; by default a running clock
     dress: Callable[[str], str] = str  # rewrites each line on its way to the bot
+
+    def at_table(self, players: int) -> "Scene":
+        """The same scene at a table of this size, for as many rounds."""
+        turn_limit = ceil(self.rules.turn_limit * players / self.rules.players)
+        rules = self.rules._replace(players=players, turn_limit=turn_limit)
+        return self._replace(rules=rules, seat=self.seat % players)
 
 
 def short(players: int = 4, discard: str = "many") -> Rules:

@@ -9,6 +9,7 @@ from grabuge_arena.analysis.check.scenes import (
     confer,
     crash,
     hoard,
+    pile_up,
     short,
     with_unknown_keys,
     with_unknown_lines,
@@ -21,8 +22,9 @@ from grabuge_protocol.text import quoted
 from grabuge_protocol.wire.options import format_value, parse_value
 
 TALL = 70  # cards in one pile
-_DEALS = 8  # how many to try, should the bot's own play keep a rare position from arising
+_DEALS = 20  # how many to try, should the bot's own play keep a rare position from arising
 _HOPELESS = 1.0  # seconds: so far past the margin that no load on the machine explains it
+_SEAT_1_FIRST = 9  # a seed with which seat 1 moves first at every table
 _STARVED = Rules(6, MAX_MAGAZINE, turn_limit=120)  # The deal leaves a stock of six.
 
 
@@ -73,6 +75,11 @@ def _reach(scene: Scene, goal: Callable[[Game], bool]) -> Callable[[Probe], str 
         return f"not tested: the bot's own play kept this from arising in {_DEALS} deals"
 
     return run
+
+
+def _after_talk(game: Game) -> bool:
+    """A penalty is on offer, or else the table is of two, where talk is heard and is no foul."""
+    return game.turn > 4 and (game.phase == "penalty" or game.rules.players == 2)
 
 
 def _options(probe: Probe) -> None:
@@ -158,7 +165,7 @@ STEPS = (
     CheckStep(
         "ready",
         'takes "newgame", and answers "isready"',
-        _each(Scene(short(), others=crash)),
+        _each(Scene(short(), others=crash, seed=_SEAT_1_FIRST)),
         'Answer every "isready" with the line "readyok", and flush.',
     ),
     CheckStep(
@@ -188,9 +195,10 @@ STEPS = (
     ),
     CheckStep(
         "table sizes",
-        "plays at tables of 2, 4, 6 and 8",
+        "plays at {tables}",
         _each(*(Scene(short(players), seed=3) for players in TABLE_SIZES if players != 4)),
-        '"tables" and "hands" have an entry for each of up to eight seats. Eight use four decks.',
+        '"tables" and "hands" have an entry for each of up to eight seats. Eight use four decks.'
+        " To check a bot that is made for one size, give --players.",
     ),
     CheckStep(
         "one discard",
@@ -201,7 +209,7 @@ STEPS = (
     CheckStep(
         "penalty",
         "hears a foul, and takes or declines the penalty",
-        _reach(Scene(Rules(), others=confer), lambda g: g.phase == "penalty" and g.turn > 4),
+        _reach(Scene(Rules(), others=confer), _after_talk),
         'After another seat speaks come "heard" lines, whose text may be empty. In phase "penalty"'
         ' the only moves are those like "p7", and "decline".',
     ),
@@ -228,8 +236,8 @@ STEPS = (
         "tall piles",
         f"reads a pile of {TALL} cards",
         _reach(
-            Scene(Rules(2, 8, turn_limit=200), others=hoard),
-            lambda game: len(game.tables[1][0]) >= TALL,
+            Scene(Rules(2, 11, turn_limit=200), others=pile_up),
+            lambda game: max(map(len, game.piles)) >= TALL,
         ),
         "Is a buffer too small? Allow 208 cards for a pile, and 65,536 bytes for a line.",
     ),

@@ -99,6 +99,25 @@ def test_a_bot_without_a_flaw_gets_no_remark():
     assert remarks(check(flawed("none"))) == {}
 
 
+@pytest.mark.parametrize("players", [2, 4, 6, 8])
+def test_at_one_table_size_every_rare_position_arises_and_no_other_size(players):
+    steps = check(flawed(f"only-{players}"), "--players", players)
+    assert remarks(steps) == {}
+    assert steps[6]["detail"] == f"plays at a table of {players}"
+
+
+def test_a_bot_for_one_table_size_is_told_of_the_flag():
+    assert "--players" in check(flawed("only-4"), status=1)[6]["hint"]
+
+
+@pytest.mark.parametrize(
+    ("flaw", "step"), [("no-id", "moves"), ("penalty", "penalty"), ("short-buffer", "tall piles")]
+)
+def test_a_flaw_is_found_at_its_step_at_one_table_size(flaw, step):
+    steps = check(flawed(flaw), "--players", 8, status=1)
+    assert [found["name"] for found in steps if found["status"] == "failed"] == [step]
+
+
 def test_a_failure_shows_the_request_the_log_and_the_likely_cause():
     out = command("grabuge", "check", flawed("hand"), status=1).stdout
     assert re.search(r"^ *\d+ FAIL no hand", out, re.MULTILINE)
@@ -132,8 +151,9 @@ def test_check_works_in_the_sandbox(tmp_path):
 
 def test_the_manual_lists_the_steps_and_the_json_keys():
     page = "docs/writing-bots.md"
-    listed = re.findall(r"^\| (\d+) \| `(.+?)` \|", page_text(page), re.MULTILINE)
-    assert listed == [(str(number), step.name) for number, step in enumerate(STEPS, 1)]
+    table = page_text(page).partition("| steps, in order |")[2].partition("\n\n")[0]
+    names = "".join(re.findall(r"^\|[^|]+", table, re.MULTILINE))
+    assert re.findall(r"`(.+?)`", names) == [step.name for step in STEPS]
     [example] = map(json.loads, code_blocks(page, "json"))
     real = json.loads(command("grabuge", "check", flawed("start"), "--json", status=1).stdout)
     assert list(example) == list(real)
