@@ -14,7 +14,7 @@ from grabuge_cli.draw.table import draw_table, hands_seen
 from grabuge_cli.person.commentary import in_words, say
 from grabuge_cli.person.texts import HELP, rules_text
 from grabuge_cli.person.typed import parse_moves
-from grabuge_protocol import GrabugeError, IllegalMoveError, View
+from grabuge_protocol import Game, GrabugeError, IllegalMoveError, View
 
 ADVISER = "planner"
 _ADVISERS_CLOCK = "go time 10000 inc 100"
@@ -26,6 +26,7 @@ class Prompt:
 
     def __init__(self, names: Sequence[str]) -> None:
         self._names = names
+        self._leaving = False  # Moves made before `quit` are sent first, to be in the record.
         if isinstance(sys.stdin, io.TextIOWrapper):
             sys.stdin.reconfigure(errors="replace")
         if sys.stdin and sys.stdin.isatty():
@@ -33,35 +34,55 @@ class Prompt:
                 import readline  # noqa: F401  It gives `input` line editing and a history.
 
     def decide(self, request: Request) -> list[str]:
-        """Legal moves, or none if the person leaves."""
+        """Legal moves, or none if the person leaves.
+
+        Moves are held back until one shows a new card or ends the turn, so that the person can
+        take them back: the referee and the bots never learn of those.
+        """
+        if self._leaving:
+            return []
         if request.legal == ["end"]:
             say("You have no card to move, so you pass.")
             return ["end"]
-        self._draw(request)
+        start = request.sample()
+        held: list[str] = []
+        hint: list[str] = []
+        self._draw(start)
         while (line := _read()) is not None:
-            command = line.strip().lower()
+            command, game = line.strip().lower(), _after(start, held)
+            offered, hint = hint, []
             if command in ("quit", "exit"):
                 break
             if command in ("help", "?", "h"):
                 show(HELP)
             elif command == "rules":
-                show(rules_text(request.rules))
+                show(rules_text(game.rules))
             elif command == "hint":
-                _hint(request)
-            elif command in ("table", ""):
-                self._draw(request)
+                hint = _hint(game)
+            elif command in ("undo", "u") and not held:
+                say("Nothing to take back: a move that shows a new card or ends a turn is final.")
+            elif command in ("undo", "u"):
+                say(f"You take back {held.pop()}.")
+                self._draw(_after(start, held))
+            elif command == "table" or not (command or offered):
+                self._draw(game)
             else:
                 try:
-                    if moves := _playable(parse_moves(line), request):
-                        return moves
+                    moves, final = _playable(parse_moves(line) if command else offered, game)
                 except GrabugeError as error:
                     say(f"{error}.")
-        return []
+                    continue
+                held += moves
+                if final:
+                    return held
+                self._draw(_after(start, held))
+        self._leaving = True
+        return held
 
-    def _draw(self, request: Request) -> None:
-        view = request.view
+    def _draw(self, game: Game) -> None:
+        view = game.view()
         show(f"\n{draw_table(view, self._names, hands_seen(view), view.seat)}\n")
-        say(f"Your hand: {' '.join(view.hand) or 'empty'}. {_choices(request)}")
+        say(f"Your hand: {' '.join(view.hand) or 'empty'}. {_choices(view, game.legal_moves())}")
 
 
 def _read() -> str | None:
@@ -72,8 +93,7 @@ def _read() -> str | None:
         return None
 
 
-def _choices(request: Request) -> str:
-    view, legal = request.view, request.legal
+def _choices(view: View, legal: list[str]) -> str:
     if view.phase == "penalty":
         return f"That was a foul! Put a card on their magazine ({' '.join(legal[:-1])}) or decline."
     if view.phase == "discard":
@@ -83,9 +103,19 @@ def _choices(request: Request) -> str:
     return f"Play {plays}, or {finish}." if plays else f"Nothing plays, so {finish}."
 
 
-def _playable(moves: list[str], request: Request) -> list[str]:
-    """The moves up to one that shows a card. Raises GrabugeError, saying why, if one is illegal."""
-    game = request.sample()
+def _after(start: Game, moves: list[str]) -> Game:
+    game = start.copy()
+    for move in moves:
+        game.apply(move)
+    return game
+
+
+def _playable(moves: list[str], start: Game) -> tuple[list[str], bool]:
+    """The moves up to one that shows a card or ends the turn, and whether there is such a move.
+
+    Raises GrabugeError, saying why, if one is illegal.
+    """
+    game = start.copy()
     for made, move in enumerate(moves, 1):
         try:
             stop = game.apply(move)
@@ -95,19 +125,19 @@ def _playable(moves: list[str], request: Request) -> list[str]:
             before = " ".join(moves[: made - 1])
             raise GrabugeError(f"After {before}, {error}. Nothing was played") from None
         if stop:
-            over = game.result or game.turn != request.view.turn
+            over = game.result or game.turn != start.turn
             if (left := moves[made:]) and not (over and left == ["end"]):
                 why = "ends your turn" if over else "shows new cards"
                 say(f"{move} {why}, so this was not played: {' '.join(left)}")
-            return moves[:made]
-    return moves
+            return moves[:made], True
+    return moves, False
 
 
-def _hint(request: Request) -> None:
-    bot = load_builtin(ADVISER)
-    memory = Memory(request.rules, 0, {option.name: option.default for option in bot.options}, [])
-    advice = bot.choose(Request(memory, request.view, request.legal, _ADVISERS_CLOCK, ()))
-    game = request.sample()
+def _hint(game: Game) -> list[str]:
+    """Tell the adviser's moves and its reasons, and return the moves."""
+    bot, view = load_builtin(ADVISER), game.view()
+    memory = Memory(game.rules, 0, {option.name: option.default for option in bot.options}, [])
+    advice = bot.choose(Request(memory, view, game.legal_moves(), _ADVISERS_CLOCK, ()))
     moves, events = [], []
     for move in advice.split() if isinstance(advice, str) else advice:
         game = game.copy()
@@ -120,7 +150,9 @@ def _hint(request: Request) -> None:
     say(f"That {in_words(events)}.")
     # The search's own figures, which end its `info`, would tell a person nothing.
     aims = [f"it {info.partition('; value')[0]}" for _, info in memory.notes]
-    say(f"Why: {_no_route(request.view)}{'; '.join(aims)}.")
+    say(f"Why: {_no_route(view)}{'; '.join(aims)}.")
+    say("Press Enter to play it, or type your own moves.")
+    return moves
 
 
 def _no_route(view: View) -> str:

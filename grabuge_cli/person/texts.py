@@ -11,7 +11,8 @@ Moves. Several may share a line, in any letter case. T or 10 is the ten.
   end       end your turn, once you have discarded
   p7        after a foul, put a seven on the opponents' magazine; or decline
 Commands
-  hint      what a bot would do in your seat, and why
+  hint      what a bot would do in your seat, and why. Enter then plays it
+  undo      take back a move, unless it showed a new card or ended your turn
   rules     how the game is played
   table     draw the table again
   quit      leave, which forfeits the game"""

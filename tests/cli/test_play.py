@@ -74,17 +74,20 @@ def test_a_person_who_follows_the_hints_reaches_the_end_of_a_game(terminal, tmp_
     file = tmp_path / "game.txt"
     game = terminal("--players", 8, "--seed", 5, "--magazine", 8, "--record", file, NO_COLOR="1")
     game.type()
+    hinted = []
     while game.process.returncode is None:
         said = " ".join(game.type("hint\n").split())
-        hint, reason = re.search(r"Hint: (.*?) That .* Why: (.*)\.", said).groups()
+        hint, reason = re.search(r"Hint: (.*?) That .* Why: (.*)\. Press Enter", said).groups()
         assert ("it reaches the magazine" in reason or "last" in reason) == hint.endswith("m")
         assert reason.startswith("nothing reaches") != hint.endswith("m")
         assert "nodes" not in reason
-        assert "not " not in game.type(" ".join(hint.lower().split()) + "\n")
+        hinted += hint.split()
+        assert "not " not in game.type(f"{hint.lower()}\n" if len(hinted) % 2 else "\n")
     assert game.process.returncode == 0
     record = read_record(file.read_bytes(), "game.txt")
     assert record.result.reason == "magazine"
-    assert sum(reply.seat == 0 for reply in record.replies) > 1
+    assert len(hinted) > 5
+    assert hinted == [move for reply in record.replies if reply.seat == 0 for move in reply.moves]
     assert ("You lose" if record.result.winner else "You win") in game.screen
     assert re.search(r"Seat 3 \(book\) .*discards . on a, . on ", game.screen)
     assert not re.search(r"\x1b\[[\d;]*m", game.screen)
@@ -129,6 +132,38 @@ def test_a_refused_move_is_explained_and_costs_nothing(tmp_path):
     assert "magazine of 20" in out
     assert "You leave the table in turn 1" in out
     assert [reply.moves for reply in read_record(file.read_bytes(), "").replies] == [()]
+
+
+def own_moves(typed, file):
+    """What is shown for these lines, and the person's moves in the record."""
+    out = piped(typed, "--record", file).stdout
+    replies = read_record(file.read_bytes(), "").replies
+    return out, [move for reply in replies if reply.seat == 0 for move in reply.moves]
+
+
+def test_moves_that_showed_no_card_can_be_taken_back(tmp_path):
+    hand = re.search(r"Your hand: (.*?)\.", piped("").stdout)[1]
+    low, high = hand[0], hand[-1]
+    out, moves = own_moves(f"d{low}a d{high}b\nundo\nU\nundo\nd{high}c\n", tmp_path / "game.txt")
+    assert re.findall(r"You take back (\w+)", out) == [f"d{high}b", f"d{low}a"]
+    assert out.count("Nothing to take back") == 1
+    assert out.count(f"Your hand: {hand}.") == 2
+    assert moves == [f"d{high}c"]
+
+
+def test_a_move_that_showed_a_card_is_final(tmp_path):
+    hand = re.search(r"Your hand: (.*?)\.", piped("").stdout)[1]
+    discards = [f"d{card}a" for card in hand.split()]
+    out, moves = own_moves(f"{' '.join(discards)}\nundo\n", tmp_path / "game.txt")
+    assert "Nothing to take back" in out
+    assert moves == discards
+
+
+def test_enter_plays_only_a_hint_that_was_just_shown(tmp_path):
+    assert own_moves("\nhint\ntable\n\n", tmp_path / "game.txt")[1] == []
+    card = re.search(r"Your hand: (.)", piped("").stdout)[1]
+    out, moves = own_moves(f"d{card}d\nhint\n\n", tmp_path / "game.txt")
+    assert moves == [f"d{card}d", *re.search(r"Hint: (.*)", out)[1].split()]
 
 
 def test_moves_after_the_end_of_the_turn_are_told_and_not_played():
