@@ -4,6 +4,6 @@ from grabuge_cli.entry import Program
 
 main = Program(
     "grabuge",
-    ["new", "check", "game", "replay", "ask", "play"],
+    ["new", "check", "game", "replay", "ask", "play", "positions"],
     help="Write, test and watch bots that play Grabuge. For leagues, see grabuge-arena.",
 ).run
