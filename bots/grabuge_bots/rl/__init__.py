@@ -5,14 +5,15 @@ Only `env` needs PettingZoo, so a trained bot plays without it.
 
 from typing import TYPE_CHECKING
 
-from grabuge_bots.rl.encoding import move_for, observe
+from grabuge_bots.rl.encoding import action_for, move_for, observe
+from grabuge_bots.rl.imitation import dataset
 from grabuge_bots.rl.policy import policy_bot
 from grabuge_protocol import GrabugeError, Rules
 
 if TYPE_CHECKING:
     from grabuge_bots.rl.environment import GrabugeEnv
 
-__all__ = ["env", "move_for", "observe", "policy_bot"]
+__all__ = ["action_for", "dataset", "env", "move_for", "observe", "policy_bot"]
 
 
 def env(rules: Rules | None = None, render_mode: str | None = None) -> "GrabugeEnv":

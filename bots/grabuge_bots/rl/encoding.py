@@ -11,8 +11,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from grabuge_protocol import RANKS, GrabugeError, View
+from grabuge_protocol import RANKS, Game, GrabugeError, View
 from grabuge_protocol.game.cards import PILES, RANK_ORDER
+from grabuge_protocol.game.moves import MOVES
 
 Observation = dict[str, NDArray[Any]]
 
@@ -23,6 +24,7 @@ _PHASES = ("penalty", "play", "discard")
 _DEPTH = 3  # how many of a table pile's cards are given in order
 _PILE = (_DEPTH + 1) * len(RANKS)
 _SEAT = 1 + len(PILES) * _PILE
+_AHEAD = 10  # how many of a magazine's or the stock's cards the state gives in order
 _HAND, _CENTRE, _OUR_TOP, _THEIR_TOP, _PHASE, _COUNTS, _SEATS = 0, 13, 26, 39, 52, 55, 60
 
 
@@ -61,6 +63,34 @@ def observe(view: View, legal: Iterable[str]) -> Observation:
     actions = _actions(seat, players)
     mask[[actions[move] for move in legal]] = 1
     return {"observation": vector, "action_mask": mask}
+
+
+def state_size(players: int) -> int:
+    """The length of the `state` vector."""
+    return observation_size(players) + players + (players + 3 * (1 + _AHEAD)) * len(RANKS)
+
+
+def state(game: Game) -> NDArray[np.float32]:
+    """The mover's observation, then its seat, and the cards that it can't see."""
+    seat, players = game.seat, game.rules.players
+    groups = [game.hands[(seat + offset) % players] for offset in range(players)]
+    for cards in (game.magazines[seat % 2], game.magazines[1 - seat % 2], game.stock):
+        groups += [cards, *(cards[place : place + 1] for place in range(_AHEAD))]
+    counts = [cards.count(rank) for cards in groups for rank in RANKS]
+    parts = observe(game.view(), ())["observation"], np.arange(players) == seat, counts
+    return np.concatenate(parts, dtype=np.float32)
+
+
+def action_for(view: View, move: str) -> int:
+    """The action that stands for a move at this seat: the inverse of `move_for`."""
+    if not isinstance(move, str) or move not in MOVES:
+        raise GrabugeError(f'{move!r} is not one move, such as "m", "h7", "t2b" or "d7a"')
+    kind, _, owner, _ = MOVES[move]
+    if kind == "t" and (owner >= view.players or owner % 2 != view.team):
+        raise GrabugeError(
+            f'"{move}" has no action: seat {view.seat} has no partner in seat {owner}'
+        )
+    return _actions(view.seat, view.players)[move]
 
 
 def move_for(view: View, action: int) -> str:

@@ -1,10 +1,11 @@
 """The game as a PettingZoo AEC environment."""
 
 import secrets
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 from gymnasium import spaces
+from numpy.typing import NDArray
 from pettingzoo import AECEnv
 
 from grabuge_bots.rl.encoding import (
@@ -14,10 +15,27 @@ from grabuge_bots.rl.encoding import (
     move_for,
     observation_size,
     observe,
+    state,
+    state_size,
 )
+from grabuge_bots.rl.start import chosen_start
 from grabuge_protocol import Game, GrabugeError, IllegalMoveError, Rules
 from grabuge_protocol.game.shuffle import derive
 from grabuge_protocol.wire.position import format_position
+
+_SET_BY_RESET = (
+    "agent_selection",
+    "agents",
+    "num_agents",
+    "rewards",
+    "terminations",
+    "truncations",
+    "infos",
+)
+
+
+class _NotResetError(GrabugeError, AttributeError):
+    """Also an AttributeError, so that `hasattr` still answers."""
 
 
 class GrabugeEnv(AECEnv):  # type: ignore[misc]
@@ -47,9 +65,17 @@ class GrabugeEnv(AECEnv):  # type: ignore[misc]
             )
             for agent in self.possible_agents
         }
+        self.state_space = spaces.Box(0.0, MAX_VALUE, (state_size(rules.players),), np.float32)
         self._rules = rules
         self._next_seed: int | None = None  # not drawn ahead, or copies would deal the same games
         self._game: Game | None = None
+
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> Any:
+            if name in _SET_BY_RESET:
+                raise _NotResetError("call reset() before using the environment")
+            return object.__getattribute__(self, name)
 
     @property
     def game(self) -> Game:
@@ -67,11 +93,15 @@ class GrabugeEnv(AECEnv):  # type: ignore[misc]
         return self.action_spaces[agent]
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
-        """Deal the cards of `grabuge game --seed SEED`. That seed decides later resets too."""
+        """Deal the cards of `grabuge game --seed SEED`. That seed decides later resets too.
+
+        `options={"game": game}` starts from a copy of that `Game` instead.
+        """
+        start = chosen_start(options, self._rules)
         seed = self._next_seed if seed is None else int(seed)
         if seed is not None:
             self._next_seed = derive(seed, "next game", 64)
-        self._game = Game(self._rules, secrets.randbits(64) if seed is None else seed)
+        self._game = start or Game(self._rules, secrets.randbits(64) if seed is None else seed)
         self.agents = self.possible_agents[:]
         self.agent_selection = self.agents[self._game.seat]
         self.rewards = dict.fromkeys(self.agents, 0.0)
@@ -82,13 +112,31 @@ class GrabugeEnv(AECEnv):  # type: ignore[misc]
 
     def observe(self, agent: str) -> Observation:
         """The agent's view. Only the mover has actions in its mask."""
+        if agent not in self.possible_agents:
+            raise GrabugeError(f"the agents are {', '.join(self.possible_agents)}, not {agent!r}")
         game, seat = self.game, self.possible_agents.index(agent)
         return observe(game.view(seat), game.legal_moves() if seat == game.seat else ())
 
+    def state(self) -> NDArray[np.float32]:
+        """The hidden cards too, for a critic."""
+        return state(self.game)
+
+    def last(self, observe: bool = True) -> Any:
+        """The mover's observation, reward, termination, truncation and `info`."""
+        self._check_running()
+        return super().last(observe)
+
+    def _check_running(self) -> None:
+        if not self.agents:
+            raise GrabugeError("the game is over and every agent has left: call reset()")
+
     def step(self, action: int | None) -> None:
         """Make the mover's move. An illegal one loses the game, as it does before the referee."""
+        self._check_running()
         game = self.game
         if game.result:
+            if action is not None:
+                raise GrabugeError("the game is over: step each agent with None, or call reset()")
             self._was_dead_step(action)
             return
         move = move_for(game.view(), action)  # type: ignore[arg-type]

@@ -12,10 +12,12 @@ from random import Random
 import numpy as np
 import pytest
 from pettingzoo.test import api_test, seed_test
+from pettingzoo.test.state_test import test_state as check_state
 
 from grabuge_bots import Request, play_game, rl
-from grabuge_protocol import Game, GrabugeError, Rules
+from grabuge_protocol import RANKS, Game, GrabugeError, Rules
 from tests.pages import code_blocks
+from tests.protocol.positions import at
 
 PAGE = "docs/reinforcement-learning.md"
 every_table = pytest.mark.parametrize("players", [2, 4, 6, 8])
@@ -44,6 +46,7 @@ def test_pettingzoos_own_tests_pass(players):
     rules = Rules(players, turn_limit=20)
     api_test(rl.env(rules), num_cycles=200)
     seed_test(lambda: rl.env(rules), num_cycles=100)
+    check_state(rl.env(rules), num_cycles=20)
 
 
 @every_table
@@ -55,6 +58,7 @@ def test_the_mask_is_the_legal_moves_and_only_the_mover_has_any(players):
         game, actions = env.game, np.flatnonzero(seen["action_mask"])
         assert env.observation_space(env.agent_selection).contains(seen)
         assert sorted(rl.move_for(game.view(), a) for a in actions) == sorted(game.legal_moves())
+        assert sorted(rl.action_for(game.view(), m) for m in game.legal_moves()) == list(actions)
         assert not env.observe(f"seat_{(game.seat + 1) % players}")["action_mask"].any()
         return rng.choice([actions[0], rng.choice(actions)])
 
@@ -132,6 +136,56 @@ def test_the_layout_is_the_one_on_the_page():
     )
     assert list(np.flatnonzero(seen["action_mask"])) == [0, 3, 19, *range(38, 42), *range(78, 82)]
     assert [rl.move_for(request.view, action) for action in (83, 96)] == ["pA", "decline"]
+
+
+def test_the_state_is_the_movers_observation_and_then_the_hidden_cards():
+    env = rl.env(Rules(2))
+    env.reset(options={"game": at("seat 1 hand 33K magazines 8:2,3:12", players=2, stock="A2")})
+    seen, state = env.last()[0]["observation"], env.state()
+    assert env.state_space.contains(state)
+    assert list(state[: len(seen) + 2]) == [*seen, 0, 1]
+    groups = state[len(seen) + 2 :].reshape(-1, 13).astype(int)
+    assert ["".join(map(str.__mul__, RANKS, group)) for group in groups.tolist()] == [
+        *("33K", "99999"),
+        *("3" + "J" * 11, "3", *"J" * 9),
+        *("8J", "8", "J", *[""] * 8),
+        *("A2", "A", "2", *[""] * 8),
+    ]
+
+
+def test_a_game_starts_from_a_copy_of_a_chosen_one():
+    env, game = rl.env(), at("seat 3 hand 7 centre 7 magazines 8:10,8:1")
+    env.reset(options={"game": game})
+    assert env.agent_selection == "seat_3"
+    assert [reward for reward, _ in play_out(env, first_action)] == [-1, 1, -1, 1]
+    assert not game.result
+    for start, said in [(env.game, "is over"), (Game(Rules(2), 1), "2 seats"), ("x", "a Game")]:
+        with pytest.raises(GrabugeError, match=said):
+            env.reset(options={"game": start})
+
+
+def test_use_before_reset_and_after_the_end_names_the_cause():
+    env = rl.env(Rules(2, turn_limit=1))
+    assert not hasattr(env, "agents")
+    for use in (env.last, env.state, env.render, lambda: list(env.agent_iter())):
+        with pytest.raises(GrabugeError, match=r"call reset\(\) before"):
+            use()
+    env.reset(seed=1)
+    with pytest.raises(GrabugeError, match="the agents are seat_0, seat_1, not 0"):
+        env.observe(0)
+    env.step(96)
+    with pytest.raises(GrabugeError, match="step each agent with None"):
+        env.step(0)
+    play_out(env, first_action)
+    for use in (env.last, lambda: env.step(None)):
+        with pytest.raises(GrabugeError, match="every agent has left"):
+            use()
+
+
+@pytest.mark.parametrize("move", ["t1a", "t7a", "t4a", "h7 m", "", 3, ["m"]])
+def test_what_a_seat_can_never_do_has_no_action(move):
+    with pytest.raises(GrabugeError, match=r"no partner|not one move"):
+        rl.action_for(Game(Rules(), 1).view(0), move)
 
 
 def test_the_table_renders_as_a_position_line(capsys):
