@@ -36,6 +36,7 @@ class Match(NamedTuple):
     seed: int  # from which its deals follow
     sides: Sides
     versions: tuple[BotVersion, ...]  # one for each different bot
+    begun: tuple[tuple[int, int], ...] = ()  # deals that follow from an earlier seed, with that
 
     @property
     def bots(self) -> set[str]:
@@ -87,12 +88,21 @@ def make_matches(
     settings: Mapping[str, object],
     chosen: Iterable[Sides],
     versions: Mapping[str, BotVersion],
+    former: Mapping[str, tuple[str, int]] = {},
 ) -> list[Match]:
-    """A match for each two sides, in their order. `settings` are the rules and the clock."""
+    """A match for each two sides, in their order. `settings` are the rules and the clock.
+
+    `former` has the name and number under which a renamed version, "NAME#VERSION", first played.
+    """
     terms = json.dumps(settings, sort_keys=True)
     matches = []
     for sides in chosen:
-        who = json.dumps([[[name, versions[name].number] for name in side] for side in sides])
+        teams = [[(name, versions[name].number) for name in side] for side in sides]
+        if former and any(f"{name}#{n}" in former for team in teams for name, n in team):
+            teams = sorted(
+                sorted(former.get(f"{name}#{n}", (name, n)) for name, n in team) for team in teams
+            )
+        who = json.dumps(teams)
         key = f"{derive(seed, f'key {terms} {who}', 56):014x}"
         playing = tuple(versions[name] for name in dict.fromkeys(sides[0] + sides[1]))
         matches.append(Match(key, derive(seed, f"match {who}", SEED_BITS), sides, playing))
@@ -103,7 +113,7 @@ def make_job(match: Match, deals: Iterable[int]) -> Job:
     """A job for both legs of the deals with these numbers."""
     games: list[tuple[GameId, int]] = []
     for number in deals:
-        seed = derive(match.seed, f"deal {number}", SEED_BITS)
+        seed = derive(dict(match.begun).get(number, match.seed), f"deal {number}", SEED_BITS)
         games += ((GameId(match.key, number, leg), seed) for leg in LEGS)
     return Job(match.sides, match.versions, tuple(games))
 

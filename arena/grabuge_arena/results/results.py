@@ -17,7 +17,7 @@ from grabuge_arena.ratings.bot_state import Absent, BotState, Status
 from grabuge_arena.ratings.rated_game import RatedGame
 from grabuge_arena.referee.game import Evidence
 from grabuge_arena.referee.summary import Summary
-from grabuge_arena.schedule import BotVersion, GameId, make_matches, parse_game_id
+from grabuge_arena.schedule import BotVersion, GameId, parse_game_id
 from grabuge_arena.store import Store, read_store
 from grabuge_arena.store.catalog import RunBot
 from grabuge_arena.store.folder import ResultsFolder
@@ -80,7 +80,7 @@ class Results:
             self.names = [name for name in self.entered if name in self.histories]
             versions = {x: BotVersion(x, self.histories[x].current) for x in self.names}
             sides = store.matches(self.names)
-            self.matches = make_matches(stored.seed, stored.play, sides, versions)
+            self.matches = stored.matches(sides, versions)
         self._inode = self._file.stat().st_ino
 
     def _go_back(self, run_dates: list[float]) -> None:

@@ -13,8 +13,8 @@ from grabuge_arena.entrants.generated import Generated
 from grabuge_arena.entrants.numbering import BotHistory, Version
 from grabuge_arena.store.database import Database
 from grabuge_arena.store.errors import decode, require
-from grabuge_arena.store.format_1 import unlisted_matches
 from grabuge_arena.store.settings import StoredSettings
+from grabuge_arena.store.upgrade import unlisted_matches
 
 
 class RunBot(NamedTuple):
@@ -56,7 +56,10 @@ class Catalog:
                 name: BotHistory({}, current, Generated(**decode(generated)))
                 for name, current, generated in self._database.rows("SELECT * FROM current")
             }
-            rows = self._database.rows("SELECT * FROM versions ORDER BY bot, version")
+            rows = self._database.rows(
+                "SELECT bot, version, fingerprint, keys, changed, replaces FROM versions"
+                " ORDER BY bot, version"
+            )
             for name, number, parts, keys, changed, replaces in rows:
                 fingerprint = parts and Fingerprint(**decode(parts))
                 version = Version(fingerprint, keys and decode(keys), changed, bool(replaces))
@@ -123,7 +126,7 @@ class Catalog:
                     assert fingerprint is not None
                     texts = json.dumps(fingerprint._asdict()), keys and json.dumps(keys)
                     connection.execute(
-                        "REPLACE INTO versions VALUES (?, ?, ?, ?, ?, ?)",
+                        "REPLACE INTO versions VALUES (?, ?, ?, ?, ?, ?, NULL, NULL, NULL)",
                         (name, history.current, *texts, changed, replaces),
                     )
             connection.executemany(

@@ -8,14 +8,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from grabuge_arena.store.errors import damaged, expecting, plain_errors
-from grabuge_arena.store.format_1 import add_format_2
-from grabuge_arena.store.schema import (
-    APPLICATION_ID,
-    FORMAT_1_TABLES,
-    FORMAT_2_TABLES,
-    FORMAT_VERSION,
-    create_tables,
-)
+from grabuge_arena.store.schema import APPLICATION_ID, FORMAT_VERSION
+from grabuge_arena.store.upgrade import upgrade
 from grabuge_protocol import GrabugeError
 
 
@@ -56,13 +50,13 @@ def reading(path: Path | None) -> Iterator[Database]:
     if path and path.exists():
         with _snapshot(path) as connection:
             with plain_errors(path), expecting("a setting"):
-                if (version := _format(connection, path)) == 1:
-                    add_format_2(connection, "temp")
+                if 0 < (version := _format(connection, path)) < FORMAT_VERSION:
+                    upgrade(connection, version, in_place=False)
             if version:
                 yield Database(connection, path)
                 return
     with closing(sqlite3.connect(":memory:")) as connection:
-        create_tables(connection, FORMAT_1_TABLES | FORMAT_2_TABLES, "main")
+        upgrade(connection, 0, in_place=True)
         yield Database(connection, path or Path())
 
 
@@ -145,11 +139,7 @@ def _bring_up_to_date(connection: sqlite3.Connection, path: Path) -> None:
         return
     with connection:
         connection.execute("BEGIN IMMEDIATE")
-        if version:
-            add_format_2(connection, "main")
-            connection.execute("DROP TABLE bots")
-        else:
-            create_tables(connection, FORMAT_1_TABLES | FORMAT_2_TABLES, "main")
+        upgrade(connection, version, in_place=True)
         connection.execute(f"PRAGMA application_id = {APPLICATION_ID}")
         connection.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
 

@@ -20,10 +20,8 @@ from grabuge_arena.store.database import Database
 from grabuge_arena.store.errors import decode, require
 from grabuge_arena.workers.events import FinishedGame, TimeUse
 
-_GAME = (
-    "number, fixture, leg, seats, winner, reason, offender, magazine0, magazine1, turns, requests"
-)
-_AT_ID = "fixture = ? AND number = ? AND leg = ?"
+_GAME = "number, match, leg, seats, winner, reason, offender, magazine0, magazine1, turns, requests"
+_AT_ID = "match = ? AND number = ? AND leg = ?"
 
 
 class GameFacts(NamedTuple):
@@ -64,7 +62,7 @@ class Games:
 
     def counts(self, deals: int) -> Counter[str]:
         """The number of games for each match's key, within its first `deals` deals."""
-        rows = self._database.rows("SELECT fixture FROM games WHERE number <= ?", deals)
+        rows = self._database.rows("SELECT match FROM games WHERE number <= ?", deals)
         return Counter(key for (key,) in rows)  # GROUP BY would sort all the rows first.
 
     def bots(self, last_record: int) -> set[str]:
@@ -80,7 +78,7 @@ class Games:
         if not runs:
             return {}
         rows = self._database.rows(
-            "SELECT DISTINCT run, fixture, seats FROM games JOIN game_facts USING (record)"
+            "SELECT DISTINCT run, match, seats FROM games JOIN game_facts USING (record)"
             " WHERE record <= ?",
             last_record,
         )
@@ -90,7 +88,7 @@ class Games:
     def latest(self, runs: Container[int]) -> list[GameId]:
         """The games that these runs have stored since any other stored one, oldest first."""
         rows = self._database.rows(
-            "SELECT run, fixture, number, leg FROM games JOIN game_facts USING (record)"
+            "SELECT run, match, number, leg FROM games JOIN game_facts USING (record)"
             " ORDER BY record DESC"
         )
         return [GameId(*row[1:]) for row in takewhile(lambda row: row[0] in runs, rows)][::-1]
@@ -99,8 +97,8 @@ class Games:
         """For each match's key, the date of its first game."""
         return dict(
             self._database.rows(
-                "SELECT fixture, date FROM (SELECT fixture, min(record) AS record FROM games"
-                " GROUP BY fixture) LEFT JOIN game_facts USING (record)"
+                "SELECT match, date FROM (SELECT match, min(record) AS record FROM games"
+                " GROUP BY match) LEFT JOIN game_facts USING (record)"
             )
         )
 
@@ -113,7 +111,7 @@ class Games:
         """The games of these matches, as in `of_matches`. The two of a deal are adjacent."""
         query = (
             f"SELECT {_GAME}, record, date, length(text) FROM games JOIN records ON id = record"
-            " LEFT JOIN game_facts USING (record) ORDER BY number, fixture, leg"
+            " LEFT JOIN game_facts USING (record) ORDER BY number, match, leg"
         )
         with self._database.decoding("a game"):
             for row in self._database.rows(query):
@@ -124,7 +122,7 @@ class Games:
         """Those of a job's games that are stored."""
         numbers = {game.number for game, _ in job.games}
         marks = ",".join("?" * len(numbers))
-        query = f"SELECT {_GAME} FROM games WHERE fixture = ? AND number IN ({marks})"
+        query = f"SELECT {_GAME} FROM games WHERE match = ? AND number IN ({marks})"
         bots = {version.name for version in job.versions}
         with self._database.decoding("a game"):
             return dict(_game(row, bots) for row in self._database.rows(query, job.match, *numbers))
@@ -194,7 +192,7 @@ class Games:
                 ).lastrowid
                 row = (number, key, leg, _write_seats(seats), winner, reason, offender)
                 connection.execute(
-                    "INSERT INTO games VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                    "INSERT INTO games VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL)",
                     (*row, *magazines, turns, requests, record),
                 )
                 connection.execute(
@@ -226,11 +224,15 @@ class Games:
 
     def redeal(self, key: str, number: int, cause: str) -> None:
         """Set a deal's games aside, so that it is played with new cards. Their records stay."""
-        deal = "FROM games WHERE fixture = ? AND number = ?"
+        deal = "FROM games WHERE match = ? AND number = ?"
         now = time.time()
         with self._database.transaction() as connection:
             connection.execute("INSERT INTO redeals VALUES (?, ?, ?, ?)", (key, number, now, cause))
-            connection.execute(f"INSERT INTO redealt_games SELECT *, ? {deal}", (now, key, number))
+            connection.execute(
+                f"INSERT INTO redealt_games ({_GAME}, record, date)"
+                f" SELECT {_GAME}, record, ? {deal}",
+                (now, key, number),
+            )
             connection.execute(f"DELETE {deal}", (key, number))
 
     def redeals(self) -> Counter[tuple[str, int]]:
@@ -248,7 +250,7 @@ class Games:
             connection.execute(
                 "INSERT INTO time_use"
                 " SELECT bot, version, :turns, :clock, :cpu FROM current WHERE bot = :bot"
-                " ON CONFLICT (bot, generation) DO UPDATE"
+                " ON CONFLICT (bot, version) DO UPDATE"
                 " SET turns = turns + :turns, clock = clock + :clock, cpu = cpu + :cpu",
                 use._asdict(),
             )

@@ -1,36 +1,26 @@
-"""The tables of the store. Format 2 is format 1 with other tables for the bots, and more facts.
+"""The tables of the store, in format 3. `upgrade` brings the earlier formats to this one.
 
-Dates are seconds since 1970, and a column that holds a list or a mapping holds it as JSON.
+Dates are seconds since 1970, a match is known by its key, and a column that holds a list or a
+mapping holds it as JSON. A column that an earlier format lacked comes last, and may be NULL.
 """
 
-import sqlite3
-
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 APPLICATION_ID = int.from_bytes(b"Grab")
 
-# `fixture` is a match's key, and `generation` a bot's version.
 _GAME_COLUMNS = """
-    number INTEGER, fixture TEXT, leg INTEGER,
+    number INTEGER, match TEXT, leg INTEGER,
     seats TEXT NOT NULL, winner INTEGER, reason TEXT NOT NULL, offender INTEGER,
     magazine0 INTEGER NOT NULL, magazine1 INTEGER NOT NULL, turns INTEGER NOT NULL,
     requests INTEGER NOT NULL, record INTEGER NOT NULL REFERENCES records
 """
-FORMAT_1_TABLES = {
+TABLES = {
     "settings": "(name TEXT PRIMARY KEY, value TEXT NOT NULL)",
-    "matches": "(sides TEXT PRIMARY KEY) WITHOUT ROWID",
-    "records": "(id INTEGER PRIMARY KEY, cause TEXT, wire TEXT, log TEXT, text BLOB NOT NULL)",
-    "games": f"({_GAME_COLUMNS}, PRIMARY KEY (number, fixture, leg)) WITHOUT ROWID",
-    "time_use": """(
-        bot TEXT, generation INTEGER,
-        turns INTEGER NOT NULL, clock REAL NOT NULL, cpu REAL NOT NULL,
-        PRIMARY KEY (bot, generation)
-    )""",
-}
-FORMAT_2_TABLES = {
     "current": "(bot TEXT PRIMARY KEY, version INTEGER NOT NULL, generated TEXT NOT NULL)",
+    # A version from before frozen copies has a `fingerprint`, and no digest or snapshot.
     "versions": """(
         bot TEXT, version INTEGER, fingerprint TEXT, keys TEXT, changed TEXT,
-        replaces INTEGER NOT NULL, PRIMARY KEY (bot, version)
+        replaces INTEGER NOT NULL, digest TEXT, snapshot TEXT, handed_in REAL,
+        PRIMARY KEY (bot, version)
     )""",
     "runs": """(
         id INTEGER PRIMARY KEY, started REAL NOT NULL, last_seen REAL NOT NULL,
@@ -40,8 +30,11 @@ FORMAT_2_TABLES = {
         run INTEGER, bot TEXT, version INTEGER,
         status TEXT NOT NULL, summary TEXT NOT NULL, cause TEXT NOT NULL, PRIMARY KEY (run, bot)
     )""",
+    "matches": "(sides TEXT PRIMARY KEY) WITHOUT ROWID",
     # For the matches that have had a game. Those of format 1 are worked out from their keys.
     "match_versions": "(match TEXT PRIMARY KEY, versions TEXT NOT NULL) WITHOUT ROWID",
+    "games": f"({_GAME_COLUMNS}, luck REAL, PRIMARY KEY (number, match, leg)) WITHOUT ROWID",
+    "records": "(id INTEGER PRIMARY KEY, cause TEXT, wire TEXT, log TEXT, text BLOB NOT NULL)",
     # A game of format 1 has no row here.
     "game_facts": """(
         record INTEGER PRIMARY KEY, run INTEGER NOT NULL, date REAL NOT NULL,
@@ -51,11 +44,10 @@ FORMAT_2_TABLES = {
     "redeals": """(
         match TEXT NOT NULL, number INTEGER NOT NULL, date REAL NOT NULL, cause TEXT NOT NULL
     )""",
-    "redealt_games": f"({_GAME_COLUMNS}, date REAL NOT NULL)",
+    "redealt_games": f"({_GAME_COLUMNS}, date REAL NOT NULL, luck REAL)",
+    "time_use": """(
+        bot TEXT, version INTEGER,
+        turns INTEGER NOT NULL, clock REAL NOT NULL, cpu REAL NOT NULL,
+        PRIMARY KEY (bot, version)
+    )""",
 }
-
-
-def create_tables(connection: sqlite3.Connection, tables: dict[str, str], schema: str) -> None:
-    """`schema` is "main" for the file, or "temp" for this connection alone."""
-    for name, columns in tables.items():
-        connection.execute(f"CREATE TABLE {schema}.{name} {columns}")

@@ -2,13 +2,13 @@
 
 import json
 import secrets
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
-from grabuge_arena.config.spec import GameSettings
-from grabuge_arena.schedule import SEED_BITS
+from grabuge_arena.config.spec import GameSettings, Sides
+from grabuge_arena.schedule import SEED_BITS, BotVersion, Match, make_matches
 from grabuge_arena.store.errors import plain_errors, require
 from grabuge_protocol import GrabugeError, Rules
 from grabuge_protocol.wire.clock import parse_time_control
@@ -26,6 +26,12 @@ class StoredSettings(NamedTuple):
     secret: bool  # whether the seed was drawn here, and not given by the user
     play: Mapping[str, Any]  # the rules and the clock, by the names that a league file uses
     terms: Mapping[str, Any] = {}  # the pairing's own
+    cards: str = "fresh"  # or "shared", as in a league file
+    # Once a seed that could be guessed is given up, it still makes the ids, and this deals.
+    deal_seed: int | None = None
+    begun: Sequence[str] = ()  # the deals that then had one game, and keep their cards
+    # By "NAME#VERSION": the name and number that make the ids of a version that was renamed.
+    former: Mapping[str, tuple[str, int]] = {}
 
     @classmethod
     def wanted(
@@ -54,6 +60,8 @@ class StoredSettings(NamedTuple):
         with plain_errors(path):
             try:
                 settings = cls(**values)
+                former = {now: (name, n) for now, (name, n) in settings.former.items()}
+                settings = settings._replace(former=former)
                 settings.applied_to(GameSettings())
                 sound = isinstance(settings.seed, int) and isinstance(settings.terms, dict)
             except (KeyError, TypeError, AttributeError, ValueError, GrabugeError):
@@ -82,6 +90,21 @@ class StoredSettings(NamedTuple):
                 f"the games in {folder} were played under other settings: {'; '.join(changed)}."
                 " Change that back, or run with `fresh=True` to set them aside (nothing is deleted)"
             )
+
+    def matches(self, chosen: Iterable[Sides], versions: Mapping[str, BotVersion]) -> list[Match]:
+        """A match for each two sides, with the id and the cards that it has in this store."""
+        chosen = list(chosen)
+        matches = make_matches(self.seed, self.play, chosen, versions, self.former)
+        if self.deal_seed is None:
+            return matches
+        dealt = make_matches(self.deal_seed, self.play, chosen, versions, self.former)
+        begun = [deal.split("-") for deal in self.begun]
+        return [
+            old._replace(
+                seed=new.seed, begun=tuple((int(n), old.seed) for key, n in begun if key == old.key)
+            )
+            for old, new in zip(matches, dealt, strict=True)
+        ]
 
     def applied_to(self, base: GameSettings) -> GameSettings:
         """`base`, with the rules and clock of the stored games."""

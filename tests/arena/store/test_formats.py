@@ -86,7 +86,7 @@ def test_the_first_run_migrates_format_1_and_then_notices_more(league):
     told = league.run().stderr
     assert "Every game is stored already" in told
     assert '"mine" keeps its games, and from now on an edit to choose.sh is noticed' in told
-    assert league.query("PRAGMA user_version") == 2
+    assert league.query("PRAGMA user_version") == 3
     assert (games(league.file), versions(league.results)) == (GAMES, history)
     league.edit("mine/choose.sh")
     assert "(file choose.sh)" in league.run().stderr
@@ -128,7 +128,7 @@ def test_a_kill_at_any_statement_of_the_migration_leaves_one_format_or_the_other
         assert games(league.results) == GAMES
         with write_store(file) as store:
             assert store.catalog.bots()["mine"].current == 3
-    assert len(formats) > 20 and set(formats) == {1, 2}
+    assert len(formats) > 20 and set(formats) == {1, 3}
 
 
 def test_a_later_rule_counts_only_where_it_differs_from_its_default(league):

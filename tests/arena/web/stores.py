@@ -58,7 +58,9 @@ def make_store(folder, names, deals, record, *, reach=1, forfeit_every=0, **keys
     with closing(sqlite3.connect(results.database)) as connection, connection:
         evidence = ("<" * 9000, "<" * 9000, zlib.compress(record))
         connection.execute("INSERT INTO records VALUES (1, ?, ?, '', ?)", evidence)
-        connection.executemany("INSERT INTO games VALUES (?,?,?,?,?,?,?,0,3,?,?,1)", sorted(rows))
+        connection.executemany(
+            "INSERT INTO games VALUES (?,?,?,?,?,?,?,0,3,?,?,1,NULL)", sorted(rows)
+        )
     return path
 
 

@@ -68,7 +68,7 @@ def test_a_game_is_left_out_until_its_twin_is_stored(played, tmp_path, forfeited
     key, number = game["deal"].split("-")
     with closing(sqlite3.connect(tmp_path / "cup.results" / "results.sqlite")) as store, store:
         twin = (key, int(number), "ba".index(game["id"][-1]))
-        store.execute("DELETE FROM games WHERE fixture = ? AND number = ? AND leg = ?", twin)
+        store.execute("DELETE FROM games WHERE match = ? AND number = ? AND leg = ?", twin)
     report = report_of(tmp_path / "cup.yaml")
     assert game["deal"] not in report.read_text("utf-8")
     assert len(replays(report)) == len(played.games) - 2

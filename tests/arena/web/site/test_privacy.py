@@ -88,12 +88,12 @@ def test_every_game_of_every_version_has_a_replay(course):
 
 def test_half_a_deal_shows_nowhere_whichever_version_played_it(copy):
     before = Results.open(copy.file).games()
-    ids = copy.rows("SELECT fixture, leg FROM games WHERE offender IS NOT NULL ORDER BY record")
+    ids = copy.rows("SELECT match, leg FROM games WHERE offender IS NOT NULL ORDER BY record")
     counting = {game.deal for game in before}
     old = next(row for row in ids if f"{row[0]}-1" not in counting)
     halves = [old, (before[0].deal[:-2], 0)]
     for match, leg in halves:
-        change_store(copy, f"DELETE FROM games WHERE fixture = '{match}' AND leg != {leg}")
+        change_store(copy, f"DELETE FROM games WHERE match = '{match}' AND leg != {leg}")
     assert publish_all(copy).games == 6
     text = decoded(copy.path / "site") + decoded(copy.path / "packs")
     assert not [match for match, _ in halves if match in text]

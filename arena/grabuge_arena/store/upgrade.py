@@ -1,28 +1,76 @@
-"""Format 1, which kept only each bot's last fingerprint, and nothing of the runs."""
+"""Bringing a file to the present format: in place for a run, or in temporary views for a reader.
+
+Format 1 kept only each bot's last fingerprint, and nothing of the runs. Format 2 kept no copies of
+the bots. Both had other names for two columns.
+"""
 
 import json
 import sqlite3
 from collections.abc import Iterator, Mapping
+from contextlib import closing
+from functools import cache
 from itertools import combinations_with_replacement, product
 
 from grabuge_arena.config.spec import Sides
-from grabuge_arena.entrants.fingerprint import Fingerprint
 from grabuge_arena.schedule import BotVersion, make_matches
 from grabuge_arena.store.errors import decode, require
-from grabuge_arena.store.schema import FORMAT_2_TABLES, create_tables
+from grabuge_arena.store.schema import TABLES
+
+_FORMER_COLUMNS = {"match": "fixture", "version": "generation"}
 
 
-def add_format_2(connection: sqlite3.Connection, schema: str) -> None:
-    """Make format 2's tables: in the file to migrate it, or in "temp" to read it as it is."""
-    create_tables(connection, FORMAT_2_TABLES, schema)
+def upgrade(connection: sqlite3.Connection, version: int, *, in_place: bool) -> None:
+    """Give the connection today's tables. `version` is the file's format, or 0 if it is empty."""
+    schema = "main" if in_place else "temp"
+    for table, definition in TABLES.items():
+        found = _columns(connection, table)
+        if not found:
+            connection.execute(f"CREATE TABLE {schema}.{table} {definition}")
+        elif found.keys() != _present_columns(table).keys():
+            (_alter if in_place else _view)(connection, table, found)
+    if version == 1:
+        _read_bots_of_format_1(connection, schema)
+        if in_place:
+            connection.execute("DROP TABLE bots")
+
+
+def _columns(connection: sqlite3.Connection, table: str) -> dict[str, str]:
+    """A table's columns in the file, with their types."""
+    return {row[1]: row[2] for row in connection.execute(f"PRAGMA main.table_info({table})")}
+
+
+@cache
+def _present_columns(table: str) -> dict[str, str]:
+    with closing(sqlite3.connect(":memory:")) as connection:
+        connection.execute(f"CREATE TABLE {table} {TABLES[table]}")
+        return _columns(connection, table)
+
+
+def _alter(connection: sqlite3.Connection, table: str, found: dict[str, str]) -> None:
+    for name, kind in _present_columns(table).items():
+        if (former := _FORMER_COLUMNS.get(name)) in found:
+            connection.execute(f"ALTER TABLE {table} RENAME COLUMN {former} TO {name}")
+        elif name not in found:
+            connection.execute(f"ALTER TABLE {table} ADD COLUMN {name} {kind}")
+
+
+def _view(connection: sqlite3.Connection, table: str, found: dict[str, str]) -> None:
+    columns = (
+        f"{next((x for x in (name, _FORMER_COLUMNS.get(name)) if x in found), 'NULL')} AS {name}"
+        for name in _present_columns(table)
+    )
+    connection.execute(f"CREATE TEMP VIEW {table} AS SELECT {', '.join(columns)} FROM main.{table}")
+
+
+def _read_bots_of_format_1(connection: sqlite3.Connection, schema: str) -> None:
     for name, current, text in connection.execute("SELECT * FROM bots").fetchall():
         parts = decode(text)
         require(isinstance(current, int) and isinstance(parts, dict), "a bot")
         files = {x.removeprefix("file "): parts.pop(x) for x in [*parts] if x.startswith("file ")}
-        fingerprint = json.dumps(Fingerprint(parts, files, format_1=True)._asdict())
+        fingerprint = json.dumps({"keys": parts, "files": files, "format_1": True})
         connection.execute("INSERT INTO current VALUES (?, ?, '{}')", (name, current))
         connection.executemany(
-            "INSERT INTO versions VALUES (?, ?, ?, NULL, NULL, 0)",
+            "INSERT INTO versions (bot, version, fingerprint, replaces) VALUES (?, ?, ?, 0)",
             ((name, n, fingerprint if n == current else None) for n in range(1, current + 1)),
         )
     if connection.execute("""SELECT 1 FROM settings WHERE value = '"sprt"'""").fetchone():
@@ -43,8 +91,8 @@ def unlisted_matches(connection: sqlite3.Connection) -> Iterator[tuple[str, Side
     newest = dict(connection.execute("SELECT bot, max(version) FROM versions GROUP BY bot"))
     reached = dict.fromkeys(newest, 1)
     for key, leg, seats, _ in connection.execute(
-        "SELECT fixture, leg, seats, min(record) AS first FROM games"
-        " WHERE fixture NOT IN (SELECT match FROM match_versions) GROUP BY fixture ORDER BY first"
+        "SELECT match, leg, seats, min(record) AS first FROM games"
+        " WHERE match NOT IN (SELECT match FROM match_versions) GROUP BY match ORDER BY first"
     ).fetchall():
         names = decode(seats)
         require(leg in (0, 1) and isinstance(names, list) and {*names} <= {*newest}, "a game")
