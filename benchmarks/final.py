@@ -2,7 +2,7 @@
 
     python -m benchmarks.final [leagues | twins] [--leagues N]
 
-The real pairing and the real fit, with made-up games in the place of the workers. All is seeded.
+The real mode and the real fit, with made-up games in the place of the workers. All is seeded.
 It exits with status 1 if a rate is worse than the docs promise.
 """
 
@@ -18,12 +18,13 @@ from numpy.typing import NDArray
 
 from grabuge_arena import League
 from grabuge_arena.config.spec import Sides
-from grabuge_arena.modes.top import TopPairing
+from grabuge_arena.modes.final import Final
 from grabuge_arena.ratings.estimates import estimates
 from grabuge_arena.ratings.fit import fit_skills
 from grabuge_arena.ratings.skill import BETA, MU
 from grabuge_arena.ratings.tally import MatchTally, Tally
 from grabuge_arena.referee.summary import Summary
+from grabuge_arena.run.result_queue import PlayedDeal, PlayedGame
 from grabuge_arena.schedule import LEGS, BotVersion, Match, make_matches
 
 BOTS, TOP, GAMES = 30, 4, 5220
@@ -41,7 +42,8 @@ class Schedule:
         entries = [{"name": name, "builtin": "book"} for name in self.names]
         self.league = League.from_dict({"partners": "same", "bots": entries})
         self.match_of = cache(self._match)
-        self.matches = list(map(self.match_of, TopPairing(self.league, 1).choose(self.names, ())))
+        chosen = Final(self.league, 1).choose({name: {} for name in self.names}, ())
+        self.matches = list(map(self.match_of, chosen))
 
     def _match(self, sides: Sides) -> Match:
         return make_matches(1, {}, [sides], {name: BotVersion(name, 1) for name in self.names})[0]
@@ -76,21 +78,24 @@ class Simulation:
     def final(self, top: int, games: int = GAMES) -> tuple[Deals, bool]:
         """Its deals, and whether it was settled."""
         schedule, deals, lucks = self._schedule, Deals(), iter(self._luck(games // 2).tolist())
-        pairing = TopPairing(schedule.league, top)
-        pairing.resume((), (), (), games, lambda _: True, schedule.match_of)
-        for job in pairing.jobs(schedule.matches, ()):
+        mode = Final(schedule.league, top)
+        mode.resume((), (), (), games, lambda _: True, schedule.match_of)
+        for job in mode.jobs(schedule.matches, ()):
             assert job is not None  # Every result has come at once.
             lead, ((one, _), (other, _)) = self._lead(job.sides), job.sides
             seats = (one, other) * 2, (other, one) * 2
             for game, _ in job.games:
                 if game.leg == 0:
+                    legs = []
                     won = [lead + luck > 0 for luck in next(lucks)]
                     deals[job.sides, sum(won)] += 1
                 winner = game.leg if won[game.leg] else 1 - game.leg
                 result = Summary("", game.deal, seats[game.leg], winner, "", None, (0, 0), 0, 0)
-                pairing.see(game, result)
-        assert pairing.outcome is not None
-        return deals, pairing.outcome.end == "settled"
+                legs.append(PlayedGame(game, result, new=True))
+                if game.leg == 1:
+                    mode.see(PlayedDeal(job, legs))
+        assert mode.ending is not None
+        return deals, mode.ending.end == "settled"
 
     def round_robin(self, games: int) -> Deals:
         matches = [match.sides for match in self._schedule.matches]

@@ -22,7 +22,7 @@ import click
 import numpy as np
 
 from benchmarks.rig import ARENA, build_trivial_bot, copies, spread, timed, write_league
-from grabuge_arena.modes.tune.model import Array, Outcome
+from grabuge_arena.modes.tune.model import Array, Duel
 from grabuge_arena.modes.tune.parameters import Parameter, choose_parameters
 from grabuge_arena.modes.tune.search import Search, Trial
 from grabuge_arena.ratings.sprt import elo_interval
@@ -59,7 +59,7 @@ def tune(parameters: Sequence[Parameter], play: Play, seed: int) -> Values:
         sides = search.draw(number, seed)
         assert sides
         points = play(search.values(sides[0]), search.values(sides[1]), deals)
-        search.trials.append(Trial(Outcome(*sides, points)))
+        search.trials.append(Trial(Duel(*sides, points)))
     return search.values(search.conclude()[1])
 
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 __all__ = ["Arena", "League", "Results", "sprt", "tune"]
 
 _MODULES = {
-    "Arena": "run.arena",
+    "Arena": "arena",
     "League": "config.league",
     "Results": "results.results",
     "sprt": "modes.sprt",
@@ -18,11 +18,11 @@ _MODULES = {
 }
 
 if TYPE_CHECKING:
+    from grabuge_arena.arena import Arena
     from grabuge_arena.config.league import League
     from grabuge_arena.modes.sprt import sprt
     from grabuge_arena.modes.tune.tuner import tune
     from grabuge_arena.results.results import Results
-    from grabuge_arena.run.arena import Arena
 else:
 
     def __getattr__(name: str) -> object:

@@ -2,6 +2,9 @@
 
 import logging
 import time
+from typing import NamedTuple
+
+from grabuge_arena.config.dates import duration
 
 LIVE = 5  # the level of the frequent records, which are for a line that is redrawn in place
 
@@ -9,6 +12,22 @@ _LINE_SECONDS = 10.0
 _LIVE_SECONDS = 0.1
 
 log = logging.getLogger(__name__)
+
+
+class Progress(NamedTuple):
+    """How far a run has come."""
+
+    stored: int  # games
+    total: int  # the most that there can be
+    rate: float  # games a second in this run
+
+    def __str__(self) -> str:
+        stored, total, rate = self
+        text = f"{stored:,}/{total:,} games"
+        if not rate:
+            return text
+        speed = f"{rate:,.0f}" if rate >= 100 else f"{rate:.3g}"
+        return f"{text}, {speed} games/s, {duration((total - stored) / rate)} left"
 
 
 class ProgressTimer:

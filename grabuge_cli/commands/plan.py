@@ -12,6 +12,7 @@ from grabuge_arena import League
 from grabuge_arena.config.dates import duration
 from grabuge_arena.config.spec import BotSpec
 from grabuge_arena.entrants.revisions import checked_out_briefly
+from grabuge_arena.modes.round_robin import RoundRobin
 from grabuge_arena.run.plan import preview
 from grabuge_arena.schedule import Match
 from grabuge_arena.store.folder import ResultsFolder
@@ -34,7 +35,9 @@ def plan(league_file: Path, out: Path | None, gauntlet: tuple[str, ...], in_full
     """Check a league file and show what it would play, starting no bot."""
     loaded = League.load(league_file).with_gauntlet(gauntlet)
     with showing_log(False), checked_out_briefly(loaded) as league:
-        planned, warnings, states = preview(league, ResultsFolder.of(league, out))
+        planned, warnings, states = preview(
+            league, RoundRobin(league), ResultsFolder.of(league, out)
+        )
     for name, problem in league.unreadable.items():
         warn(f'Skipping "{name}": {problem}')
     for warning in warnings:

@@ -10,7 +10,9 @@ import click
 
 from grabuge_arena import Arena, League, Results
 from grabuge_arena.config.dates import duration
+from grabuge_arena.modes.final import Final
 from grabuge_arena.run.follow import Follower
+from grabuge_arena.run.lineup import Following
 from grabuge_arena.store.folder import ResultsFolder
 from grabuge_cli import flags
 from grabuge_cli.draw.forfeits import forfeits_in_brief
@@ -84,7 +86,11 @@ def run(league_file: Path, as_json: bool, follow: bool, verbose: bool, **given: 
             f"Finished games are kept{where}: run the same command again{without} to resume."
         )
         raise
-    if arena.missing or arena.skipped or (arena.final and (arena.benched or arena.suspended)):
+    if (
+        arena.missing
+        or arena.skipped
+        or (arena.mode.open_ended and (arena.benched or arena.suspended))
+    ):
         sys.stdout.flush()
         warn(_what_is_left(arena))
         sys.exit(FAILED)
@@ -97,7 +103,7 @@ def _follow(league_file: Path, as_json: bool, given: dict[str, Any]) -> NoReturn
     while True:
         following = follower.wait()
         try:
-            _run_once(follower.league, as_json, given | {"_following": following}, follower)
+            _run_once(follower.league, as_json, given, follower, following)
         except GrabugeError as error:
             if first:
                 raise
@@ -108,11 +114,17 @@ def _follow(league_file: Path, as_json: bool, given: dict[str, Any]) -> NoReturn
 
 
 def _run_once(
-    league: League, as_json: bool, given: dict[str, Any], follower: Follower | None = None
+    league: League,
+    as_json: bool,
+    given: dict[str, Any],
+    follower: Follower | None = None,
+    following: Following | None = None,
 ) -> Arena:
     keywords = dict(given)
     site = _live_site(league, given["out"], keywords.pop("publish"))
-    with Arena(league, **keywords) as arena:
+    arena = Arena(league, **keywords)
+    arena.following = following
+    with arena:
         _play(arena, follower, site)
     results = Results.open(league, out=given["out"])
     standings = results.standings()
@@ -120,8 +132,8 @@ def _run_once(
         for line in forfeits_in_brief(results, given["out"]):
             (warn if as_json else print)(line)
         show_standings(standings, "json" if as_json else "table", _final_keys(arena))
-        if arena.final:
-            (warn if as_json else print)("\n" + with_flags(arena.final.verdict()))
+        if isinstance(arena.mode, Final):
+            (warn if as_json else print)("\n" + with_flags(arena.mode.verdict()))
     except BrokenPipeError:  # A reader that has left, such as `head`, must not cost the report.
         _report(results, standings, site)
         raise
@@ -139,13 +151,15 @@ def _live_site(league: League, out: Path | None, folder: Path | None) -> "LiveSi
 
 def _play(arena: Arena, follower: Follower | None, site: "LiveSite | None") -> None:
     """Play what is missing, or until there is a new hand-in to take in."""
-    if not (arena.missing or arena.final):
+    if not (arena.missing or arena.mode.open_ended):
         log.info("Every game is stored already.")
         return
     stored, started, played = arena.total - arena.missing, time.monotonic(), 0
     more = f" ({stored:,} more are stored)" if stored else ""
     if arena.missing:
-        log.info(f"Playing {'up to ' if arena.final else ''}{arena.missing:,} games{more}")
+        log.info(
+            f"Playing {'up to ' if arena.mode.open_ended else ''}{arena.missing:,} games{more}"
+        )
     if site:
         site.update_if_due()
     for _ in arena.play():
@@ -158,7 +172,7 @@ def _play(arena: Arena, follower: Follower | None, site: "LiveSite | None") -> N
 
 
 def _final_keys(arena: Arena) -> dict[str, Any]:
-    if not (final := arena.final):
+    if not isinstance(final := arena.mode, Final):
         return {}
     counts = {"games": arena.total, "max_games": final.limit}
     return {"final": {"top": final.top, "settled": arena.settled, **counts}}

@@ -12,7 +12,7 @@ from grabuge_arena.analysis.parallel import map_in_processes
 from grabuge_arena.analysis.rates import Rate, RateSums
 from grabuge_arena.analysis.review import COUNTS, KINDS, Moment, Review, review_game
 from grabuge_arena.config.dates import duration
-from grabuge_arena.modes.interface import Progress
+from grabuge_arena.progress import Progress
 from grabuge_arena.referee.summary import Summary
 from grabuge_arena.results.results import Results
 from grabuge_arena.workers.cores import usable_cores

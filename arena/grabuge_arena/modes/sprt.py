@@ -4,6 +4,7 @@ import logging
 import os
 import tempfile
 from collections import Counter
+from collections.abc import Collection, Container, Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import Any
@@ -13,11 +14,14 @@ from grabuge_arena.config.options import GivenOptions
 from grabuge_arena.config.overrides import override_league, whole_number
 from grabuge_arena.config.selection import league_of_bots
 from grabuge_arena.config.spec import Sides
-from grabuge_arena.modes.sequential import SequentialPairing
+from grabuge_arena.progress import Progress
 from grabuge_arena.ratings.sprt import SequentialTest, Verdict
 from grabuge_arena.referee.wording import evidence_lines, forfeit_line
 from grabuge_arena.results.results import Results
-from grabuge_arena.run.arena import Arena
+from grabuge_arena.run.mode import Mode, Ready
+from grabuge_arena.run.result_queue import PlayedDeal
+from grabuge_arena.run.run import Run
+from grabuge_arena.schedule import MAX_JOB_DEALS, Job, Match, make_job
 from grabuge_protocol import GrabugeError
 
 log = logging.getLogger(__name__)
@@ -46,6 +50,47 @@ class SprtResult:
 
     def __str__(self) -> str:
         return self._text
+
+
+class Sprt(Mode):
+    """Tests the deals in order: those that finish first are short, and so no fair sample."""
+
+    command = "sprt"  # It has no terms: other hypotheses can use the same games.
+
+    def __init__(self, sides: Sides, test: SequentialTest, deals: int) -> None:
+        """The first of `sides` is the new bot's."""
+        self.deals = deals
+        self.games = [0, 0, 0]  # the new bot's losses, draws and wins
+        self._sides, self._test = sides, test
+
+    @property
+    def finished(self) -> bool:
+        """Whether the test has a verdict."""
+        return self._test.verdict is not None
+
+    def choose(self, ready: Ready, stored: Sequence[Sides]) -> list[Sides]:
+        """The one match."""
+        return [self._sides]
+
+    def jobs(self, matches: Sequence[Match], closed: Container[str]) -> Iterator[Job]:
+        """Its deals, in order."""
+        (match,) = matches
+        for first in range(1, self.deals + 1, MAX_JOB_DEALS):
+            if match.key in closed:
+                return
+            yield make_job(match, range(first, min(first + MAX_JOB_DEALS, self.deals + 1)))
+
+    def see(self, deal: PlayedDeal) -> Collection[str]:
+        """Count a deal."""
+        if not deal.failure:
+            for game in deal.games:
+                self.games[game.points] += 1
+            self._test.add(sum(game.points for game in deal.games))
+        return ()
+
+    def describe(self, progress: Progress) -> str:
+        """The state of the test."""
+        return str(self._test)
 
 
 def sprt(
@@ -91,24 +136,22 @@ def sprt(
     bots = league_of_bots("sprt", arguments, league, [option, old_option])
     bots = override_league(bots, seed=seed, **rules, **clock, **machine)
     sides = _sides(bots)
-    pairing = SequentialPairing(sides, test, max_deals)
+    mode = Sprt(sides, test, max_deals)
     with nullcontext(out) if out is not None else tempfile.TemporaryDirectory() as folder:
-        arena = Arena(
-            bots, out=folder, fresh=fresh, scheduler=scheduler, insecure=insecure, _pairing=pairing
-        )
+        run = Run(bots, mode, out=folder, fresh=fresh, scheduler=scheduler, insecure=insecure)
         try:
-            with arena:
+            with run:
                 log.info(f"Testing {' + '.join(sides[0])} against {' + '.join(sides[1])}")
-                played = sum(1 for _ in arena.play())
+                played = sum(1 for _ in run.play())
         except KeyboardInterrupt as interrupt:
             interrupt.add_note(f"{test}.")
             raise
         _log_forfeits(Results.open(bots, out=folder))
-    text = f"{test}\n{_conclusion(test, sides, list(arena.benched))}"
-    if (stored := sum(pairing.games) - played) > 0:
+    text = f"{test}\n{_conclusion(test, sides, list(run.benched))}"
+    if (stored := sum(mode.games) - played) > 0:
         share = f"{stored:,} of the {stored + played:,}" if played else f"All {stored:,}"
         log.info(f"{share} games were stored already, by an earlier test of the same versions")
-    losses, draws, wins = pairing.games
+    losses, draws, wins = mode.games
     elo, low, high = test.elo
     return SprtResult(
         test.verdict,

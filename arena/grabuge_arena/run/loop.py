@@ -1,16 +1,13 @@
-"""The loop that plays: it gives a pairing's jobs to the workers, and stores their games."""
+"""The loop that plays: it gives a mode's jobs to the workers, and stores their games."""
 
 import logging
-from collections.abc import Collection, Generator, Iterator, Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Generator, Iterator
 
 from grabuge_arena import progress
-from grabuge_arena.modes.interface import Pairing, Progress, TrialPairing
 from grabuge_arena.referee.summary import Summary
-from grabuge_arena.run.benching import Benching
-from grabuge_arena.run.result_queue import QueuedDeal, QueuedGame, ResultQueue
-from grabuge_arena.schedule import GameId, Job, Match, redealt
-from grabuge_arena.store import Store
+from grabuge_arena.run.mode import Context, Mode
+from grabuge_arena.run.result_queue import PlayedDeal, ResultQueue
+from grabuge_arena.schedule import Job, redealt
 from grabuge_arena.store.folder import ResultsFolder
 from grabuge_arena.workers.events import (
     Event,
@@ -27,40 +24,42 @@ log = logging.getLogger(__name__)
 _ALIVE_SECONDS = 0.5  # between two notes in the store, which tell when a run was killed
 
 
-class Run(NamedTuple):
-    """What an arena has settled before the first game."""
-
-    number: int  # in the store
-    store: Store
-    folder: ResultsFolder
-    matches: Sequence[Match]
-    versions: Mapping[str, int]
-    config: WorkerConfig
-
-
 class PlayLoop:
     """Plays one run. It can be left and started again."""
 
     def __init__(
-        self, run: Run, pairing: Pairing, workers: Workers, total: int, missing: int
+        self,
+        number: int,
+        mode: Mode,
+        context: Context,
+        folder: ResultsFolder,
+        workers: Workers,
+        config: WorkerConfig,
     ) -> None:
-        self.total, self.missing = total, missing  # games
-        self.benching = Benching(run.matches, run.config.bots)
-        self._run, self._store, self._pairing, self._workers = run, run.store, pairing, workers
-        self._trials = pairing if isinstance(pairing, TrialPairing) else None
+        """`number` is the run's in the store."""
+        self._number, self._mode, self._context = number, mode, context
+        self._folder, self._workers, self._config = folder, workers, config
+        self._store, self.benching = context.store, context.benching
+        self._versions = {name: version.number for name, version in context.versions.items()}
         self._warned: set[tuple[str, str]] = set()  # each bot and kind of misconduct
+        self.start()
+
+    def start(self) -> None:
+        """Start the mode from the stored games, and count the games that it has and lacks."""
+        self.total, stored = self._mode.start(self._context)
+        self.missing = self.total - stored
 
     def play(self) -> Generator[Summary, None, None]:
         """Give each new game once it is stored, in the order in which they were given out."""
-        pairing, workers = self._pairing, self._workers
-        jobs = pairing.jobs(self._run.matches, self.benching.closed)
-        self._queue, self._kept = ResultQueue(), list[QueuedGame]()
+        mode, workers = self._mode, self._workers
+        jobs = mode.jobs(self._context.matches, self.benching.closed)
+        self._queue = ResultQueue()
         self._redeals = self._store.games.redeals()
         self._unsubmitted = missing_at_start = self.missing
         timer, marked_alive = progress.ProgressTimer(), 0.0
-        workers.start(self._run.config)
+        workers.start(self._config)
         try:
-            while not pairing.finished:
+            while not mode.finished:
                 wants_job = workers.needs_job()
                 if wants_job and (job := next(jobs, None)):
                     self._submit(job)
@@ -71,13 +70,15 @@ class PlayLoop:
                 yield from self._review()
                 if timer.seconds > marked_alive + _ALIVE_SECONDS:
                     marked_alive = timer.seconds
-                    self._store.catalog.mark_alive(self._run.number)
+                    self._store.catalog.mark_alive(self._number)
                 if level := timer.due():
                     rate = (missing_at_start - self.missing) / max(timer.seconds, 1e-3)
-                    done = Progress(self.total - self.missing, self.total, rate)
-                    progress.log.log(level, pairing.describe(done), extra={"progress": done})
+                    done = progress.Progress(self.total - self.missing, self.total, rate)
+                    progress.log.log(level, mode.describe(done), extra={"progress": done})
         finally:
             self._save(workers.stop())
+        if mode.open_ended:  # It is as long as it turned out to be.
+            self.total, self.missing = self.total - self.missing, 0
 
     def _submit(self, job: Job, *, first: bool = False) -> None:
         """Queue a job's deals, and give the workers the games that aren't stored."""
@@ -91,52 +92,41 @@ class PlayLoop:
         """Store what the workers have sent. Games don't wait for their turn: a kill loses none."""
         finished = [event for event in events if isinstance(event, FinishedGame)]
         if games := [game for game in finished if self._queue.fill(game.id, game.summary)]:
-            self._store.games.add(games, self._run.number, self._run.versions)
+            self._store.games.add(games, self._number, self._versions)
             self.missing -= len(games)
         for event in events:
             if isinstance(event, Logged):
-                self._run.folder.append_log(event.bot, event.data)
+                self._folder.append_log(event.bot, event.data)
             elif isinstance(event, TimeUse):
                 self._store.games.add_time_use(event)
-            elif isinstance(event, StartFailed) and self._trials:
-                self._queue.fail(event)
             elif isinstance(event, StartFailed):
-                self._kept += self._cancel(self.benching.bench(event.bot, event.cause))
+                self._queue.fail(event)
             elif isinstance(event, Misconduct) and (event.bot, event.kind) not in self._warned:
                 self._warned.add((event.bot, event.kind))
                 log.warning(f'bot "{event.bot}" {event.text}')
 
     def _review(self) -> Iterator[Summary]:
-        """Show the deals whose turn has come to the pairing and the benching. Gives new games."""
+        """Show the mode the deals whose turn has come, and give their new games."""
         while deal := self._queue.pop():
             if self._redeal_if_disturbed(deal):
                 continue
-            if self._trials:
-                yield from self._review_trial(self._trials, deal)
-                continue
-            for game_id, game, new in deal.games:
-                self._pairing.see(game_id, game)
-                if new:
-                    log.debug("Stored %s", game)
-                    self._count_forfeit(game_id, game)
-            if self._pairing.finished:
-                self._withdraw(self._queue.remove())
-            yield from (game for _, game, new in deal.games if new)
-        while self._kept:
-            yield self._kept.pop(0).game
+            closing = {*self._mode.see(deal), *(self._bench(deal) if self._mode.benches else ())}
+            if deal.failure:
+                closing.add(deal.job.match)
+            if closing:
+                self.benching.closed |= closing
+                self._workers.cancel(closing)
+            if closing or self._mode.finished:
+                # Take back games that lie past a decision, so that concurrency changes no result.
+                early = self._queue.remove(None if self._mode.finished else closing)
+                self._store.games.withdraw(early)
+                self.missing += len(early)
+            for game in deal.games:
+                if game.new:
+                    log.debug("Stored %s", game.summary)
+                    yield game.summary
 
-    def _review_trial(self, pairing: TrialPairing, deal: QueuedDeal) -> list[Summary]:
-        """Such a pairing decides for itself when to give up. Gives the deal's new games."""
-        if deal.failure:
-            pairing.see_start_failure(deal.failure)
-        else:
-            for game_id, game, _ in deal.games:
-                pairing.see(game_id, game)
-        if pairing.has_abandoned(deal.job.match):
-            self._withdraw(self._cancel({deal.job.match}))
-        return [game for _, game, new in deal.games if new]
-
-    def _redeal_if_disturbed(self, deal: QueuedDeal) -> bool:
+    def _redeal_if_disturbed(self, deal: PlayedDeal) -> bool:
         """Replace a deal in which an opponent's computing may have caused a timeout, once."""
         for game_id, game, _ in deal.games:
             key = game_id.match, game_id.number
@@ -153,22 +143,18 @@ class PlayLoop:
                 return True
         return False
 
-    def _count_forfeit(self, game_id: GameId, game: Summary) -> None:
-        if game.offender is None:
-            self.benching.see_clean(game_id.match, game)
-        elif game_id.match not in self.benching.closed:
-            cause, _ = self._store.games.forfeit(game_id)
-            if closed := self.benching.see_forfeit(game_id.match, game, cause):
-                self._withdraw(self._cancel(closed))
-
-    def _cancel(self, matches: Collection[str]) -> list[QueuedGame]:
-        """Play no more of these matches. Gives their games that finished ahead of their turn."""
-        for bot, cause in self.benching.benched.items():
-            self._store.catalog.mark_benched(self._run.number, bot, cause)
-        self._workers.cancel(matches)
-        return self._queue.remove(matches)
-
-    def _withdraw(self, early: list[QueuedGame]) -> None:
-        """Take back games that lie past a decision, so that concurrency changes no result."""
-        self._store.games.withdraw([game.id for game in early])
-        self.missing += len(early)
+    def _bench(self, deal: PlayedDeal) -> set[str]:
+        """Count a deal's new forfeits and its failure. Gives the matches that they close."""
+        benching, closing = self.benching, set[str]()
+        for game in deal.games:
+            if game.new and game.summary.offender is None:
+                benching.see_clean(game.id.match, game.summary)
+            elif game.new and game.id.match not in benching.closed:
+                cause, _ = self._store.games.forfeit(game.id)
+                closing |= benching.see_forfeit(game.id.match, game.summary, cause)
+        if deal.failure:
+            closing |= benching.bench(deal.failure.bot, deal.failure.cause)
+        if closing:
+            for bot, cause in benching.benched.items():
+                self._store.catalog.mark_benched(self._number, bot, cause)
+        return closing

@@ -1,4 +1,4 @@
-"""What a run would play. The arena and the command `plan` both work it out here."""
+"""What a run would play. A run and the command `plan` both work it out here."""
 
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
@@ -6,10 +6,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from grabuge_arena.config.league import League
-from grabuge_arena.modes.interface import Pairing
-from grabuge_arena.modes.round_robin import RoundRobin
 from grabuge_arena.run.lineup import Lineup
-from grabuge_arena.schedule import LEGS, BotVersion, Match, make_job, make_matches, parse_game_id
+from grabuge_arena.run.mode import Mode, Ready, schedule_size
+from grabuge_arena.schedule import BotVersion, Match, make_matches, parse_game_id
 from grabuge_arena.store import Store, read_store
 from grabuge_arena.store.catalog import Run
 from grabuge_arena.store.folder import ResultsFolder
@@ -26,11 +25,9 @@ class RunPlan(NamedTuple):
     stored: int  # of those games
 
 
-def continued_settings(
-    league: League, pairing: Pairing, store: Store, folder: Path
-) -> StoredSettings:
+def continued_settings(league: League, mode: Mode, store: Store, folder: Path) -> StoredSettings:
     """The settings to play under. Raises GrabugeError if the stored games had others."""
-    wanted = StoredSettings.wanted(pairing.command, league.seed, league.settings, pairing.terms)
+    wanted = StoredSettings.wanted(mode.command, league.seed, league.settings, dict(mode.terms))
     if not (store.games.last_record() and (stored := store.catalog.settings())):
         return wanted
     stored.check_same(wanted, folder)
@@ -48,29 +45,27 @@ def bot_versions(league: League, numbers: Mapping[str, int]) -> dict[str, BotVer
 
 def plan_run(
     league: League,
-    pairing: Pairing,
+    mode: Mode,
     settings: StoredSettings,
     store: Store,
     numbers: Mapping[str, int],
-    ready: Sequence[str],
+    ready: Ready,
 ) -> RunPlan:
     """`numbers` has the version of each bot that has one, and `ready` the bots that can play."""
     versions = bot_versions(league, numbers)
-    chosen = pairing.choose(ready, store.catalog.matches(versions))
+    chosen = mode.choose(ready, store.catalog.matches(versions))
     matches = make_matches(settings.seed, settings.play, chosen, versions)
-    counts = store.games.counts(pairing.deals)
-    stored = sum(counts[match.key] for match in matches)
-    return RunPlan(matches, len(matches) * pairing.deals * len(LEGS), stored)
+    return RunPlan(matches, *schedule_size(store, matches, mode.deals))
 
 
 def deals_to_redo(
     game_ids: Sequence[str], playing: Sequence[Match], deals: int, store: Store
-) -> dict[tuple[str, int], int]:
-    """How many games each of these games' deals has stored, by its match's key and its number.
+) -> list[tuple[str, int]]:
+    """The deals of these games, each as its match's key and its number.
 
     Raises GrabugeError unless each game is stored, and is one that the run would play again.
     """
-    matches, found = {match.key: match for match in playing}, {}
+    matches, found = {match.key: match for match in playing}, []
     for text in map(str, game_ids):
         game = parse_game_id(text)
         if not (game and store.games.record(game)):
@@ -78,9 +73,8 @@ def deals_to_redo(
         if game.match not in matches or game.number > deals:
             hint = ". If it is a final's, give `top=` too" * bool(store.catalog.finals())
             raise GrabugeError(f"`redo=`: game {game} is no longer one that the league plays{hint}")
-        stored = store.games.of_job(make_job(matches[game.match], [game.number]))
-        found[game.match, game.number] = len(stored)
-    return found
+        found.append((game.match, game.number))
+    return list(dict.fromkeys(found))
 
 
 class Preview(NamedTuple):
@@ -91,26 +85,26 @@ class Preview(NamedTuple):
     states: dict[str, str]  # of each bot and entry, in words
 
 
-def preview(league: League, folder: ResultsFolder) -> Preview:
+def preview(league: League, mode: Mode, folder: ResultsFolder) -> Preview:
     """Raises GrabugeError where a run would refuse the league without trying its bots."""
     if league.unreadable and league.broken == "stop":
         raise GrabugeError("\n".join(league.unreadable.values()))
-    pairing, warnings = RoundRobin(league), []
+    warnings = []
     with ExitStack() as stack:
         store = stack.enter_context(read_store(folder.database))
         store.catalog.settings()  # Damage is an error, and no warning.
         try:
-            settings = continued_settings(league, pairing, store, folder.path)
+            settings = continued_settings(league, mode, store, folder.path)
         except GrabugeError as refusal:
             warnings.append(f"`run` will refuse, because {refusal}")
             store = stack.enter_context(read_store(None))
-            settings = continued_settings(league, pairing, store, folder.path)
+            settings = continued_settings(league, mode, store, folder.path)
         lineup = Lineup(league, folder, store.catalog)
         lineup.inspect()
         last_run = store.catalog.last_run()
         lineup.choose_versions()
         numbers = {bot.name: 1 for bot in league.bots} | lineup.numbers
-        plan = plan_run(league, pairing, settings, store, numbers, list(numbers))
+        plan = plan_run(league, mode, settings, store, numbers, {name: {} for name in numbers})
     for name, choice in lineup.choices.items():
         if choice.changed:
             anew = "its games will be played anew"

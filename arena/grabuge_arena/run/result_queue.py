@@ -10,19 +10,25 @@ from grabuge_arena.schedule import LEGS, GameId, Job
 from grabuge_arena.workers.events import StartFailed
 
 
-class QueuedGame(NamedTuple):
+class PlayedGame(NamedTuple):
     """A stored game."""
 
     id: GameId
-    game: Summary
+    summary: Summary
     new: bool  # whether this run played it
 
+    @property
+    def points(self) -> int:
+        """The first side's: 2 for a win and 1 for a draw. It is team 0 in leg 0, and 1 in leg 1."""
+        winner = self.summary.winner
+        return 1 if winner is None else 2 * (winner == self.id.leg)
 
-class QueuedDeal(NamedTuple):
+
+class PlayedDeal(NamedTuple):
     """A deal, and those of its games that are stored."""
 
     job: Job  # for just this deal
-    games: list[QueuedGame]
+    games: list[PlayedGame]
     failure: StartFailed | None = None  # which keeps it from being completed
 
 
@@ -30,7 +36,7 @@ class ResultQueue:
     """Holds a place for each deal, and lets one out once it and all before it are complete."""
 
     def __init__(self) -> None:
-        self._deals: OrderedDict[tuple[str, int], QueuedDeal] = OrderedDict()
+        self._deals: OrderedDict[tuple[str, int], PlayedDeal] = OrderedDict()
 
     def __len__(self) -> int:
         return len(self._deals)
@@ -39,8 +45,8 @@ class ResultQueue:
         """Add a job's deals, with the games that earlier runs have played."""
         for key, games in groupby(job.games, lambda game: (game[0].match, game[0].number)):
             deal = job._replace(games=tuple(games))
-            known = [QueuedGame(x, stored[x], new=False) for x, _ in deal.games if x in stored]
-            self._deals[key] = QueuedDeal(deal, known)
+            known = [PlayedGame(x, stored[x], new=False) for x, _ in deal.games if x in stored]
+            self._deals[key] = PlayedDeal(deal, known)
             self._deals.move_to_end(key, last=not first)
 
     def fill(self, game_id: GameId, game: Summary) -> bool:
@@ -48,7 +54,7 @@ class ResultQueue:
         deal = self._deals.get((game_id.match, game_id.number))
         if deal is None or any(known.id == game_id for known in deal.games):
             return False
-        deal.games.append(QueuedGame(game_id, game, new=True))
+        deal.games.append(PlayedGame(game_id, game, new=True))
         return True
 
     def fail(self, failure: StartFailed) -> None:
@@ -57,7 +63,7 @@ class ResultQueue:
         if (deal := self._deals.get(key)) and not deal.failure:
             self._deals[key] = deal._replace(failure=failure)
 
-    def pop(self) -> QueuedDeal | None:
+    def pop(self) -> PlayedDeal | None:
         """The first deal, with its legs in order, if both have come or it has failed."""
         deal = next(iter(self._deals.values()), None)
         if deal is None or (len(deal.games) < len(LEGS) and not deal.failure):
@@ -66,7 +72,7 @@ class ResultQueue:
         deal.games.sort(key=lambda known: known.id.leg)
         return deal
 
-    def remove(self, matches: Container[str] | None = None) -> list[QueuedGame]:
+    def remove(self, matches: Container[str] | None = None) -> list[GameId]:
         """Remove the deals of these matches, or of all. Gives their games that this run played."""
         keys = [key for key in self._deals if matches is None or key[0] in matches]
-        return [known for key in keys for known in self._deals.pop(key).games if known.new]
+        return [known.id for key in keys for known in self._deals.pop(key).games if known.new]

@@ -10,6 +10,7 @@ import pytest
 
 from grabuge_arena import Arena, League, Results
 from grabuge_arena.entrants import files, scan
+from grabuge_arena.modes.round_robin import RoundRobin
 from grabuge_arena.run.plan import preview
 from grabuge_arena.store.folder import ResultsFolder
 from grabuge_protocol import GrabugeError
@@ -136,7 +137,8 @@ class Mine:
         return Results.open(self.league).histories["mine"].current
 
     def foretold(self):
-        return " ".join(preview(self.league, ResultsFolder.of(self.league, None))[1])
+        folder = ResultsFolder.of(self.league, None)
+        return " ".join(preview(self.league, RoundRobin(self.league), folder)[1])
 
 
 @pytest.fixture

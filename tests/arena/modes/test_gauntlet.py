@@ -5,7 +5,7 @@ from collections import Counter
 import pytest
 
 from grabuge_arena import Arena, League
-from grabuge_arena.modes.matches import new_matches
+from grabuge_arena.modes.round_robin.matches import new_matches
 from grabuge_protocol import GrabugeError
 
 

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from grabuge_arena.config.league import League
 from grabuge_arena.config.spec import GameSettings
-from grabuge_arena.modes.matches import new_matches
+from grabuge_arena.modes.round_robin.matches import new_matches
 from grabuge_protocol import GrabugeError, Rules
 
 

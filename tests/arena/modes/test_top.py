@@ -9,8 +9,9 @@ import pytest
 
 from benchmarks.final import TOP, Schedule, Simulation
 from grabuge_arena import Arena, League, Results
-from grabuge_arena.modes.top import TopPairing
+from grabuge_arena.modes.final import Final
 from grabuge_arena.referee.summary import Summary
+from grabuge_arena.run.result_queue import PlayedDeal, PlayedGame
 from grabuge_arena.schedule import BotVersion, make_matches, seating
 from grabuge_arena.web.settings import scheduled_games
 from grabuge_protocol import GrabugeError
@@ -37,18 +38,22 @@ class MadeUp:
         return Summary(str(game_id), game_id.deal, seats, winner, "magazine", None, (0, 0), 1, 1)
 
     def final(self, top, max_games, stop_after=None, out=()):
-        pairing = TopPairing(self.league, top)
-        matches = list(map(self.match_of, pairing.choose(list(self.skills), ())))
+        final = Final(self.league, top)
+        matches = list(map(self.match_of, final.choose(list(self.skills), ())))
         own = list(dict.fromkeys(game[:2] for game in self.stored))
         games = sorted(self.stored.items())
-        pairing.resume(games, own, (), max_games, lambda bot: bot not in out, self.match_of)
+        final.resume(games, own, (), max_games, lambda bot: bot not in out, self.match_of)
         closed = {match.key for match in matches if match.bots & set(out)}
-        for job in pairing.jobs(matches, closed):
+        legs = []
+        for job in final.jobs(matches, closed):
             for game_id, _ in job.games:
                 if len(self.stored) == stop_after:
                     return None
-                pairing.see(game_id, self.stored.setdefault(game_id, self.game(game_id, job.sides)))
-        return pairing.outcome
+                game = self.stored.setdefault(game_id, self.game(game_id, job.sides))
+                legs = [*(legs if game_id.leg else ()), PlayedGame(game_id, game, new=True)]
+                if game_id.leg:
+                    final.see(PlayedDeal(job, legs))
+        return final.ending
 
     def tables(self, start=0):
         return [game.seats for game in self.stored.values()][start:]

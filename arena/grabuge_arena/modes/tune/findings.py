@@ -52,7 +52,7 @@ def find(search: Search) -> list[Finding]:
         tried = [
             (before, values[point[option]], point in trial.failed)
             for before, trial in zip(deals, search.trials, strict=False)
-            for point in trial.outcome[:2]
+            for point in trial.duel[:2]
             if point
         ]
         played = [values[index], *(value for _, value, failed in tried if not failed)]

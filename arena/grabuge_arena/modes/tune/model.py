@@ -26,7 +26,7 @@ _ELO = 400 / np.log(10)
 _SIZE_ROUNDS = 6
 
 
-class Outcome(NamedTuple):
+class Duel(NamedTuple):
     """What one set of values scored against another, or against the fixed opponent."""
 
     first: Point
@@ -35,25 +35,25 @@ class Outcome(NamedTuple):
 
 
 class Fit:
-    """The curves, given some outcomes."""
+    """The curves, given some duels."""
 
-    def __init__(self, parameters: Sequence[Parameter], outcomes: Sequence[Outcome]) -> None:
+    def __init__(self, parameters: Sequence[Parameter], duels: Sequence[Duel]) -> None:
         self.scale = (8 / len(parameters)) ** 0.5  # of an option's effect, against one of eight
         self._kernels = [_kernel(parameter) for parameter in parameters]
         self._distances = [distances(parameter) for parameter in parameters]
         self._priors = [-_DECLINE * self.scale * distance**2 for distance in self._distances]
-        # Each turns a curve into the lead that it gives in each outcome.
-        self._designs = [_design(outcomes, n, len(p.values)) for n, p in enumerate(parameters)]
+        # Each turns a curve into the lead that it gives in each duel.
+        self._designs = [_design(duels, n, len(p.values)) for n, p in enumerate(parameters)]
         self._grams = np.array(
             [x @ k @ x.T for x, k in zip(self._designs, self._kernels, strict=True)]
         )
 
-        games = np.array([2 * len(outcome.scores) for outcome in outcomes])
-        share = (np.array([sum(outcome.scores) / 2 for outcome in outcomes]) + 0.5) / (games + 1)
-        noise = _luck(outcomes) * _ELO**2 / (games * share * (1 - share))
+        games = np.array([2 * len(duel.scores) for duel in duels])
+        share = (np.array([sum(duel.scores) / 2 for duel in duels]) + 0.5) / (games + 1)
+        noise = _luck(duels) * _ELO**2 / (games * share * (1 - share))
         expected = sum(x @ prior for x, prior in zip(self._designs, self._priors, strict=True))
         self._surprise = _ELO * np.log(share / (1 - share)) - expected
-        alone = _OPPONENT * np.array([outcome.second is None for outcome in outcomes])
+        alone = _OPPONENT * np.array([duel.second is None for duel in duels])
         self._noise = np.diag(noise) + np.outer(alone, alone)
 
         self._usual = (_SIZE * self.scale) ** 2
@@ -90,7 +90,7 @@ class Fit:
         return np.asarray(np.sqrt(np.maximum(variances, 0)))
 
     def evidence(self, option: int, best: int) -> float:
-        """How much likelier the outcomes are if the option has an effect than if not, as a log.
+        """How much likelier the duels are if the option has an effect than if not, as a log.
 
         The effect is the likelier of any smooth curve, and a peak at the value with index `best`.
         """
@@ -110,14 +110,14 @@ def distances(parameter: Parameter) -> Array:
     return np.asarray(positions - positions[parameter.values.index(parameter.origin)])
 
 
-def _luck(outcomes: Sequence[Outcome]) -> float:
+def _luck(duels: Sequence[Duel]) -> float:
     """The variance of a deal's score, as a share of that of two tossed coins.
 
     Draws lower it, and so do deals that the cards decide. It never counts as less than a third,
     since the model's own error is noise too.
     """
     seen = expected = 20.0  # as from ten deals
-    for _, _, scores in outcomes:
+    for _, _, scores in duels:
         mean = sum(scores) / len(scores)
         seen += sum((score - mean) ** 2 for score in scores)
         expected += (len(scores) - 1) * mean * (4 - mean) / 2
@@ -132,9 +132,9 @@ def _kernel(parameter: Parameter) -> Array:
     return np.asarray(6.6 * (1 + gaps + gaps**2 / 3) * np.exp(-gaps))
 
 
-def _design(outcomes: Sequence[Outcome], option: int, values: int) -> Array:
-    design = np.zeros((len(outcomes), values))
-    for row, (first, second, _) in zip(design, outcomes, strict=True):
+def _design(duels: Sequence[Duel], option: int, values: int) -> Array:
+    design = np.zeros((len(duels), values))
+    for row, (first, second, _) in zip(design, duels, strict=True):
         row[first[option]] += 1
         if second is None:
             row -= 1 / values  # The opponent's own term takes the curve's mean.

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from grabuge_arena.modes.tune.failures import BadValues, find_bad_values
-from grabuge_arena.modes.tune.model import Array, Fit, Outcome, Point, distances
+from grabuge_arena.modes.tune.model import Array, Duel, Fit, Point, distances
 from grabuge_arena.modes.tune.parameters import Parameter
 from grabuge_protocol.text import printable
 
@@ -32,7 +32,7 @@ _FAR = 0.005, 0.06  # the quantiles, from either end, of their other side
 class Trial(NamedTuple):
     """A trial that is over."""
 
-    outcome: Outcome
+    duel: Duel
     failed: tuple[Point, ...] = ()  # the sides that couldn't play it out
 
 
@@ -42,15 +42,15 @@ class Estimate:
     def __init__(self, parameters: Sequence[Parameter], trials: Sequence[Trial]) -> None:
         self._parameters = parameters
         failed = [point for trial in trials for point in trial.failed]
-        played = [x for trial in trials if not trial.failed for x in trial.outcome[:2] if x]
+        played = [x for trial in trials if not trial.failed for x in trial.duel[:2] if x]
         self.bad: list[BadValues] = find_bad_values(parameters, failed, played)
         # A failure that is accounted for says nothing of the other options. The rest are losses.
-        outcomes = [
-            trial.outcome
+        duels = [
+            trial.duel
             for trial in trials
             if not any(bad.holds(point) for bad in self.bad for point in trial.failed)
         ]
-        self.fit = Fit(parameters, outcomes)
+        self.fit = Fit(parameters, duels)
         self.curves = [self.fit.curve(option) for option in range(len(parameters))]
         # A value must earn its gain over the start: a curve may rise where nothing was tried.
         self._cautious = [

@@ -16,13 +16,13 @@ from grabuge_arena.config.overrides import override_league, whole_number
 from grabuge_arena.config.selection import league_of_bots
 from grabuge_arena.modes.tune.failures import describe_failures
 from grabuge_arena.modes.tune.findings import find
+from grabuge_arena.modes.tune.mode import Tuning
 from grabuge_arena.modes.tune.model import Point
 from grabuge_arena.modes.tune.result import Failure, TuneResult
-from grabuge_arena.modes.tuning import TuningPairing
 from grabuge_arena.ratings.sprt import elo_interval
 from grabuge_arena.referee.wording import evidence_lines
 from grabuge_arena.results.results import Results
-from grabuge_arena.run.arena import Arena
+from grabuge_arena.run.run import Run
 from grabuge_arena.schedule import parse_game_id
 from grabuge_arena.web.tuning import write_tuning_page
 
@@ -65,19 +65,17 @@ def tune(
     machine = {"concurrency": concurrency, "affinity": affinity, "sandbox": sandbox}
     bots = league_of_bots("tune", [bot] if against is None else [bot, against], league, [option])
     bots = override_league(_with_copy(bots), seed=seed, **rules, **clock, **machine)
-    pairing = TuningPairing(bots.bots, bots.settings.rules.players // 2, wanted, deals)
-    folder = _usual_folder(bots, pairing) if out is None else out
-    with Arena(
-        bots, out=folder, fresh=fresh, scheduler=scheduler, insecure=insecure, _pairing=pairing
-    ) as arena:
-        name, count = bots.bots[0].name, len(pairing.search.parameters)
+    mode = Tuning(bots.bots, bots.settings.rules.players // 2, wanted, deals)
+    folder = _usual_folder(bots, mode) if out is None else out
+    with Run(bots, mode, out=folder, fresh=fresh, scheduler=scheduler, insecure=insecure) as run:
+        name, count = bots.bots[0].name, len(mode.search.parameters)
         log.info(
             f'Tuning {count} option{"s" * (count > 1)} of "{name}", with the games in {folder}'
         )
-        pairing.stored_options = _stored_options(Results.open(bots, out=folder), name)
-        if not sum(1 for _ in arena.play()):
+        mode.stored_options = _stored_options(Results.open(bots, out=folder), name)
+        if not sum(1 for _ in run.play()):
             log.info("All the games were stored already. To search again, use `fresh=True`")
-        result = _result(name, pairing, Results.open(bots, out=folder))
+        result = _result(name, mode, Results.open(bots, out=folder))
         write_tuning_page(result)
     log.info(f"Page: {result.page}")
     return result
@@ -90,11 +88,11 @@ def _with_copy(league: League) -> League:
     return replace(league, bots=tuple(with_distinct_names(bots, merge=False)))
 
 
-def _usual_folder(league: League, pairing: TuningPairing) -> Path:
+def _usual_folder(league: League, mode: Tuning) -> Path:
     """One for each bot and settings, so that the same command resumes, and no other is refused."""
     bots = [(x.name, x.command, x.options) for x in league.bots]
     settings = league.settings
-    terms = bots, pairing.terms, league.seed, settings.rules, settings.clock, settings.margin
+    terms = bots, mode.terms, league.seed, settings.rules, settings.clock, settings.margin
     word = re.sub(r"[^\w-]+", "_", league.bots[0].name)[:40]
     return Path("tune.results", f"{word}-{hashlib.sha256(ascii(terms).encode()).hexdigest()[:8]}")
 
@@ -106,18 +104,18 @@ def _stored_options(results: Results, bot: str) -> dict[str, str] | None:
     return None
 
 
-def _result(bot: str, pairing: TuningPairing, results: Results) -> TuneResult:
-    search, match = pairing.search, pairing.last_match
+def _result(bot: str, mode: Tuning, results: Results) -> TuneResult:
+    search, match = mode.search, mode.last_match
     assert match is not None
     by_score = Counter(match.deal_scores)
-    failures = _failures(pairing, results)
-    points = [point for tally in pairing.trials if not tally.failed for point in tally.points]
+    failures = _failures(mode, results)
+    points = [point for card in mode.trials if not card.failed for point in card.points]
     played = [point for point in points if point and point not in failures]
     return TuneResult(
         bot,
-        pairing.given,
+        mode.given,
         find(search),
-        pairing.trial_deals,
+        mode.trial_deals,
         by_score.total(),
         *elo_interval([by_score[score] for score in range(5)]),
         list(failures.values()),
@@ -127,10 +125,10 @@ def _result(bot: str, pairing: TuningPairing, results: Results) -> TuneResult:
     )
 
 
-def _failures(pairing: TuningPairing, results: Results) -> dict[Point, Failure]:
+def _failures(mode: Tuning, results: Results) -> dict[Point, Failure]:
     """The first failure at each set of values. The first of each kind is logged, with its cause."""
-    assert pairing.last_match is not None
-    search, failures, others = pairing.search, dict[Point, Failure](), Counter[str]()
+    assert mode.last_match is not None
+    search, failures, others = mode.search, dict[Point, Failure](), Counter[str]()
 
     def add(point: Point, reason: str, game: str | None, lines: Sequence[str]) -> None:
         if all(failure.reason != reason for failure in failures.values()):
@@ -140,17 +138,17 @@ def _failures(pairing: TuningPairing, results: Results) -> dict[Point, Failure]:
         failures.setdefault(point, Failure(options, reason, game, lines[0]))
 
     with results.store() as store:
-        for tally in (*pairing.trials, pairing.last_match):
-            for side, game in tally.forfeits:
-                point, game_id = tally.points[side], parse_game_id(game.id)
+        for card in (*mode.trials, mode.last_match):
+            for side, game in card.forfeits:
+                point, game_id = card.points[side], parse_game_id(game.id)
                 if point is None:
-                    others[tally.match.sides[side][0]] += 1
+                    others[card.match.sides[side][0]] += 1
                 elif game_id and point not in failures:
                     cause, evidence = store.games.forfeit(game_id)
                     add(point, game.reason, game.id, [cause, *evidence_lines(evidence)])
-            if tally.start_failure:
-                side, cause = tally.start_failure
-                if point := tally.points[side]:
+            if card.start_failure:
+                side, cause = card.start_failure
+                if point := card.points[side]:
                     add(point, "start", None, [cause])
                 else:
                     log.warning(f"at its starting values the bot didn't start: {cause}")

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from grabuge_arena import progress
 from grabuge_arena.analysis.parallel import map_in_processes
 from grabuge_arena.config.dates import duration
-from grabuge_arena.modes.interface import Progress
+from grabuge_arena.progress import Progress
 from grabuge_arena.results.results import Results
 from grabuge_arena.store.games import Games
 from grabuge_arena.web.site.data import data_file, packed

@@ -5,7 +5,7 @@ from random import Random
 import pytest
 
 from grabuge_arena.modes.tune.findings import find
-from grabuge_arena.modes.tune.model import Outcome
+from grabuge_arena.modes.tune.model import Duel
 from grabuge_arena.modes.tune.parameters import Parameter
 from grabuge_arena.modes.tune.search import Search, Trial
 
@@ -23,7 +23,7 @@ def searched(parameters, elo, *, fails=lambda *_: False, opponent=None, deals=10
         scores = [sum(2 * (random.random() < share) for _ in "ab") for _ in range(size)]
         if failed := tuple(x for x in (first, second) if fails(*search.values(x))):
             scores = [2 + 2 * (second in failed) - 2 * (first in failed)] * size
-        outcome = Outcome(first, second if opponent is None else None, scores)
+        outcome = Duel(first, second if opponent is None else None, scores)
         search.trials.append(Trial(outcome, failed))
     return find(search)
 

@@ -6,7 +6,7 @@ from math import comb
 
 from grabuge_arena.config.league import League
 from grabuge_arena.config.spec import Side, Sides
-from grabuge_arena.modes.balance import balanced_matches
+from grabuge_arena.modes.round_robin.balance import balanced_matches
 from grabuge_protocol import GrabugeError
 
 MAX_MATCHES = 125_000  # room for 500 bots to meet one another

@@ -1,4 +1,4 @@
-"""The arena: it locks a results folder, gets the bots ready, and starts a run in the store."""
+"""A run: it locks a results folder, gets the bots ready, and plays the games of one mode."""
 
 import logging
 import os
@@ -8,14 +8,12 @@ from contextlib import ExitStack
 from typing import Any, Self
 
 from grabuge_arena.config.league import MAX_DEALS, League, check_names
-from grabuge_arena.config.overrides import override_league
 from grabuge_arena.entrants.revisions import check_out_league
-from grabuge_arena.modes.final import Final
-from grabuge_arena.modes.interface import Pairing, TrialPairing
-from grabuge_arena.modes.round_robin import RoundRobin
 from grabuge_arena.referee.summary import Summary
+from grabuge_arena.run.benching import Benching
 from grabuge_arena.run.lineup import Following, Lineup
-from grabuge_arena.run.loop import PlayLoop, Run
+from grabuge_arena.run.loop import PlayLoop
+from grabuge_arena.run.mode import Context, Mode
 from grabuge_arena.run.plan import (
     RunPlan,
     bot_versions,
@@ -23,7 +21,7 @@ from grabuge_arena.run.plan import (
     deals_to_redo,
     plan_run,
 )
-from grabuge_arena.schedule import LEGS, GameId, make_matches
+from grabuge_arena.schedule import GameId, make_matches
 from grabuge_arena.store import Store, read_store, write_store
 from grabuge_arena.store.folder import ResultsFolder
 from grabuge_arena.store.settings import StoredSettings
@@ -33,56 +31,37 @@ from grabuge_protocol import GrabugeError
 log = logging.getLogger(__name__)
 
 
-class Arena:
-    """Plays the games that a league is missing. Use it in a `with` block, and iterate `play()`.
-
-    Entering the block locks the results folder, and builds and tries the bots. The keywords are
-    the flags of `grabuge-arena run`, and one that is left out keeps the league's setting.
-    """
+class Run:
+    """Plays the games that a mode is missing. Use it in a `with` block, and iterate `play()`."""
 
     skipped: dict[str, str]  # the broken bots under `broken: skip`, with the cause
 
     def __init__(
         self,
         league: League,
+        mode: Mode,
         *,
-        concurrency: int | None = None,
         out: str | os.PathLike[str] | None = None,
         scheduler: str | None = None,
         insecure: bool = False,
-        affinity: bool = False,
-        sandbox: bool = False,
         fresh: bool = False,
         replace: str | Iterable[str] = (),
-        gauntlet: str | Iterable[str] = (),
         redo: str | Iterable[str] = (),
-        top: int | None = None,
-        max_games: int | None = None,
-        _pairing: Pairing | None = None,
-        _following: Following | None = None,
     ) -> None:
-        if not isinstance(league, League):
-            raise GrabugeError("an Arena takes a League: make one with League.load or from_dict")
-        league = league.with_gauntlet(gauntlet)
-        self._requested = override_league(
-            league, concurrency=concurrency, affinity=affinity, sandbox=sandbox
-        )
-        self.final = None if top is None and max_games is None else Final(league, top, max_games)
-        self._pairing = self.final.pairing if self.final else _pairing or RoundRobin(league)
-        self._trials = _pairing if isinstance(_pairing, TrialPairing) else None
+        self._requested, self.mode = league, mode
         self._folder = ResultsFolder.of(league, out)
         self._scheduler, self._insecure, self._fresh = scheduler, insecure, fresh
         self._replace = [replace] if isinstance(replace, str) else list(replace)
         check_names(self._replace, [bot.name for bot in league.bots], "replace", league.label)
         self._redo = [redo] if isinstance(redo, str) else list(redo)
-        self._following = _following
+        self.following: Following | None = None  # set before entering, by one who watches the files
         self._resources: ExitStack | None = None
         self._playing: weakref.ref[Generator[Summary, None, None]] | None = None
 
     def __enter__(self) -> Self:
         """Whatever can refuse the run does so before anything is set aside."""
         self._league = league = check_out_league(self._requested)
-        folder, final = self._folder, self.final
+        folder, mode = self._folder, self.mode
         with ExitStack() as stack:
             workers = stack.enter_context(
                 open_workers(league, folder.private(league), self._scheduler, self._insecure)
@@ -90,14 +69,14 @@ class Arena:
             stack.enter_context(folder.locked())
             log.debug(f"Locked {folder.path}")
             with read_store(None if self._fresh else folder.database) as earlier:
-                settings = continued_settings(league, self._pairing, earlier, folder.path)
-                self._lineup = lineup = Lineup(league, folder, earlier.catalog, self._following)
+                settings = continued_settings(league, mode, earlier, folder.path)
+                self._lineup = lineup = Lineup(league, folder, earlier.catalog, self.following)
                 lineup.prepare()
                 plan = None if lineup.refusal else self._plan(earlier, settings)
-                redone = self._deals_to_redo(plan, settings, earlier) if plan else {}
+                redone = self._deals_to_redo(plan, settings, earlier) if plan else []
                 has_games = earlier.games.last_record() > 0
             if plan is None:
-                if has_games and self._pairing.command == "run":
+                if has_games:
                     self._record_refusal(settings)
                 raise GrabugeError(lineup.refusal)
             if self._fresh and (old := folder.set_aside()):
@@ -107,7 +86,7 @@ class Arena:
             sides = [match.sides for match in plan.matches]
             number = store.catalog.start_run(
                 settings,
-                _run_settings(league, self._pairing) | ({"top": final.top} if final else {}),
+                _run_settings(league, mode),
                 lineup.run_bots(),
                 lineup.chosen,
                 sides,
@@ -116,12 +95,11 @@ class Arena:
                 store.games.redeal(*deal, "the organiser asked for it")
                 log.info(f"Deal {GameId(*deal, 0).deal} is set aside, and gets new cards")
             config = lineup.worker_config()
-            self._run = Run(number, store, folder, plan.matches, lineup.numbers, config)
-            total = plan.games + (len(LEGS) * self._trials.trial_deals if self._trials else 0)
-            missing = total - plan.stored + sum(redone.values())
-            self._loop = PlayLoop(self._run, self._pairing, workers, total, missing)
-            if final:
-                self._resume(final)
+            benching = Benching(plan.matches, config.bots)
+            versions = bot_versions(league, lineup.numbers)
+            context = Context(store, plan.matches, versions, benching)
+            self._store, self._number = store, number
+            self._loop = PlayLoop(number, mode, context, folder, workers, config)
             self._resources = stack.pop_all()
         self.skipped = {name: problem.cause for name, problem in lineup.broken.items()}
         self._fresh, self._replace, self._redo = False, [], []  # in case it is entered again
@@ -129,13 +107,12 @@ class Arena:
         return self
 
     def _plan(self, store: Store, settings: StoredSettings) -> RunPlan:
-        league, pairing, lineup = self._league, self._pairing, self._lineup
-        if self._trials:
-            self._trials.read_options(lineup.declared)
+        league, mode, lineup = self._league, self.mode, self._lineup
         lineup.choose_versions(self._replace)
-        plan = plan_run(league, pairing, settings, store, lineup.numbers, list(lineup.choices))
+        ready = {name: lineup.declared.get(name, {}) for name in lineup.choices}
+        plan = plan_run(league, mode, settings, store, lineup.numbers, ready)
         # A league goes on with a warning. A verdict must not rest on a bot that may have changed.
-        if lineup.doubts and pairing.command != "run":
+        if lineup.doubts and mode.strict:
             if plan.stored:
                 raise GrabugeError(
                     f"the games in {self._folder.path} can't be used: {'; '.join(lineup.doubts)}."
@@ -143,7 +120,7 @@ class Arena:
                     ' make the bot in "watch", in its bot.yaml or a league file'
                 )
             lineup.choose_versions(strict=True)
-            plan = plan_run(league, pairing, settings, store, lineup.numbers, list(lineup.choices))
+            plan = plan_run(league, mode, settings, store, lineup.numbers, ready)
         bots = {match.key: match.bots for match in plan.matches}
         for _ in store.games.of_matches(bots, store.games.last_record()):
             pass  # Damage must show before anything is written.
@@ -151,26 +128,19 @@ class Arena:
 
     def _deals_to_redo(
         self, plan: RunPlan, settings: StoredSettings, store: Store
-    ) -> dict[tuple[str, int], int]:
-        if not (self.final and self._redo):
-            return deals_to_redo(self._redo, plan.matches, self._pairing.deals, store)
+    ) -> list[tuple[str, int]]:
+        if not (self.mode.open_ended and self._redo):
+            return deals_to_redo(self._redo, plan.matches, self.mode.deals, store)
         versions = bot_versions(self._league, self._lineup.numbers)
         matches = make_matches(settings.seed, settings.play, store.matches(versions), versions)
         return deals_to_redo(self._redo, matches, MAX_DEALS, store)
-
-    def _resume(self, final: Final) -> None:
-        run, loop = self._run, self._loop
-        scheduled = len(run.matches) * self._league.deals * len(LEGS)
-        final.resume(run.store, bot_versions(self._league, run.versions), scheduled, loop.benching)
-        loop.total = max(final.limit, final.stored + len(final.pairing.redone) * len(LEGS))
-        loop.missing = loop.total - final.stored
 
     def _record_refusal(self, settings: StoredSettings) -> None:
         """So that the standings mark the broken bots. No version changes."""
         lineup = self._lineup
         with write_store(self._folder.database) as (catalog, _):
             last = catalog.last_run()
-            league = last.league if last else _run_settings(self._league, self._pairing)
+            league = last.league if last else _run_settings(self._league, self.mode)
             run = catalog.start_run(settings, league, lineup.run_bots(), lineup.histories, ())
             catalog.finish_run(run, lineup.histories)
 
@@ -180,14 +150,14 @@ class Arena:
             self._stop_playing()
             try:
                 histories = self._lineup.inspect_after_play()
-                self._run.store.catalog.finish_run(self._run.number, histories)
+                self._store.catalog.finish_run(self._number, histories)
             except GrabugeError:
                 if not any(error):  # Otherwise the first error says more.
                     raise
 
     @property
     def total(self) -> int:
-        """The games of the whole league, or with `top` the most that the final may have."""
+        """The games of the whole schedule: the most that it may have, if it is open-ended."""
         return self._loop.total
 
     @property
@@ -205,12 +175,6 @@ class Arena:
         """The matches that get no more games in this run, as `a + b v c + d`."""
         return self._loop.benching.suspended
 
-    @property
-    def settled(self) -> bool | None:
-        """With `top`, once `play` has ended: whether the order of those places is settled."""
-        outcome = self.final.pairing.outcome if self.final else None
-        return outcome.end == "settled" if outcome else None
-
     def play(self) -> Iterator[Summary]:
         """Play the missing games, and give each once it is stored, in schedule order.
 
@@ -219,9 +183,9 @@ class Arena:
         if self._resources is None:
             raise GrabugeError("an Arena plays only inside its `with` block")
         self._stop_playing()
-        if self.final and self._playing:  # It has moved on since the block was entered.
-            self._resume(self.final)
-        games = self._play()
+        if self._playing:  # It has moved on since the block was entered.
+            self._loop.start()
+        games = self._loop.play()
         self._playing = weakref.ref(games)  # Not ours to keep alive: a `break` must end it at once.
         return games
 
@@ -229,21 +193,16 @@ class Arena:
         if self._playing and (games := self._playing()):
             games.close()
 
-    def _play(self) -> Generator[Summary, None, None]:
-        loop = self._loop
-        yield from loop.play()
-        if self.final:  # It is as long as it turned out to be.
-            loop.total, loop.missing = loop.total - loop.missing, 0
 
-
-def _run_settings(league: League, pairing: Pairing) -> dict[str, Any]:
+def _run_settings(league: League, mode: Mode) -> dict[str, Any]:
     """The settings that may differ from run to run."""
     partners = league.partners if isinstance(league.partners, str) else len(league.partners)
     return {
         "name": league.name,
         "partners": partners,  # a mode, or how many are listed
-        "deals": pairing.deals,
+        "deals": mode.deals,
         "startup": league.settings.startup,
         "sandbox": league.sandbox,
         "anchor": league.anchor,
+        **mode.run_settings,
     }

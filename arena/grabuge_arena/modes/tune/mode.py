@@ -1,24 +1,25 @@
-"""The pairing of `tune`: the search's trials, then a match of its result against the start."""
+"""The mode of `tune`: the search's trials, then a match of its result against the start."""
 
 import json
 import logging
-from collections.abc import Container, Iterator, Mapping, Sequence
+from collections.abc import Collection, Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
 from grabuge_arena.config.dates import duration
 from grabuge_arena.config.spec import BotSpec, Sides
-from grabuge_arena.modes.interface import Progress
-from grabuge_arena.modes.tune.model import Outcome, Point
+from grabuge_arena.modes.tune.model import Duel, Point
 from grabuge_arena.modes.tune.parameters import choose_parameters
 from grabuge_arena.modes.tune.search import Search, Trial
+from grabuge_arena.progress import Progress
 from grabuge_arena.referee.summary import Summary
-from grabuge_arena.schedule import LEGS, MAX_JOB_DEALS, SEED_BITS, GameId, Job, Match, make_job
+from grabuge_arena.run.mode import Context, Mode, Ready, Size
+from grabuge_arena.run.result_queue import PlayedDeal
+from grabuge_arena.schedule import LEGS, MAX_JOB_DEALS, SEED_BITS, Job, Match, make_job
 from grabuge_arena.workers.events import StartFailed
 from grabuge_protocol import GrabugeError
 from grabuge_protocol.game.shuffle import derive
 from grabuge_protocol.text import printable
-from grabuge_protocol.wire.options import Option, OptionValue, format_value, match_name, parse_value
+from grabuge_protocol.wire.options import OptionValue, format_value, match_name, parse_value
 
 log = logging.getLogger(__name__)
 
@@ -27,7 +28,7 @@ MATCH_STREAK = 20  # and the last match
 
 
 @dataclass
-class Tally:
+class Scorecard:
     """The results so far of a trial, or of the last match."""
 
     match: Match
@@ -62,13 +63,14 @@ class Tally:
         scores = self.deal_scores
         if failed:
             scores += [2 + 2 * (1 in failed) - 2 * (0 in failed)] * (self.deals - len(scores))
-        return Trial(Outcome(*self.points, scores), tuple(failed.values()))
+        return Trial(Duel(*self.points, scores), tuple(failed.values()))
 
 
-class TuningPairing:
+class Tuning(Mode):
     """Each trial is a match whose key follows from its values, so no game counts for others."""
 
     command = "tune"
+    benches = False  # A bot may fail at some values and play at others.
 
     search: Search
     given: dict[str, OptionValue]  # the options that the bot is set to, by their declared names
@@ -79,16 +81,16 @@ class TuningPairing:
         """`bots` are the bot, a copy of it, and perhaps an opponent. `wanted` is `param=`."""
         self._bots, self._side_size, self._wanted = bots, side_size, wanted
         self.trial_deals, self.deals = deals, max(deals // 5, min(deals, 50))
-        self.terms: Mapping[str, Any] = {
+        self.terms = {
             "deals": deals,
             "param": " ".join(sorted(wanted)) or "every number",
             "against": bots[2].name if bots[2:] else "itself",
         }
-        self.trials: list[Tally] = []
-        self.last_match: Tally | None = None
+        self.trials: list[Scorecard] = []
+        self.last_match: Scorecard | None = None
         # The bot's options in the games of the last match that are stored, if any are.
         self.stored_options: Mapping[str, str] | None = None
-        self._tallies: dict[str, Tally] = {}
+        self._cards: dict[str, Scorecard] = {}
         self._deals_over = 0
         self._warned = False
 
@@ -97,21 +99,23 @@ class TuningPairing:
         """Whether the last match is over."""
         return self.last_match is not None and self.last_match.over
 
-    def read_options(self, declared: Mapping[str, Mapping[str, Option]]) -> None:
-        """Choose the options to tune."""
+    def choose(self, ready: Ready, stored: Sequence[Sides]) -> list[Sides]:
+        """Choose the options to tune. The bot meets its copy, and the opponent if there is one."""
         bot = self._bots[0]
-        options = declared[bot.name]
+        options = ready[bot.name]
         given = {match_name(x, tuple(options)) or x: text for x, text in bot.options.items()}
         self.given = {name: parse_value(options[name], text) for name, text in given.items()}
         parameters = choose_parameters(bot.name, options, given, self._wanted)
         self.search = Search(parameters, self.trial_deals)
-
-    def choose(self, ready: Sequence[str], stored: Sequence[Sides]) -> list[Sides]:
-        """The bot against its copy, and against the opponent if there is one."""
         first, *others = ((bot.name,) * self._side_size for bot in self._bots)
         return [(first, other) for other in others]
 
-    def jobs(self, matches: Sequence[Match], suspended: Container[str]) -> Iterator[Job | None]:
+    def start(self, context: Context) -> Size:
+        """The last match, and the trials."""
+        total, stored = super().start(context)
+        return Size(total + len(LEGS) * self.trial_deals, stored)
+
+    def jobs(self, matches: Sequence[Match], closed: Container[str]) -> Iterator[Job | None]:
         """A job for each trial, and then those of the last match."""
         search, base = self.search, matches[-1]
         for number, deals in enumerate(search.sizes):
@@ -123,7 +127,7 @@ class TuningPairing:
             match = match._replace(
                 key=f"{derive(base.seed, label, 56):014x}", seed=derive(base.seed, label, SEED_BITS)
             )
-            self.trials.append(Tally(match, deals, points, TRIAL_STREAK))
+            self.trials.append(Scorecard(match, deals, points, TRIAL_STREAK))
             yield from self._jobs_of(self.trials[-1], deals)
         while len(search.trials) < len(self.trials):
             yield None
@@ -134,7 +138,7 @@ class TuningPairing:
                 " start, as it may if the opponent has changed or the bot fails at random."
                 " Start again with `fresh=True`"
             )
-        self.last_match = Tally(self._at(matches[0], points), self.deals, points, MATCH_STREAK)
+        self.last_match = Scorecard(self._at(matches[0], points), self.deals, points, MATCH_STREAK)
         yield from self._jobs_of(self.last_match, max(MAX_JOB_DEALS, search.sizes[0]))
 
     def _options(self, point: Point) -> dict[str, str]:
@@ -149,50 +153,48 @@ class TuningPairing:
         )
         return match._replace(versions=tuple(versions))
 
-    def _jobs_of(self, tally: Tally, size: int) -> Iterator[Job]:
-        self._tallies[tally.match.key] = tally
-        for first in range(1, tally.deals + 1, size):
-            if not tally.over:
-                yield make_job(tally.match, range(first, min(first + size, tally.deals + 1)))
+    def _jobs_of(self, card: Scorecard, size: int) -> Iterator[Job]:
+        self._cards[card.match.key] = card
+        for first in range(1, card.deals + 1, size):
+            if not card.over:
+                yield make_job(card.match, range(first, min(first + size, card.deals + 1)))
 
-    def see(self, game_id: GameId, game: Summary) -> None:
-        """Count a game. The first side is team 0 in leg 0, and team 1 in leg 1."""
-        tally = self._tallies[game_id.match]
-        tally.scores.append(1 if game.winner is None else 2 * (game.winner == game_id.leg))
-        if game.offender is None:
-            tally.streak.clear()
+    def see(self, deal: PlayedDeal) -> Collection[str]:
+        """Count a deal, and end its trial or match if a side keeps failing."""
+        card = self._cards[deal.job.match]
+        if deal.failure:
+            self._see_start_failure(card, deal.failure)
         else:
-            tally.streak.append((game.offender + game_id.leg) % 2)
-            tally.forfeits.append((tally.streak[-1], game))
-        if game_id.leg == LEGS[-1]:
-            self._close_if_over(tally)
+            for game in deal.games:
+                card.scores.append(game.points)
+                if game.summary.offender is None:
+                    card.streak.clear()
+                else:
+                    card.streak.append((game.summary.offender + game.id.leg) % 2)
+                    card.forfeits.append((card.streak[-1], game.summary))
+        self._close_if_over(card)
+        return [card.match.key] if card.failed else []
 
-    def see_start_failure(self, failure: StartFailed) -> None:
-        """End its trial or match, or the run if no choice of values is to blame."""
-        tally = self._tallies[failure.game.match]
+    def _see_start_failure(self, card: Scorecard, failure: StartFailed) -> None:
+        """Raises GrabugeError if no choice of values is to blame."""
         side = int(failure.bot != self._bots[0].name)
-        if failure.edited or (tally.points[side] is None and tally is not self.last_match):
+        if failure.edited or (card.points[side] is None and card is not self.last_match):
             raise GrabugeError(f'bot "{failure.bot}" can\'t go on: {failure.cause}')
         # Which of the two copies had these values is of no interest.
-        tally.start_failure = (
+        card.start_failure = (
             side,
             failure.cause.replace(f'"{failure.bot}"', f'"{self._bots[0].name}"', 1),
         )
-        self._close_if_over(tally)
 
-    def _close_if_over(self, tally: Tally) -> None:
-        if not tally.over or tally is self.last_match:
+    def _close_if_over(self, card: Scorecard) -> None:
+        if not card.over or card is self.last_match:
             return
-        self.search.trials.append(trial := tally.trial())
-        self._deals_over += tally.deals
+        self.search.trials.append(trial := card.trial())
+        self._deals_over += card.deals
         if trial.failed and not self._warned:
             self._warned = True
             values = self.search.describe(trial.failed[0])
             log.warning(f"the bot fails with {values}. The search goes on, and avoids such values")
-
-    def has_abandoned(self, match: str) -> bool:
-        """Whether a side has failed in it."""
-        return bool(self._tallies[match].failed)
 
     def describe(self, progress: Progress) -> str:
         """The deals that are over, the time left, and the best values so far."""

@@ -1,27 +1,33 @@
-"""The pairing of `run --top`, a final: it plays only where the top places are still in doubt.
+"""`run --top`, a final: it plays only where the top places are still in doubt.
 
 It plays in rounds, and chooses each from the games before it. Rounds end at fixed counts of the
 final's deals, so the stored games alone tell where a stopped final was. See docs/statistics.md.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Container, Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import cache
 from itertools import count, islice, pairwise
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from grabuge_arena.config.league import League
 from grabuge_arena.config.spec import Sides
-from grabuge_arena.modes.contenders import Contenders
-from grabuge_arena.modes.interface import Progress
-from grabuge_arena.modes.matches import new_matches
-from grabuge_arena.modes.order import balanced_order
 from grabuge_arena.modes.round_robin import RoundRobin
+from grabuge_arena.modes.round_robin.matches import new_matches
+from grabuge_arena.modes.round_robin.order import balanced_order
+from grabuge_arena.progress import Progress
 from grabuge_arena.ratings.rated_game import RatedGame
-from grabuge_arena.ratings.tally import Tally
 from grabuge_arena.referee.summary import Summary
-from grabuge_arena.schedule import LEGS, MAX_JOB_DEALS, GameId, Job, Match, make_job
+from grabuge_arena.run.mode import Context, Size
+from grabuge_arena.run.result_queue import PlayedDeal
+from grabuge_arena.schedule import LEGS, MAX_JOB_DEALS, GameId, Job, Match, make_job, make_matches
+from grabuge_protocol import GrabugeError
 
+if TYPE_CHECKING:
+    from grabuge_arena.modes.final.contenders import Contenders
+
+_MOST_NAMED = 12
 _LEAST_ROUND = 10  # deals
 _GROWTH = 5  # a round has one deal for this many before it
 _CHOICES = 24  # a large round's deals are shared out in about this many parts
@@ -31,7 +37,7 @@ _Deal = tuple[str, int]  # a match's key, and the deal's number
 _Round = Iterable[tuple[Match, list[int]]]  # matches, each with the numbers of some deals
 
 
-class Outcome(NamedTuple):
+class Ending(NamedTuple):
     """Why a final ended. It is `stuck` if no match that can be played would settle it."""
 
     end: Literal["settled", "limit", "stuck"]
@@ -39,15 +45,68 @@ class Outcome(NamedTuple):
     in_doubt: list[str]
 
 
-class TopPairing(RoundRobin):
-    """Takes the league's schedule as its opening. Call `resume` before `jobs`."""
+def league_mode(league: League, top: int | None, max_games: int | None) -> RoundRobin:
+    """The mode that these flags of `run` ask for. Raises GrabugeError."""
+    if top is None and max_games is not None:
+        raise GrabugeError("`max_games=` goes with `top=`: `deals` sets the size of a league")
+    return RoundRobin(league) if top is None else Final(league, top, max_games)
 
-    outcome: Outcome | None = None  # once its jobs have ended
 
-    def __init__(self, league: League, top: int) -> None:
+class Final(RoundRobin):
+    """Opens with a deal of each of the league's matches, and then plays among the contenders.
+
+    Its own games, which count against its limit, are the latest in the store, as far back as they
+    were all played for the same number of places.
+    """
+
+    open_ended = True
+    limit: int  # the most games that it may have
+    ending: Ending | None = None  # once its jobs have ended
+
+    def __init__(self, league: League, top: int, max_games: int | None = None) -> None:
+        """Raises GrabugeError if the settings are wrong."""
         super().__init__(league)
-        self.top = top
+        bots = len(league.bots) + len(league.unreadable)
+        if type(top) is not int or not 1 <= top <= bots:
+            raise GrabugeError(
+                f"`top=` must be a whole number from 1 to {bots}, the bots in {league.label},"
+                f" not {top!r}"
+            )
+        if max_games is not None and (type(max_games) is not int or max_games < len(LEGS)):
+            raise GrabugeError(
+                f"`max_games=` must be a whole number from 2, a deal's games, not {max_games!r}"
+            )
+        self.top, self._max_games, self.run_settings = top, max_games, {"top": top}
         self._table = replace(league, gauntlet=frozenset(), matches_per_bot=League.matches_per_bot)
+
+    def start(self, context: Context) -> Size:
+        """Find its own games in the store, and resume from them."""
+        store, _, versions, benching = context
+        settings = store.catalog.settings()
+        assert settings is not None
+
+        @cache
+        def match_of(sides: Sides) -> Match:
+            (match,) = make_matches(settings.seed, settings.play, [sides], versions)
+            if all(map(benching.can_play, match.bots)):
+                benching.add(match)
+            return match
+
+        matches = make_matches(settings.seed, settings.play, store.matches(versions), versions)
+        by_key = {match.key: match for match in matches}
+        bots = {match.key: match.bots for match in matches}
+        runs = {run for run, top in store.catalog.finals().items() if top == self.top}
+        own = [game for game in store.games.latest(runs) if game.match in bots]
+        self.limit = (self._max_games or super().start(context).total) // len(LEGS) * len(LEGS)
+        self.resume(
+            store.games.of_matches(bots, store.games.last_record()),
+            list(dict.fromkeys((game.match, game.number) for game in own)),
+            [(by_key[key], number) for key, number in store.games.redeals() if key in bots],
+            self.limit,
+            benching.can_play,
+            match_of,
+        )
+        return Size(max(self.limit, len(own) + len(self._redone) * len(LEGS)), len(own))
 
     def resume(
         self,
@@ -63,8 +122,10 @@ class TopPairing(RoundRobin):
         `own` are the deals among them that this final has played, in order. `redone` are the deals
         that have ever been given new cards, and `playing` tells whether a bot can still play.
         """
+        from grabuge_arena.ratings.tally import Tally  # loads NumPy
+
         self._max_deals, self._playing, self._match_of = max_games // len(LEGS), playing, match_of
-        self.outcome = None
+        self.ending = None
         names = [*(bot.name for bot in self._league.bots), *self._league.unreadable]
         self._tally = Tally(sorted(names), ())
         self._numbers: defaultdict[str, set[int]] = defaultdict(set)  # of the deals, by match
@@ -76,7 +137,7 @@ class TopPairing(RoundRobin):
             if first.deal == second.deal
         }
         # These are owed, whether or not their bots are contenders, and whatever the limit.
-        self.redone = [
+        self._redone = [
             (match_of(match.sides), number)
             for match, number in redone
             if (match.key, number) not in whole and all(map(playing, match.bots))
@@ -92,22 +153,22 @@ class TopPairing(RoundRobin):
             self._numbers[key].add(number)
             self._seen += games
 
-    def jobs(self, matches: Sequence[Match], suspended: Container[str]) -> Iterator[Job | None]:
+    def jobs(self, matches: Sequence[Match], closed: Container[str]) -> Iterator[Job | None]:
         """A deal of each match that has none, then rounds among the contenders."""
-        self._spent += len(self.redone)
-        yield from self._play([(match, [number]) for match, number in self.redone], suspended)
-        unplayed = [x for x in matches if x.key not in suspended and not self._numbers[x.key]]
-        yield from self._play(
-            (self._more(match, 1) for match in balanced_order(unplayed)), suspended
-        )
-        opened = all(self._numbers[x.key] or x.key in suspended for x in unplayed)
+        from grabuge_arena.modes.final.contenders import Contenders  # loads NumPy
+
+        self._spent += len(self._redone)
+        yield from self._play([(match, [number]) for match, number in self._redone], closed)
+        unplayed = [x for x in matches if x.key not in closed and not self._numbers[x.key]]
+        yield from self._play((self._more(match, 1) for match in balanced_order(unplayed)), closed)
+        opened = all(self._numbers[x.key] or x.key in closed for x in unplayed)
         while True:
             self._tally.add(RatedGame(g.deal, g.seats, g.winner, g.offender) for g in self._seen)
             self._seen = []
             contenders = Contenders(self._tally, self.top)
-            chosen = self._next_round(contenders, suspended) if opened else None
+            chosen = self._next_round(contenders, closed) if opened else None
             if chosen is not None and (self._spent < self._max_deals or self._unfinished):
-                yield from self._play(chosen, suspended)
+                yield from self._play(chosen, closed)
             elif not self._unfinished:
                 break
             # Any that are left were chosen when other bots could play. They count all the same.
@@ -116,19 +177,19 @@ class TopPairing(RoundRobin):
             self._unfinished = {}
         leaders, in_doubt = contenders.ranked[: self.top], contenders.in_doubt
         if chosen is not None or not opened:
-            self.outcome = Outcome("limit", leaders, in_doubt)
+            self.ending = Ending("limit", leaders, in_doubt)
         elif in_doubt or not leaders:
-            self.outcome = Outcome("stuck", leaders, in_doubt)
+            self.ending = Ending("stuck", leaders, in_doubt)
         else:
-            self.outcome = Outcome("settled", leaders, [])
+            self.ending = Ending("settled", leaders, [])
 
-    def _next_round(self, contenders: Contenders, suspended: Container[str]) -> _Round | None:
+    def _next_round(self, contenders: "Contenders", closed: Container[str]) -> _Round | None:
         """None if no match would settle anything."""
         playing = [name for name in contenders.ranked if self._playing(name)]
         if not (names := contenders.most_in_doubt(set(playing))[:_MOST_CONTENDERS]):
             return None
         for candidates in self._candidates(names, playing):
-            sides = [x for x in candidates if self._match_of(x).key not in suspended]
+            sides = [x for x in candidates if self._match_of(x).key not in closed]
             design = contenders.design(sides)
             if (pairs := contenders.comparable(design)).any():
                 break
@@ -155,16 +216,16 @@ class TopPairing(RoundRobin):
         others = [name for name in playing if name not in among]
         yield new_matches(table, names + others[: max(seats - len(names), 0)], ())
 
-    def _play(self, chosen: _Round, suspended: Container[str]) -> Iterator[Job | None]:
+    def _play(self, chosen: _Round, closed: Container[str]) -> Iterator[Job | None]:
         """Give out these deals, and wait for their results."""
         for match, numbers in chosen:
             self._numbers[match.key].update(numbers)
             for first in range(0, len(numbers), MAX_JOB_DEALS):
-                if match.key not in suspended:
+                if match.key not in closed:
                     part = numbers[first : first + MAX_JOB_DEALS]
                     self._awaited.update((match.key, number) for number in part)
                     yield make_job(match, part)
-        while any(key not in suspended for key, _ in self._awaited):
+        while any(key not in closed for key, _ in self._awaited):
             yield None
         self._awaited.clear()
 
@@ -184,15 +245,44 @@ class TopPairing(RoundRobin):
         self._spent += allowed
         return allowed
 
-    def see(self, game_id: GameId, game: Summary) -> None:
-        """Keep a game for the next fit."""
-        self._seen.append(game)
-        if game_id.leg == LEGS[-1]:
-            self._awaited.remove((game_id.match, game_id.number))
+    def see(self, deal: PlayedDeal) -> Collection[str]:
+        """Keep a deal's games for the next fit."""
+        if not deal.failure:
+            self._seen += (game.summary for game in deal.games)
+            self._awaited.remove((deal.job.match, deal.games[0].id.number))
+        return ()
 
     def describe(self, progress: Progress) -> str:
         """As a league's, though a final may end sooner."""
-        return f"{super().describe(progress)} at most"
+        return f"{progress} at most"
+
+    @property
+    def settled(self) -> bool | None:
+        """Once it has ended: whether the order of the top places is settled."""
+        return self.ending.end == "settled" if self.ending else None
+
+    def verdict(self) -> str:
+        """How it ended, in words."""
+        assert self.ending is not None
+        end, leaders, in_doubt = self.ending
+        subject = "First place" if self.top == 1 else f"The order of the top {self.top}"
+        if end == "settled":
+            return f"{subject} is settled: {_listed(leaders)}."
+        doubt = f" Still in doubt: {_listed(in_doubt)}." if in_doubt else ""
+        if end == "limit":
+            return (
+                f"{subject} is not settled: the limit of {self.limit:,} games is reached.{doubt}"
+                " Raise `max_games=` to go on."
+            )
+        return (
+            f"{subject} is not settled, and more games wouldn't help: a bot or a match can't be"
+            f" played, or these `partners` can't tell the bots apart.{doubt}"
+        )
+
+
+def _listed(names: list[str]) -> str:
+    rest = len(names) - _MOST_NAMED
+    return ", ".join(names[:_MOST_NAMED]) + (f" and {rest:,} more" if rest > 0 else "")
 
 
 def _round_around(deals: int) -> range:
