@@ -8,7 +8,7 @@ from typing import NamedTuple
 from grabuge_arena.config.league import League
 from grabuge_arena.run.lineup import Lineup
 from grabuge_arena.run.mode import Mode, Ready, schedule_size
-from grabuge_arena.schedule import BotVersion, Match, make_matches, parse_game_id
+from grabuge_arena.schedule import BotVersion, Match, parse_game_id
 from grabuge_arena.store import Store, read_store
 from grabuge_arena.store.catalog import Run
 from grabuge_arena.store.folder import ResultsFolder
@@ -54,7 +54,7 @@ def plan_run(
     """`numbers` has the version of each bot that has one, and `ready` the bots that can play."""
     versions = bot_versions(league, numbers)
     chosen = mode.choose(ready, store.catalog.matches(versions))
-    matches = make_matches(settings.seed, settings.play, chosen, versions)
+    matches = settings.matches(chosen, versions)
     return RunPlan(matches, *schedule_size(store, matches, mode.deals))
 
 

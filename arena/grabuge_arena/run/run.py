@@ -21,7 +21,7 @@ from grabuge_arena.run.plan import (
     deals_to_redo,
     plan_run,
 )
-from grabuge_arena.schedule import GameId, make_matches
+from grabuge_arena.schedule import GameId
 from grabuge_arena.store import Store, read_store, write_store
 from grabuge_arena.store.folder import ResultsFolder
 from grabuge_arena.store.settings import StoredSettings
@@ -132,7 +132,7 @@ class Run:
         if not (self.mode.open_ended and self._redo):
             return deals_to_redo(self._redo, plan.matches, self.mode.deals, store)
         versions = bot_versions(self._league, self._lineup.numbers)
-        matches = make_matches(settings.seed, settings.play, store.matches(versions), versions)
+        matches = settings.matches(store.matches(versions), versions)
         return deals_to_redo(self._redo, matches, MAX_DEALS, store)
 
     def _record_refusal(self, settings: StoredSettings) -> None:

@@ -10,6 +10,7 @@ import pytest
 
 from grabuge_arena import Arena, League, Results
 from grabuge_arena.config.dates import parse_date
+from grabuge_arena.run import follow
 from grabuge_protocol import GrabugeError
 from tests.arena.web.site.files import replayed
 from tests.league_folder import PLAIN, PYTHON, until

@@ -21,7 +21,7 @@ from grabuge_arena.ratings.rated_game import RatedGame
 from grabuge_arena.referee.summary import Summary
 from grabuge_arena.run.mode import Context, Size
 from grabuge_arena.run.result_queue import PlayedDeal
-from grabuge_arena.schedule import LEGS, MAX_JOB_DEALS, GameId, Job, Match, make_job, make_matches
+from grabuge_arena.schedule import LEGS, MAX_JOB_DEALS, GameId, Job, Match, make_job
 from grabuge_protocol import GrabugeError
 
 if TYPE_CHECKING:
@@ -87,12 +87,12 @@ class Final(RoundRobin):
 
         @cache
         def match_of(sides: Sides) -> Match:
-            (match,) = make_matches(settings.seed, settings.play, [sides], versions)
+            (match,) = settings.matches([sides], versions)
             if all(map(benching.can_play, match.bots)):
                 benching.add(match)
             return match
 
-        matches = make_matches(settings.seed, settings.play, store.matches(versions), versions)
+        matches = settings.matches(store.matches(versions), versions)
         by_key = {match.key: match for match in matches}
         bots = {match.key: match.bots for match in matches}
         runs = {run for run, top in store.catalog.finals().items() if top == self.top}
