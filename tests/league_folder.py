@@ -69,7 +69,7 @@ class LeagueFolder:
                 for name, bot in bots.items()
             ]
         self._settings = {"players": 2, "deals": 2, "seed": 1, "concurrency": 1, "time": FOR_EVER}
-        self._settings |= {"startup": PATIENCE, "rules": {"magazine": 2}}
+        self._settings |= {"startup": PATIENCE, "rules": {"magazine": 2}, "sandbox": False}
         self.update(**settings, bots=bots)
 
     def update(self, **settings):

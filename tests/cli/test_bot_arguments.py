@@ -71,12 +71,12 @@ def test_sprt_gives_each_side_its_options(league, here):
     assert [x.split()[-1] for x in record.splitlines() if x.startswith("option")] == ["7", "8"]
 
 
-def test_released_meanings_win_over_a_folder(here):
+def test_a_folder_wins_over_a_program_and_not_over_a_builtin(here):
     for name in "book", "sh", "my bot", "it's":
         write_folder(here / name)
-    book, program, *folders = read_bots(["book", "sh", "./book", "./sh", "my bot", "it's"])
-    assert (book.builtin, program.command) == ("book", ("sh",))
-    assert [bot.cwd.name for bot in folders] == ["book", "sh", "my bot", "it's"]
+    book, *folders = read_bots(["book", "sh", "./book", "./sh", "my bot", "it's"])
+    assert book.builtin == "book"
+    assert [bot.cwd.name for bot in folders] == ["sh", "book", "sh", "my bot", "it's"]
 
 
 def test_the_current_folder_is_a_bot_with_its_own_name(here, monkeypatch):

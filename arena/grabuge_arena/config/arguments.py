@@ -50,7 +50,7 @@ def read_bots(
     names = [meant[text].name for text in texts]
     specs = []
     for text, extra in zip(texts, chain(given, repeat({})), strict=False):
-        spec = meant[text]
+        spec = replace(meant[text], search_path=league.search_path if league else ())
         if extra:
             shown = ",".join(f"{name}={value}" for name, value in extra.items())
             telling = names.count(spec.name) > 1 and len(shown) <= _MAX_SHOWN_OPTIONS
@@ -71,7 +71,7 @@ def _read_argument(text: str, league: "League | None") -> BotSpec:
     if text in BUILTINS:
         return BotSpec(text, builtin=text)
     folder, revision = _split_revision(text)
-    if _holds_bot_file(folder) and not _is_command(text):
+    if _holds_bot_file(folder):
         return _read_folder(folder, revision, league)
     return _read_command(text, league)
 
@@ -106,7 +106,7 @@ def _holds_bot_file(folder: str) -> bool:
 
 
 def _is_command(text: str) -> bool:
-    """Whether it would start a program, a meaning that wins over a folder's."""
+    """Whether it would start a program."""
     try:
         return any(map(shutil.which, split_command(text)[:1]))
     except GrabugeError:

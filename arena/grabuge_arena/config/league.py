@@ -11,6 +11,7 @@ from grabuge_arena.config.bot import BOT_KEYS, MAX_BOTS, name_key, named_bot, re
 from grabuge_arena.config.document import Node, parse_document, read_file, tree_of
 from grabuge_arena.config.fields import Fields, shown
 from grabuge_arena.config.partners import Partners, gauntlet_bots, read_partners
+from grabuge_arena.config.roster import Roster, read_roster
 from grabuge_arena.config.settings import MAX_DEALS as MAX_DEALS
 from grabuge_arena.config.settings import SETTINGS
 from grabuge_arena.config.spec import BotSpec, GameSettings
@@ -41,12 +42,18 @@ class League:
     seed: int | None = None  # None for a secret one, kept with the results
     concurrency: int | None = None
     affinity: bool = False
-    sandbox: bool = False
+    sandbox: bool = False  # true by default with `bots_from`
+    sandbox_declined: bool = False  # the file says `sandbox: false`
+    search_path: tuple[Path, ...] = ()  # the key `path`
     report_info: bool = False  # the report holds options, `info`, `say` and the wire
     broken: Literal["stop", "skip"] = "stop"
     unreadable: Mapping[str, str] = field(default_factory=dict)  # `bots_from` entry: its problem
     passed_over: Mapping[str, str] = field(default_factory=dict)  # a hand-in that is no entry: why
     absent_folders: tuple[Path, ...] = ()  # of bots that don't play: the sandbox hides these too
+    entries: tuple[str, ...] = ()  # the names of all the folders of `bots_from`, broken ones too
+    roster: Roster | None = None
+    labels: Mapping[str, str] | None = None  # with a roster: the bots to publish, and as what
+    private_warnings: tuple[str, ...] = ()  # for the operator alone, since they may name a student
 
     @staticmethod
     def load(path: str | os.PathLike[str]) -> "League":
@@ -88,7 +95,10 @@ class League:
 _RULE_KEYS = ("magazine", "discard", "turn_limit", "talk")
 _GAME_KEYS = ("players", "time", *(key for key in GameSettings.__annotations__ if key in SETTINGS))
 _PLAIN_KEYS = tuple(key for key in League.__annotations__ if key in SETTINGS)
-_OTHER_KEYS = ("name", "partners", "gauntlet", "anchor", "bots_from", "rules", "bots")
+_OTHER_KEYS = (
+    *("name", "partners", "gauntlet", "anchor", "rules"),
+    *("bots", "bots_from", "roster", "path"),
+)
 _KEYS = (*_GAME_KEYS, *_PLAIN_KEYS, *_OTHER_KEYS)
 
 
@@ -110,14 +120,22 @@ def _read(root: Node, path: Path | None, folder: Path) -> League:
     folder = Path(os.path.realpath(folder))
     settings = _settings(fields)
     bots = _listed_bots(fields, folder)
-    entries, unreadable, passed_over, absent_folders = read_entries(fields, folder, bots)
-    bots += entries
+    entries, unreadable, passed_over, absent_folders, strays = read_entries(fields, folder, bots)
+    entered = (*(bot.name for bot in entries), *unreadable, *passed_over)
+    roster, labels = _roster(fields, folder), None
+    if roster:
+        own = {bot.name: bot.name for bot in bots}
+        labels = own | roster.labels(entered, own)
+        unlisted = (quoted(name) for name in entered if name not in labels)
+        strays += [f"{x} is not on the roster, so it isn't published or graded" for x in unlisted]
+    search_path = _search_path(fields, folder)
+    bots = [replace(bot, search_path=search_path) for bot in (*bots, *entries)]
     names = [*(bot.name for bot in bots), *unreadable]
     if len(names) < 2:
         error = fields.error(
             "bots" if bots and not entries else "bots_from",
             f'a league needs at least two bots, from "bots" or "bots_from", and has {len(names)}'
-            + "".join(f"\n{why}" for why in passed_over.values()),
+            + "".join(f"\n{why}" for why in (*passed_over.values(), *strays)),
         )
         raise TooFewBotsError(str(error)) if fields.get("bots_from") else error
     partners = read_partners(fields, settings.rules.players, names, complete=not unreadable)
@@ -133,8 +151,33 @@ def _read(root: Node, path: Path | None, folder: Path) -> League:
         unreadable=unreadable,
         passed_over=passed_over,
         absent_folders=absent_folders,
-        **fields.values(_PLAIN_KEYS),
+        entries=entered,
+        roster=roster,
+        labels=labels,
+        private_warnings=tuple(strays),
+        search_path=search_path,
+        sandbox_declined=not fields.value("sandbox", True),
+        **({"sandbox": bool(fields.get("bots_from"))} | fields.values(_PLAIN_KEYS)),
     )
+
+
+def _roster(fields: Fields, folder: Path) -> Roster | None:
+    if not (typed := fields.text("roster")):
+        return None
+    if not fields.get("bots_from"):
+        raise fields.error("roster", 'a roster needs "bots_from", to find the students\' folders')
+    return read_roster(folder / os.path.expanduser(typed), printable(typed))
+
+
+def _search_path(fields: Fields, folder: Path) -> tuple[Path, ...]:
+    found = []
+    for typed in fields.texts("path") or ():
+        found.append(Path(os.path.abspath(folder / os.path.expanduser(typed))))
+        if os.pathsep in str(found[-1]):
+            raise fields.error("path", f'path: {quoted(str(found[-1]))} may not hold a ":"')
+        if not typed or not os.path.isdir(found[-1]):
+            raise fields.error("path", f"path: there is no folder {quoted(typed)}")
+    return tuple(found)
 
 
 def _gauntlet(fields: Fields, names: list[str], partners: Partners) -> frozenset[str]:

@@ -36,5 +36,8 @@ def league_of_bots(
         broken="stop",
         unreadable={},
         passed_over={},
+        entries=(),
+        labels=None,
+        private_warnings=(),
         absent_folders=tuple(absent),
     )

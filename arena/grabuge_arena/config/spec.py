@@ -16,6 +16,7 @@ Side = tuple[str, ...]  # the name of the bot in each of a team's seats
 Sides = tuple[Side, Side]  # who plays whom
 
 BOT_FILE = "bot.yaml"  # in a folder, which it makes a bot
+DEFAULT_MEMORY = 1024  # MiB
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,8 @@ class BotSpec:
     watch: tuple[str, ...] | None = None  # globs within `cwd`; None for the files `command` names
     env: Mapping[str, str] = field(default_factory=dict)
     options: Mapping[str, str] = field(default_factory=dict)  # as typed
-    memory: int = 1024  # MiB, under the sandbox
+    memory: int | None = None  # MiB, under the sandbox; None for DEFAULT_MEMORY
+    search_path: tuple[Path, ...] = ()  # the league's folders that go first on its PATH
     confined: bool = False  # from `bots_from`: no file outside `cwd` is read on its behalf
     own_folder: bool = False  # the user named `cwd` as the bot, so all that is in it is the bot's
     # Until it is checked out, `cwd` is in the work tree, and `command` may be left to BOT_FILE.
@@ -65,7 +67,8 @@ class BotSpec:
 
     def environment(self) -> dict[str, str]:
         """Its variables outside the sandbox. PATH ends where `grabuge-bot` is installed."""
-        path = (os.environ.get("PATH", os.defpath), os.path.dirname(sys.executable))
+        usual = (os.environ.get("PATH", os.defpath), os.path.dirname(sys.executable))
+        path = (*map(str, self.search_path), *usual)
         return {**os.environ, "PATH": os.pathsep.join(path), **self.env}
 
     @property

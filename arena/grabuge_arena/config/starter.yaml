@@ -32,7 +32,10 @@ bots:
 # startup: 10           # seconds for a bot to start, and to get ready for each game
 # concurrency:          # games at once; by default one for each core
 # affinity: false       # true gives each game its own share of the cores: faster for quick bots
-# sandbox: false        # true for bots that you don't trust (needs Linux and bubblewrap)
+# sandbox:              # true confines the bots (needs Linux and bubblewrap), as bots_from does
 # broken: stop          # or skip: play on without the bots that don't build or start
-# bots_from:            # a glob such as students/*/bot.yaml, with one bot's keys in each file
+# bots_from:            # a glob such as students/*, with one stranger's bot in each folder
+# roster:               # a CSV file with a row for each student
+# path:                 # folders that go first on every bot's PATH
+# report_info: false    # true puts options, info, say and the wire in the report
 # rules: {magazine: 20, discard: many, turn_limit: 1000, talk: penalty}

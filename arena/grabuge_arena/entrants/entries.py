@@ -28,12 +28,14 @@ class Entries(NamedTuple):
     unreadable: dict[str, str]  # the problem of each broken entry
     passed_over: dict[str, str]  # why a hand-in beside the entries is none
     absent_folders: tuple[Path, ...]  # of both those kinds
+    strays: list[str]  # a warning for each file that lies among the folders
 
 
 class _Entry(NamedTuple):
     path: Path  # a file, or a folder
     root: Path  # the outermost folder that its author may have written
     file: str  # for messages
+    stray: bool  # a file that only a closing wildcard matched
 
     @property
     def folder(self) -> Path:
@@ -41,14 +43,14 @@ class _Entry(NamedTuple):
 
     @property
     def folder_name(self) -> str:
-        if is_archive(self.path.name):
-            return folder_name(self.path.with_name(self.path.name.partition(".")[0]))
         return folder_name(self.folder)
 
 
 def read_entries(fields: Fields, folder: Path, listed: Sequence[BotSpec]) -> Entries:
     """`listed` are the league's own bots."""
     entries, others = _find(fields, folder, listed)
+    strays = [_why_passed_over(entry) for entry in (*entries, *others) if entry.stray]
+    entries, others = ([x for x in found if not x.stray] for found in (entries, others))
     bots: dict[_Entry, BotSpec] = {}
     problems: dict[_Entry, str] = {}
     folders = [_real(entry.folder) for entry in entries if not entry.root.is_symlink()]
@@ -70,10 +72,11 @@ def read_entries(fields: Fields, folder: Path, listed: Sequence[BotSpec]) -> Ent
 
     unreadable = {free_name(entry): problems[entry] for entry in entries if entry in problems}
     passed_over = {free_name(entry): _why_passed_over(entry) for entry in others}
-    absent = [x.root for x in (*problems, *others) if not is_archive(x.path.name)]
+    absent = [x.root for x in (*problems, *others)]
     # A nested entry's folder is hidden from the others whole.
     absent += (x.root for x in bots if x.path == x.root and bots[x].cwd != _real(x.root))
-    return Entries(sound, unreadable, passed_over, tuple(x for x in absent if not x.is_symlink()))
+    hidden = tuple(x for x in absent if not x.is_symlink())
+    return Entries(sound, unreadable, passed_over, hidden, strays)
 
 
 def _is_folder(path: Path) -> bool:
@@ -141,7 +144,9 @@ def _matches(folder: Path, pattern: Path) -> Iterator[_Entry]:
         if (is_folder := _is_folder(path)) and path.suffix == ".results":
             continue
         root = start / below[0] if len(below) > 1 else path if is_folder else path.parent
-        yield _Entry(path, root, printable(os.path.normpath(Path(*fixed, *below))))
+        any_name = bool(rest) and rest[-1].endswith("*") and not (below[1:] and path.stem == "bot")
+        stray = os.path.isfile(path) and (any_name or is_archive(path.name))
+        yield _Entry(path, root, printable(os.path.normpath(Path(*fixed, *below))), stray)
 
 
 def _hand_ins(folder: Path, pattern: Path) -> Iterator[_Entry]:
@@ -154,6 +159,9 @@ def _hand_ins(folder: Path, pattern: Path) -> Iterator[_Entry]:
 
 
 def _why_passed_over(entry: _Entry) -> str:
+    if entry.stray:
+        mend = "unpack it into a folder" if is_archive(entry.path.name) else "each is a folder"
+        return f"{entry.file}: this file is no entry: {mend}"
     try:
         file = _bot_file(entry).relative_to(entry.path)
     except GrabugeError as error:
@@ -165,8 +173,6 @@ def _why_passed_over(entry: _Entry) -> str:
 def _bot_file(entry: _Entry) -> Path:
     if _is_folder(entry.path):
         return find_bot_file(entry.path, entry.file)
-    if is_archive(entry.path.name):
-        raise GrabugeError(f"{entry.file}: this is an archive: unpack it into a folder")
     return entry.path
 
 

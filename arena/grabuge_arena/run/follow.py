@@ -100,8 +100,10 @@ def _states(league: League, folder: ResultsFolder) -> dict[str, object]:
     histories = {bot.name: stored.get(bot.name, BotHistory()) for bot in league.bots}
     found = inspect_bots(Layout(league.folder, folder.private(league), league.bots), histories)
     settings = replace(league, bots=(), unreadable={}, passed_over={}, absent_folders=())
+    settings = replace(settings, entries=(), labels=None, private_warnings=())
     states: dict[str, object] = {
         _LEAGUE: settings,
+        **dict.fromkeys(league.private_warnings, True),
         **league.unreadable,
         **league.passed_over,
         **found.broken,

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from grabuge_arena.config.league import League
 from grabuge_arena.entrants.generated import listed
+from grabuge_arena.entrants.hand_in import EMPTY
 from grabuge_arena.entrants.numbering import BotHistory, Choice, choose_version
 from grabuge_arena.entrants.prepare import (
     NO_ENTRY,
@@ -24,6 +25,7 @@ from grabuge_arena.store.folder import ResultsFolder
 from grabuge_arena.workers.cores import usable_cores
 from grabuge_arena.workers.interface import WorkerConfig
 from grabuge_arena.workers.pool import pool_capacity
+from grabuge_protocol import GrabugeError
 from grabuge_protocol.wire.options import Option
 
 log = logging.getLogger(__name__)
@@ -60,6 +62,7 @@ class Lineup:
         self._prepared = Prepared()
         self._sandbox: Sandbox | None = None
         run = catalog.last_run()
+        self._was_confined = bool(run and run.league.get("sandbox"))
         if run and not run.finished and not run.league.get("sandbox"):
             found = inspect_bots(self._layout, self.histories)
             learn_from_killed_run(found, self.histories, (run.started, run.last_seen + _OUTLIVING))
@@ -73,6 +76,11 @@ class Lineup:
     def prepare(self) -> None:
         """Build and try every bot. Raises GrabugeError if the sandbox can't be enforced."""
         league = self._league
+        if self._was_confined and not (league.sandbox or league.sandbox_declined):
+            raise GrabugeError(
+                f"the games in {self._folder.path} were played in the sandbox. Give --sandbox"
+                ' again, or set "sandbox" to true or false in the league file'
+            )
         self._sandbox = _checked_sandbox(league, self._folder)
         at_once = max(4, league.concurrency or usable_cores())
         at_once = min(at_once, pool_capacity(league.settings.rules.players, 1) - 1)
@@ -95,7 +103,10 @@ class Lineup:
     @property
     def broken(self) -> dict[str, Problem]:
         """The bots and entries that can't play."""
-        unreadable = {x: Problem(UNREADABLE, cause) for x, cause in self._league.unreadable.items()}
+        unreadable = {
+            name: Problem(EMPTY if cause.endswith(EMPTY) else UNREADABLE, cause)
+            for name, cause in self._league.unreadable.items()
+        }
         return unreadable | self._prepared.broken
 
     @property
@@ -151,6 +162,7 @@ class Lineup:
         return [
             *(warning for x in found if not x.unbuilt for warning in x.scan.warnings),
             *(doubt + settle for doubt in self.doubts),
+            *self._league.private_warnings,
             *(f'"{name}" is no entry: {why}' for name, why in self._league.passed_over.items()),
             *(
                 f'entry "{name}" is just the built-in "{choice.history.builtin_entry}"'

@@ -13,7 +13,7 @@ from grabuge_protocol import GrabugeError
 
 NEEDS_LOCAL_DISK = (
     "its file system can't lock or share files as SQLite needs, as is usual over a network:"
-    " keep the results on a local disk, with `out=`"
+    " keep the results on a local disk, with --out"
 )
 
 _FULL = 1 << 20  # bytes that are left on a disk which counts as full
@@ -49,6 +49,13 @@ def plain_errors(path: Path) -> Iterator[None]:
             if code & 0xFF == sqlite3.SQLITE_IOERR and shutil.disk_usage(path.parent).free < _FULL:
                 advice = _ADVICE[sqlite3.SQLITE_FULL]
         raise GrabugeError(f"{path}: {error} ({advice}). The stored games are whole") from None
+    except sqlite3.ProgrammingError as error:  # It says nothing about the file.
+        if "thread" not in str(error):
+            raise
+        raise GrabugeError(
+            f"{path} was opened by another thread: enter an Arena's `with` block in the thread"
+            " that plays. The stored games are whole"
+        ) from None
     except (sqlite3.DatabaseError, zlib.error) as error:
         raise damaged(path, error) from None
 
@@ -78,5 +85,5 @@ def damaged(path: Path, why: object) -> GrabugeError:
     """The error for a file that can't be trusted."""
     return GrabugeError(
         f"{path} is damaged ({why}), and has been left as it is."
-        " Restore a copy, or run with `fresh=True` to set it aside"
+        " Restore a copy, or run with --fresh to set it aside"
     )

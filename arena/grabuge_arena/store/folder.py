@@ -6,7 +6,7 @@ import json
 import os
 import re
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from itertools import count
 from pathlib import Path
@@ -18,6 +18,29 @@ from grabuge_protocol import GrabugeError
 
 MAX_LOG = 1 << 20  # bytes for each bot
 PUBLISHED_LIST = ".grabuge-files.json"  # in a folder that we have published into
+PRIVATE_MARK = ".grabuge-private"  # in a folder that we have closed to other users
+
+# What a results folder may hold from before such folders were closed
+_OWN_FILES = re.compile(
+    r"results\.sqlite(-wal|-shm)?|(report|tuning)\.html|logs|lock|published\.jsonl|set-aside"
+)
+
+
+def make_private(folder: Path, is_ours: Callable[[str], object]) -> bool:
+    """Make a folder if need be, close it to other users, and hide it from git. Raises OSError.
+
+    That is done once, so a later chmod stands. A folder that holds a name which isn't ours is
+    left as it is, and gives False.
+    """
+    folder.mkdir(0o700, parents=True, exist_ok=True)
+    if PRIVATE_MARK not in (names := os.listdir(folder)):
+        if not all(is_ours(name) or name == ".DS_Store" for name in names):
+            return False
+        with suppress(PermissionError):  # It is another user's, who has chosen to share it.
+            folder.chmod(0o700)
+        (folder / PRIVATE_MARK).touch()
+        (folder / ".gitignore").write_text("*\n")
+    return True
 
 
 class ResultsFolder:
@@ -38,10 +61,16 @@ class ResultsFolder:
             return cls(Path(out))
         return cls(_beside(league, league.results_name))
 
+    def create(self) -> None:
+        """Make the folder for its owner alone, since it holds the seed. Raises OSError."""
+        if not make_private(self.path, _OWN_FILES.fullmatch) and not self.database.exists():
+            self.database.touch(0o600)  # The folder is the user's, but this file is ours.
+
     def private(self, league: League) -> tuple[Path, ...]:
-        """What is no part of any bot, even inside its folder: the league's file, this, and what
-        has been published from it."""
+        """What is no part of any bot, even inside its folder: the league's file and roll, this,
+        and what has been published from it."""
         file = [_beside(league, league.path.name)] if league.path else []
+        file += [league.roster.path] if league.roster else []
         return tuple(path.absolute() for path in (*file, self.path, *self.published()))
 
     def published(self) -> list[Path]:
@@ -57,7 +86,7 @@ class ResultsFolder:
         """Remember a folder by both kinds of path, since it may or may not move with this one."""
         real = os.path.realpath(folder)
         if Path(real) not in self.published():
-            self.path.mkdir(parents=True, exist_ok=True)
+            self.create()
             paths = (real, os.path.relpath(real, os.path.realpath(self.path)))
             with open(self._published, "a") as file:
                 file.write("".join(f"\n{json.dumps(path)}" for path in paths))
@@ -66,19 +95,19 @@ class ResultsFolder:
     def locked(self) -> Iterator[None]:
         """Make the folder if need be, and be the only run in it. The lock dies with its holder."""
         try:
-            self.path.mkdir(parents=True, exist_ok=True)
+            self.create()
             lock = os.open(self.path / "lock", os.O_RDWR | os.O_CREAT, 0o666)
         except OSError as error:
             raise GrabugeError(
                 f"can't write results to {self.path}: {error.strerror}."
-                " Choose another folder with `out=`"
+                " Choose another folder with --out"
             ) from None
         try:
             try:
                 fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
             except BlockingIOError:
                 raise GrabugeError(
-                    f"another run is already using {self.path}: wait for it, or use `out=`."
+                    f"another run is already using {self.path}: wait for it, or use --out."
                     " `standings` and `export` work meanwhile"
                 ) from None
             except OSError as error:
@@ -89,7 +118,7 @@ class ResultsFolder:
 
     def set_aside(self) -> Path | None:
         """Move the results, if there are any, to a new folder inside this one, and give that."""
-        if not self.database.exists():
+        if not (self.database.exists() and self.database.stat().st_size):
             return None
         wal, index = log_files(self.database)
         if wal.exists() and wal.stat().st_size:
@@ -102,6 +131,7 @@ class ResultsFolder:
         for path in (wal, index, self.database, self.report, self.tuning_page, self._logs):
             if path.exists():
                 path.rename(target / path.name)
+        self.create()
         return target
 
     def log(self, bot: str) -> Path:

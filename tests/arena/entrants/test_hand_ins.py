@@ -27,7 +27,6 @@ PLAYING = {"good", "nested", "starter", "yml"}
 CAUSES = {
     "empty": "the folder is empty",
     "forgot": "it holds no bot.yaml: write one",
-    "loose": "this is an archive: unpack it",
     "notepad": 'rename "bot.yaml.txt" to bot.yaml',
     "two": 'it holds both "a/bot.yaml" and "b/bot.yaml"',
     "zipped": 'unpack "bot.zip" there',
@@ -47,7 +46,7 @@ def entries(league):
     folder = league.path / "entries"
     sound = ["good/bot.yaml", "nested/hand-in/my bot/bot.yaml", "yml/Bot.yml"]
     write(folder, dict.fromkeys([*sound, "two/a/bot.yaml", "two/b/bot.yaml"], ENTRY))
-    others = ["zipped/bot.zip", "loose.tar.gz", "notepad/bot.yaml.txt", "forgot/bot.py"]
+    others = ["zipped/bot.zip", "loose.tar.gz", "notepad/bot.yaml.txt", "forgot/main.py"]
     write(folder, dict.fromkeys([*others, "nested/__MACOSX/x", "empty/.DS_Store", ".hidden/x"], ""))
     write_starter("python", folder / "starter")
     return folder

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from grabuge_arena.config.spec import BotSpec
+from grabuge_arena.config.spec import DEFAULT_MEMORY, BotSpec
 from grabuge_arena.process.sandbox import toolchains
 from grabuge_arena.process.sandbox.mounts import forget_paths, plan_mounts, real
 from grabuge_arena.process.sandbox.seccomp import system_call_filter
@@ -51,11 +51,20 @@ class Sandbox:
 
     def check(self) -> None:
         """Try the sandbox. Raises GrabugeError, with the remedy, if it can't be enforced here."""
-        if sys.platform != "linux":
-            raise GrabugeError("the sandbox needs Linux: use a Linux machine, or turn it off")
         forget_paths()
         for folder in set(map(real, self.hidden)) & set(map(real, self.folders)):
             raise _results_in_the_way(folder)
+        try:
+            self._try()
+        except GrabugeError as error:
+            raise GrabugeError(
+                f"{error}.\nOr let every bot do all that you can: set"
+                ' "sandbox: false" in the league file, and leave out --sandbox'
+            ) from None
+
+    def _try(self) -> None:
+        if sys.platform != "linux":
+            raise GrabugeError("the sandbox needs Linux: use a Linux machine with bubblewrap")
         probe = (sys.executable, "-I", "-S", "-c", _PROBE)
         argv = self._enclose(BotSpec("probe", cwd=Path("/")), probe, None, writable=False)
         try:
@@ -94,10 +103,10 @@ class Sandbox:
             raise _results_in_the_way(folder)
         if folder and spec.confined and folder != spec.cwd:
             raise GrabugeError(f"{printable(str(spec.cwd))} has become a symbolic link")
-        shown = [*toolchains.system(), _INIT]
+        shown = [*toolchains.system(spec.search_path), _INIT]
         if folder and not spec.confined:
             shown += toolchains.program(argv[0], folder, spec.environment()["PATH"])
-        memory = max(spec.memory, BUILD_MEMORY) if writable else spec.memory
+        memory = max(spec.memory or DEFAULT_MEMORY, BUILD_MEMORY if writable else 0)
         mounts, scratch = plan_mounts(
             shown,
             self.hidden,
@@ -109,7 +118,7 @@ class Sandbox:
         user = None
         if _can_leave_root():  # A build's files should belong to the owner of the folder.
             user = (folder.stat().st_uid if folder and writable else 0) or _NOBODY
-        env = {**toolchains.environment(scratch, memory), **spec.env}
+        env = {**toolchains.environment(spec.search_path, scratch, memory), **spec.env}
         return [
             # Nothing of the arena's environment may be left in a process that the bot can see.
             *("/usr/bin/env", "-i", *toolchains.loader_environment(), os.path.abspath(bwrap)),
@@ -145,7 +154,7 @@ def shared_folder_warnings(bots: Iterable[BotSpec]) -> list[str]:
 def _results_in_the_way(folder: Path) -> GrabugeError:
     return GrabugeError(
         f"{printable(str(folder))} is both a bot's folder and the results folder,"
-        " which the sandbox must hide: choose another with `out=`"
+        " which the sandbox must hide: choose another with --out"
     )
 
 

@@ -31,17 +31,17 @@ _INHERITED = (
 )
 
 
-def system() -> tuple[Path, ...]:
-    """The paths that every bot may read."""
-    return _system(_search_path())
+def system(first: tuple[Path, ...]) -> tuple[Path, ...]:
+    """The paths that every bot may read. `first` are the folders of the league's key `path`."""
+    return _system(first, _search_path(first))
 
 
-def _search_path() -> str:
-    return BotSpec("any", cwd=Path("/")).environment()["PATH"]
+def _search_path(first: tuple[Path, ...]) -> str:
+    return BotSpec("any", cwd=Path("/"), search_path=first).environment()["PATH"]
 
 
 @cache
-def _system(search_path: str) -> tuple[Path, ...]:
+def _system(first: tuple[Path, ...], search_path: str) -> tuple[Path, ...]:
     paths = [Path(path) for path in _SYSTEM]
     paths += (path for pattern in _ETC for path in sorted(Path("/etc").glob(pattern)))
     paths.append(Path(sys.executable))
@@ -54,6 +54,8 @@ def _system(search_path: str) -> tuple[Path, ...]:
     for name in _LANGUAGES:
         if found := shutil.which(name, path=absolute):
             paths += _with_installation(Path(found))
+    for folder in first:
+        paths += (folder, *(_installation(folder.parent) if folder.name == "bin" else ()))
     paths.append(_rustup_home())
     return tuple(path for path in dict.fromkeys(paths) if os.path.exists(path))
 
@@ -101,10 +103,10 @@ def _rustup_home() -> Path:
     return Path(os.path.abspath(os.environ.get("RUSTUP_HOME") or os.path.expanduser("~/.rustup")))
 
 
-def environment(scratch: Path, memory: int) -> dict[str, str]:
+def environment(first: tuple[Path, ...], scratch: Path, memory: int) -> dict[str, str]:
     """The variables that a bot starts with, before its own."""
     return {
-        "PATH": _search_path(),
+        "PATH": _search_path(first),
         **{name: os.environ[name] for name in _INHERITED if name in os.environ},
         "HOME": str(scratch),
         "TMPDIR": str(scratch),
