@@ -7,7 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from grabuge_bots.learned.threads import use_one_blas_thread
+from bots.build_core import build
+
+build()  # The tests are of today's C, whether or not the package was installed again.
 
 pytest.register_assert_rewrite("tests.league_folder", "tests.programs")
 
@@ -20,7 +22,7 @@ def pytest_addoption(parser):
 
 
 def pytest_configure(config):
-    use_one_blas_thread()  # On a busy machine, NumPy's threads spin for each other.
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # Under load, NumPy's threads spin for each other.
     if config.getoption("quick"):
         config.pluginmanager.register(QuickRun())
     # Commands are those of this install, even if another one is on PATH.

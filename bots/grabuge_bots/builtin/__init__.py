@@ -9,7 +9,7 @@ from importlib import import_module
 from typing import NamedTuple
 
 from grabuge_bots import Bot, serve
-from grabuge_bots.learned.threads import use_one_blas_thread
+from grabuge_protocol import GrabugeError
 
 
 class Builtin(NamedTuple):
@@ -41,8 +41,10 @@ def main() -> int:
     """Run `grabuge-bot NAME`."""
     arguments = sys.argv[1:]
     if len(arguments) == 1 and arguments[0] in BUILTINS:
-        use_one_blas_thread()
-        serve(load_builtin(arguments[0]))
+        try:
+            serve(load_builtin(arguments[0]))
+        except GrabugeError as error:
+            sys.exit(f"Error: {error}")
         # Or Python frees every cached value as it exits. When a league's many processes do that at
         # once, they can outlast the time that `quit` allows.
         gc.freeze()

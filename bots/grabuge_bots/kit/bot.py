@@ -1,10 +1,11 @@
 """The base class of a bot."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from grabuge_bots.kit.request import Request
 from grabuge_protocol import GrabugeError, Option
 from grabuge_protocol.wire.messages import GameOver, NewGame
+from grabuge_protocol.wire.options import OptionValue
 
 Choose = Callable[[Request], str | Sequence[str]]
 
@@ -25,6 +26,9 @@ class Bot:
 
     def game_over(self, end: GameOver) -> None:
         """Called after each game."""
+
+    def _load_options(self, options: Mapping[str, OptionValue]) -> None:
+        """Called before `new_game`, so that a built-in reads its weights off the clock."""
 
 
 def as_bot(player: Bot | type[Bot] | Choose) -> Bot:

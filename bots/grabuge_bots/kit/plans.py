@@ -1,65 +1,106 @@
-"""The built-in bots' search, for any bot. It is slow to load, so it is imported when first used."""
+"""The built-in bots' search, for any bot. The core is loaded when it is first used."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import partial
-from math import isfinite
+from os import PathLike
 
+from grabuge_bots.kit.outcome import Outcome, Plan
 from grabuge_bots.kit.request import Request
-from grabuge_bots.search.outcome import Outcome, Plan
-from grabuge_protocol import GrabugeError, Rules, View
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from grabuge_bots.search.plan import Judge, MakeJudge
+from grabuge_protocol import RANKS, Game, GrabugeError, Magazine, Result, View
+from grabuge_protocol.wire.position import format_position
 
 OwnJudge = Callable[[View, Sequence[Outcome]], Iterable[float]]
+Judge = str | PathLike[str] | OwnJudge
 
 
 def best_plans(
-    request: Request, count: int = 3, *, judge: str | OwnJudge = "master", nodes: int = 200
+    request: Request | Game, count: int = 3, *, judge: Judge = "master", nodes: int = 200
 ) -> list[Plan]:
     """Search the turn up to the next hidden card, and return up to `count` plans, best first.
 
-    `judge` is the name of a built-in bot that searches, or a function of a view and a tuple of
-    outcomes that gives each its value to the mover's team, in magazine cards.
+    `judge` is the name of a built-in bot that searches, a weights file, or a function of a view
+    and a tuple of outcomes that gives each its value to the mover's team, in magazine cards.
     """
-    from grabuge_bots.search.plan import clock_share_used, find_plans
+    from grabuge_bots.core.binding import CView
+    from grabuge_bots.core.engine import Search
+    from grabuge_bots.kit.judges import own_search, player_for
 
-    for name, number in ("count", count), ("nodes", nodes):
+    _check_whole(count=count, nodes=nodes)
+    time: float
+    if isinstance(request, Request):
+        line, time = request.position, request.time
+    elif isinstance(request, Game):
+        if request.result:
+            raise GrabugeError("the game is over, so there is no turn to plan")
+        line, time = format_position(request.view()), float("inf")
+    else:
+        raise GrabugeError(f"best_plans takes a Request or a Game, not {request!r}")
+    parsed = CView.parse(line, request.rules)
+    if not callable(judge):
+        return own_search().plans(parsed, player_for(judge, nodes), count, time)
+    view = request.view if isinstance(request, Request) else request.view()
+
+    def values(their_card: int, outcomes: tuple[Outcome, ...]) -> list[float]:
+        seen = _after_giving(RANKS[their_card], view) if view.phase == "penalty" else view
+        return _checked(judge(seen, outcomes), outcomes)
+
+    # The judge may search too, so this search has memory of its own.
+    return Search().plans_judged_by(values, parsed, nodes, count, time)
+
+
+def play_out(game: Game, judge: Judge | Sequence[Judge] = "master", *, nodes: int = 200) -> Result:
+    """Finish a copy of `game`, each seat making its best plan. Each team may have its judge."""
+    from grabuge_bots.core.binding import CGame
+    from grabuge_bots.kit.judges import own_search, player_for
+
+    _check_whole(nodes=nodes)
+    if not isinstance(game, Game):
+        raise GrabugeError(f"play_out takes a Game, such as request.sample(), not {game!r}")
+    judges = list(judge) if isinstance(judge, list | tuple) else [judge, judge]
+    if len(judges) != 2:
+        raise GrabugeError(f"give one judge, or one for each of the 2 teams, not {len(judges)}")
+    if not game.result and not any(map(callable, judges)):
+        copy = CGame.copy_of(game)
+        own_search().play_out(copy, *[player_for(each, nodes) for each in judges])
+        return copy.result()
+    game = game.copy()
+    while not game.result:
+        [plan] = best_plans(game, 1, judge=judges[game.seat % 2], nodes=nodes)
+        if not any(map(game.apply, plan.moves)):
+            raise GrabugeError("no game leads to this position")
+    return game.result
+
+
+def _check_whole(**numbers: int) -> None:
+    for name, number in numbers.items():
         if not isinstance(number, int) or number < 1:
             raise GrabugeError(f"{name} must be a whole number from 1, not {number!r}")
-    make_judge = partial(_checked_judge, judge) if callable(judge) else _builtin_judge(judge)
-    late = clock_share_used(request.time)
-    return find_plans(request.view, request.rules, make_judge, nodes, late, count)
 
 
-def _builtin_judge(name: str) -> MakeJudge:
-    from grabuge_bots.builtin.searching import SearchingBot  # They are built on this kit.
+def _after_giving(card: str, view: View) -> View:
+    """The view once the penalty is taken."""
+    magazines = list(view.magazines)
+    magazines[1 - view.team] = Magazine(card, magazines[1 - view.team].size + 1)
+    return view._replace(
+        phase="play",
+        hand=view.hand.replace(card, "", 1),
+        magazines=(magazines[0], magazines[1]),
+        hands=tuple(size - (seat == view.seat) for seat, size in enumerate(view.hands)),
+    )
 
-    bots = SearchingBot.__subclasses__()
-    for bot in bots:
-        if bot.name == name:
-            return bot().default_judge
-    names = ", ".join(f'"{bot.name}"' for bot in bots)
-    raise GrabugeError(f"judge must be a function or one of {names}, not {name!r}")
 
-
-def _checked_judge(judge: OwnJudge, view: View, rules: Rules) -> Judge:
-    """An author's judge in the form that the search takes. Wrong values raise GrabugeError."""
+def _checked(given: object, outcomes: Sequence[Outcome]) -> list[float]:
+    """What an author's judge returned, as floats. Wrong values raise GrabugeError."""
+    from math import isfinite
     from numbers import Real
 
-    def checked(outcomes: Sequence[Outcome]) -> list[float]:
-        given = judge(view, tuple(outcomes))
-        if not isinstance(given, Iterable):
-            raise GrabugeError(f"a judge must return a value for each outcome, not {given!r}")
-        values = list(given)
-        if len(values) != len(outcomes):
-            raise GrabugeError(f"the judge gave {len(values)} values for {len(outcomes)} outcomes")
-        for outcome, value in zip(outcomes, values, strict=True):
-            if not (isinstance(value, Real) and isfinite(value)):
-                raise GrabugeError(f"the judge gave {value!r}, not a finite number, for {outcome}")
-        return list(map(float, values))
-
-    return checked
+    if not isinstance(given, Iterable):
+        raise GrabugeError(f"a judge must return a value for each outcome, not {given!r}")
+    values = list(given)
+    if len(values) != len(outcomes):
+        raise GrabugeError(f"the judge gave {len(values)} values for {len(outcomes)} outcomes")
+    for outcome, value in zip(outcomes, values, strict=True):
+        if not ((type(value) is float or isinstance(value, Real)) and isfinite(value)):
+            raise GrabugeError(f"the judge gave {value!r}, not a finite number, for {outcome}")
+    return list(map(float, values))

@@ -23,6 +23,7 @@ def play_game(
     rules: Rules | None = None,
     seed: int = 0,
     *,
+    start: Game | None = None,
     options: Sequence[Mapping[str, OptionValue]] = (),
     time: int = 10_000,
     inc: int = 100,
@@ -31,10 +32,17 @@ def play_game(
 
     Give a bot for each seat, or two to fill the two sides, and `options` in the same order.
     A class, or a built-in's name, makes a new bot for each seat that it fills.
+    With `start`, a copy of that game is played on, and `seed` seeds only the bots.
     Raises IllegalMoveError where the referee would give a forfeit for a move.
     """
-    rules = rules or Rules(players=len(bots))
-    game = Game(rules, seed)
+    if start is None:
+        game = Game(rules or Rules(players=len(bots)), seed)
+    elif not isinstance(start, Game) or rules not in (None, start.rules):
+        raise GrabugeError("start must be a Game, and it brings its own rules")
+    else:
+        game = start.copy()
+        game.log += start.log
+    rules = game.rules
     if len(bots) not in (2, rules.players):
         raise GrabugeError(f"give 2 bots or one for each of {rules.players} seats, not {len(bots)}")
     if len(options) not in (0, len(bots)):
@@ -43,10 +51,11 @@ def play_game(
     for seat in range(rules.players):
         bot = _load(bots[seat % len(bots)])
         values = _option_values(bot, options[seat % len(bots)] if options else {}, seat)
-        start = NewGame(rules, seat, game.dealer, derive(seed, f"seat {seat}", BOT_SEED_BITS))
-        bot.new_game(start)
+        new = NewGame(rules, seat, game.dealer, derive(seed, f"seat {seat}", BOT_SEED_BITS))
+        bot._load_options(values)
+        bot.new_game(new)
         seated.append(bot)
-        memories.append(Memory(rules, start.seed, values, game.log))
+        memories.append(Memory(rules, new.seed, values, game.log))
     result = _play(game, seated, memories, f"go time {time + inc} inc {inc}")
     for seat, bot in enumerate(seated):
         bot.game_over(game_over_for(result, seat))

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from random import Random
 
-from grabuge_protocol import Game, Magazine, Option, Rules, View, parse_position
+from grabuge_protocol import Game, GrabugeError, Magazine, Option, Rules, View, parse_position
 from grabuge_protocol.wire.messages import pairs
 from grabuge_protocol.wire.options import OptionValue
+from grabuge_protocol.wire.position import format_position
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:  # A bot that never samples doesn't load these.
@@ -83,12 +84,33 @@ class Request:
         view = parse_position(line)
         rules = rules or Rules(players=view.players)
         check_position(view, rules)
-        if not isinstance(options, Mapping):
-            options = {option.name: option.default for option in options}
-        request = cls(Memory(rules, seed, options, []), view, [], f"go time {time} inc {inc}", ())
+        memory = Memory(rules, seed, _values(options), [])
+        request = cls(memory, view, [], f"go time {time} inc {inc}", ())
         request.legal = request.sample().legal_moves()
         request.rng.seed(seed)
         return request
+
+    @classmethod
+    def from_game(
+        cls,
+        game: Game,
+        *,
+        options: Mapping[str, OptionValue] | Sequence[Option] = (),
+        seed: int = 0,
+        time: int = 10_000,
+        inc: int = 100,
+    ) -> Request:
+        """The mover's request. It has the game's log, and none of its hidden cards."""
+        if game.result:
+            raise GrabugeError("the game is over, so no seat is asked to move")
+        memory = Memory(game.rules, seed, _values(options), game.log[:])
+        return cls(memory, game.view(), game.legal_moves(), f"go time {time} inc {inc}", ())
+
+    @property
+    def position(self) -> str:
+        """The `position` line."""
+        view = self._view
+        return view if isinstance(view, str) else format_position(view)
 
     @property
     def view(self) -> View:
@@ -146,3 +168,9 @@ class Request:
             self._hidden = HiddenCards(memory.tracker, self.view)
         speaking = memory.last is self and any(word == "say" for word, _ in memory.notes)
         return self._hidden.deal(self.rng, speaking)
+
+
+def _values(options: Mapping[str, OptionValue] | Sequence[Option]) -> Mapping[str, OptionValue]:
+    if isinstance(options, Mapping):
+        return options
+    return {option.name: option.default for option in options}

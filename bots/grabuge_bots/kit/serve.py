@@ -114,6 +114,7 @@ class _Conversation:
             except GrabugeError as error:
                 sys.exit(f"Error: {error}")
             self._memory, self._heard = Memory(start.rules, start.seed, self._options, []), ()
+            self._bot._load_options(self._options)
             self._bot.new_game(start)
         elif word == "isready":
             self._send("readyok\n")

@@ -8,9 +8,7 @@ import pytest
 
 from grabuge_bots import Bot, play_game
 from grabuge_bots.builtin import BUILTINS, load_builtin
-from grabuge_bots.search.outcome import DRAW, END, MAGAZINE
 from grabuge_protocol import Rules
-from tests.protocol.positions import at
 
 # Leagues keep a built-in's stored games until its revision changes. So if a hash changes, raise
 # that bot's revision in BUILTINS, and add a line here. Never edit a line that was released.
@@ -32,6 +30,10 @@ TABLES = [
     Rules(4, 1, "one", 40),
 ]
 NO_CLOCK = 10**9
+NEW_GAME = (
+    "newgame players 4 seat 1 dealer 0 decks 3 magazine 20 discard many limit 1000"
+    " talk penalty seed 1"
+)
 
 
 class Talker(Bot):
@@ -76,44 +78,41 @@ def test_a_searching_bot_plays_a_legal_game_with_no_time_and_with_one_node(name)
 
 
 @pytest.mark.parametrize("option", load_builtin("planner").options[1:], ids=lambda o: o.name)
-def test_each_weight_of_planner_changes_its_values(option):
-    bot = load_builtin("planner")
-    game = at("hand 47 centre 3 magazines 6:9,5:9 tables 25/-/-/-,4/-/-/-", players=2)
-    outcomes = [(kind, "47", "3", ("25", "", "", ""), 50) for kind in (MAGAZINE, DRAW, END)]
-    defaults = {option.name: option.default for option in bot.options}
-    low, high = (
-        bot.judge({**defaults, option.name: value}, game.view(), game.rules)(outcomes)
-        for value in (option.min, option.max)
-    )
-    assert low != high
+def test_each_weight_of_planner_changes_its_play(option):
+    def log(value, seed):
+        talker, options = Talker(), [{option.name: value}, {}]
+        play_game(["planner", talker], Rules(2), seed, options=options, time=NO_CLOCK)
+        return talker.log
+
+    assert any(log(option.min, seed) != log(option.max, seed) for seed in range(20))
 
 
 @pytest.mark.parametrize("name", BUILTINS)
-def test_the_handshake_loads_nothing_slow(name):
+def test_getting_ready_loads_nothing_slow(name):
     process = subprocess.run(
         [sys.executable, "-X", "importtime", "-m", "grabuge_bots.builtin", name],
-        input="grabuge 1\nquit\n",
+        input=f"grabuge 1\n{NEW_GAME}\nisready\nquit\n",
         capture_output=True,
         text=True,
         check=True,
     )
     assert f"id name {name}\n" in process.stdout
-    assert process.stdout.endswith("grabugeok 1\n")
+    assert process.stdout.endswith("grabugeok 1\nreadyok\n")
     loaded = {line.split()[-1] for line in process.stderr.splitlines()}
     assert "grabuge_bots" in loaded
-    assert not loaded & {"numpy", "click", "grabuge_bots.search.plan"}
+    assert not loaded & {"numpy", "click", "zipfile"}
 
 
 WATCHED_CACHE = """
 import os, sys
 from grabuge_bots.builtin import main
-from grabuge_bots.search.reach import ranks
+from grabuge_protocol.game.moves import hand_moves
 
 class Cards(str):
     def __del__(self, write=os.write):
         write(2, b"freed")
 
-ranks(Cards("47"))
+hand_moves(Cards("47"))
 if sys.argv[1:]:
     sys.exit(main())
 """
@@ -124,18 +123,3 @@ def test_a_built_in_exits_without_freeing_its_caches(arguments, log):
     command = [sys.executable, "-c", WATCHED_CACHE, *arguments]
     process = subprocess.run(command, input="quit\n", capture_output=True, text=True, check=True)
     assert process.stderr == log
-
-
-@pytest.mark.skipif(sys.platform != "linux", reason="counts threads in /proc")
-def test_expert_is_ready_with_one_thread():
-    command = [sys.executable, "-m", "grabuge_bots.builtin", "expert"]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as bot:
-        bot.stdin.write(
-            b"newgame players 4 seat 1 dealer 0 decks 3 magazine 20 discard many limit 1000"
-            b" talk penalty seed 1\nisready\n"
-        )
-        bot.stdin.flush()
-        assert bot.stdout.readline() == b"readyok\n"
-        with open(f"/proc/{bot.pid}/status") as status, open(f"/proc/{bot.pid}/maps") as maps:
-            assert "Threads:\t1\n" in status.read()
-            assert "numpy" in maps.read()
