@@ -6,7 +6,7 @@ adding a bot and dropping a result that arrives twice are one mechanism.
 
 import json
 import re
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from functools import cache
 from itertools import permutations
 from typing import NamedTuple
@@ -19,6 +19,8 @@ from grabuge_protocol.wire.messages import BOT_SEED_BITS
 LEGS = (0, 1)  # a deal's two games
 MAX_JOB_DEALS = 10
 SEED_BITS = 128
+
+_SHARED_JOB_DEALS = 5, 200  # the least and the most
 
 
 class BotVersion(NamedTuple):
@@ -37,6 +39,7 @@ class Match(NamedTuple):
     sides: Sides
     versions: tuple[BotVersion, ...]  # one for each different bot
     begun: tuple[tuple[int, int], ...] = ()  # deals that follow from an earlier seed, with that
+    shared: bool = False  # whether other matches have the same seed, and so the same cards
 
     @property
     def bots(self) -> set[str]:
@@ -66,6 +69,7 @@ class Job(NamedTuple):
     sides: Sides
     versions: tuple[BotVersion, ...]
     games: tuple[tuple[GameId, int], ...]  # each with the seed of its deal
+    shared: bool = False  # as its match's
 
     @property
     def match(self) -> str:
@@ -89,10 +93,13 @@ def make_matches(
     chosen: Iterable[Sides],
     versions: Mapping[str, BotVersion],
     former: Mapping[str, tuple[str, int]] = {},
+    *,
+    shared: bool = False,
 ) -> list[Match]:
     """A match for each two sides, in their order. `settings` are the rules and the clock.
 
     `former` has the name and number under which a renamed version, "NAME#VERSION", first played.
+    With `shared`, the cards follow from the seed alone, and not from who plays.
     """
     terms = json.dumps(settings, sort_keys=True)
     matches = []
@@ -105,7 +112,8 @@ def make_matches(
         who = json.dumps(teams)
         key = f"{derive(seed, f'key {terms} {who}', 56):014x}"
         playing = tuple(versions[name] for name in dict.fromkeys(sides[0] + sides[1]))
-        matches.append(Match(key, derive(seed, f"match {who}", SEED_BITS), sides, playing))
+        cards = derive(seed, "shared cards" if shared else f"match {who}", SEED_BITS)
+        matches.append(Match(key, cards, sides, playing, shared=shared))
     return matches
 
 
@@ -115,7 +123,20 @@ def make_job(match: Match, deals: Iterable[int]) -> Job:
     for number in deals:
         seed = derive(dict(match.begun).get(number, match.seed), f"deal {number}", SEED_BITS)
         games += ((GameId(match.key, number, leg), seed) for leg in LEGS)
-    return Job(match.sides, match.versions, tuple(games))
+    return Job(match.sides, match.versions, tuple(games), match.shared)
+
+
+def shared_rounds(deals: int) -> Iterator[range]:
+    """The deals that each match plays in turn, where the matches share their cards.
+
+    A bot needs new processes for each match of a round, so the rounds double in length.
+    """
+    least, most = _SHARED_JOB_DEALS
+    done = 0
+    while done < deals:
+        numbers = range(done + 1, min(done + max(least, min(done, most)), deals) + 1)
+        done = numbers[-1]
+        yield numbers
 
 
 def redealt(job: Job, redeals: Mapping[tuple[str, int], int]) -> Job:
@@ -123,7 +144,9 @@ def redealt(job: Job, redeals: Mapping[tuple[str, int], int]) -> Job:
     games = []
     for game, seed in job.games:
         times = redeals.get((game.match, game.number))
-        games.append((game, derive(seed, f"redeal {times}", SEED_BITS) if times else seed))
+        # New cards are never shared: another match may have published them long before.
+        label = f"redeal {times} of {game.match}" if job.shared else f"redeal {times}"
+        games.append((game, derive(seed, label, SEED_BITS) if times else seed))
     return job._replace(games=tuple(games))
 
 

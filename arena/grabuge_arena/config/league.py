@@ -40,6 +40,7 @@ class League:
     deals: int = 50
     matches_per_bot: int = 30
     seed: int | None = None  # None for a secret one, kept with the results
+    cards: Literal["fresh", "shared"] = "fresh"  # shared: deal N is the same in every match
     concurrency: int | None = None
     affinity: bool = False
     sandbox: bool = False  # true by default with `bots_from`
@@ -138,6 +139,11 @@ def _read(root: Node, path: Path | None, folder: Path) -> League:
             + "".join(f"\n{why}" for why in (*passed_over.values(), *strays)),
         )
         raise TooFewBotsError(str(error)) if fields.get("bots_from") else error
+    if fields.get("bots_from") and fields.value("cards", "fresh") == "shared":
+        cause = 'cards: shared can\'t go with "bots_from": an entrant could learn the cards'
+        raise fields.error(
+            "cards", f"{cause} from its own games, and hand in a bot that knows them"
+        )
     partners = read_partners(fields, settings.rules.players, names, complete=not unreadable)
     return League(
         path=path,

@@ -76,6 +76,7 @@ SETTINGS: Mapping[str, Kind] = {
     "deals": whole(range(1, MAX_DEALS + 1)),
     "matches_per_bot": whole(range(1, 100_001)),
     "seed": whole(range(2**MAX_SEED_BITS), f"a whole number from 0, of up to {MAX_SEED_BITS} bits"),
+    "cards": choice("fresh", "shared"),
     "concurrency": whole(range(1, 4097)),
     "affinity": SWITCH,
     "sandbox": SWITCH,

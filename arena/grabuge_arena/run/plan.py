@@ -27,7 +27,9 @@ class RunPlan(NamedTuple):
 
 def continued_settings(league: League, mode: Mode, store: Store, folder: Path) -> StoredSettings:
     """The settings to play under. Raises GrabugeError if the stored games had others."""
-    wanted = StoredSettings.wanted(mode.command, league.seed, league.settings, dict(mode.terms))
+    wanted = StoredSettings.wanted(
+        mode.command, league.seed, league.settings, dict(mode.terms), league.cards
+    )
     if not (store.games.last_record() and (stored := store.catalog.settings())):
         return wanted
     stored.check_same(wanted, folder)

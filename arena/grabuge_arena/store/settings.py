@@ -25,7 +25,7 @@ class StoredSettings(NamedTuple):
     seed: int
     secret: bool  # whether the seed was drawn here, and not given by the user
     play: Mapping[str, Any]  # the rules and the clock, by the names that a league file uses
-    terms: Mapping[str, Any] = {}  # the pairing's own
+    terms: Mapping[str, Any] = {}  # the mode's own
     cards: str = "fresh"  # or "shared", as in a league file
     # Once a seed that could be guessed is given up, it still makes the ids, and this deals.
     deal_seed: int | None = None
@@ -35,7 +35,12 @@ class StoredSettings(NamedTuple):
 
     @classmethod
     def wanted(
-        cls, command: str, seed: int | None, settings: GameSettings, terms: Mapping[str, Any]
+        cls,
+        command: str,
+        seed: int | None,
+        settings: GameSettings,
+        terms: Mapping[str, Any],
+        cards: str = "fresh",
     ) -> Self:
         """The settings of a new store."""
         defaults = settings.rules._field_defaults
@@ -52,6 +57,7 @@ class StoredSettings(NamedTuple):
             secret,
             play,
             json.loads(json.dumps(terms)),
+            cards,
         )
 
     @classmethod
@@ -77,7 +83,7 @@ class StoredSettings(NamedTuple):
                 " choose another folder with `out=`"
             )
         changed = []
-        before, now = ({**settings.play, **settings.terms} for settings in (self, wanted))
+        before, now = ({**x.play, **x.terms, "cards": x.cards} for x in (self, wanted))
         for name in now | before:
             old, new = before.get(name, "the default"), now.get(name, "the default")
             if old != new:
@@ -93,11 +99,13 @@ class StoredSettings(NamedTuple):
 
     def matches(self, chosen: Iterable[Sides], versions: Mapping[str, BotVersion]) -> list[Match]:
         """A match for each two sides, with the id and the cards that it has in this store."""
-        chosen = list(chosen)
-        matches = make_matches(self.seed, self.play, chosen, versions, self.former)
+        chosen, shared = list(chosen), self.cards == "shared"
+        matches = make_matches(self.seed, self.play, chosen, versions, self.former, shared=shared)
         if self.deal_seed is None:
             return matches
-        dealt = make_matches(self.deal_seed, self.play, chosen, versions, self.former)
+        dealt = make_matches(
+            self.deal_seed, self.play, chosen, versions, self.former, shared=shared
+        )
         begun = [deal.split("-") for deal in self.begun]
         return [
             old._replace(

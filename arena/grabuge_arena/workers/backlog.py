@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 
 from grabuge_arena.schedule import GameId, Job
 from grabuge_arena.workers.events import Event, FinishedGame
+from grabuge_protocol import GrabugeError
 
 MOST_LOSSES = 5  # workers that may be lost during one game, before the run ends
 
@@ -55,11 +56,16 @@ class Backlog:
                 self._jobs.appendleft(rest)
                 self.waiting += len(rest.games)
 
-    def count_loss(self, job: Job) -> bool:
-        """A worker was lost during the job's first game. Returns whether that is one too many."""
+    def count_loss(self, job: Job) -> None:
+        """A worker was lost during the job's first game. Raises GrabugeError at one too many."""
         game, _ = job.games[0]
         self._losses[game] += 1
-        return self._losses[game] >= MOST_LOSSES
+        if self._losses[game] >= MOST_LOSSES:
+            bots = ", ".join(sorted(version.name for version in job.versions))
+            raise GrabugeError(
+                f"{MOST_LOSSES} workers in a row died during a game between {bots}. Is their"
+                " machine out of memory or processes? The stored games are whole"
+            )
 
     def cancel(self, matches: Collection[str]) -> None:
         """Give out no more games of the matches with these keys."""

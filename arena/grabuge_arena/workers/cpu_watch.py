@@ -18,8 +18,6 @@ from grabuge_arena.process.tree import system_lists_children
 from grabuge_arena.workers.events import Misconduct
 
 _INTERVAL = 0.01  # seconds between samples
-_FRESH = 0.02  # seconds for which a sample can stand for the start of a process's next game,
-_FRESH_GAMES = 8  # in all but one of this many games. Samples are a large cost in the quickest.
 _BUSY_SHARE = 0.1  # of a core
 _BUSY_LEAST = 0.002  # CPU seconds between two samples
 _ALLOWANCE = 1.5  # CPU seconds out of turn for each process,
@@ -41,11 +39,9 @@ class _Watched:
     cpu: float = 0.0
     sampled: float = 0.0
     turns: int = -1  # the process's at that time, or -1 if it was being asked
-    fresh: bool = False  # whether that sample stands for the start of its present game
     scanned: float = -inf
     forks: bool = False  # whether its children come and go, so that each sample needs a scan
     out_of_turn: float = 0.0  # CPU seconds in all
-    suspect: bool = False  # whether it was busy, and has yet to be seen at rest
 
     def sample(self, now: float, scan_age: float = _SCAN_AGE) -> float:
         """The CPU seconds since the last sample, if it was busy and was not asked, or else 0."""
@@ -69,6 +65,7 @@ class CpuWatch:
 
     def __init__(self, poller: Poller) -> None:
         self._named: set[str] = set()  # the bots that run only while they are asked
+        self._suspects: list[_Watched] = []  # were busy, and have yet to be seen at rest
         self.events: list[Misconduct] = []
         self._poller = poller
         self._enabled = system_lists_children()
@@ -78,7 +75,6 @@ class CpuWatch:
         self._disturbances: dict[tuple[int, str], float] = {}  # CPU seconds, by mover and busy bot
         self._mover: int | None = None  # the seat whose clock is running
         self._mover_clock = 0.0
-        self._pausing = False  # whether any bot is named, or any process is a suspect
         self._due = 0.0
         self._seen_turn: tuple[_Watched, int] | None = None  # as of the last review
         self._seen_since = 0.0
@@ -88,11 +84,8 @@ class CpuWatch:
         if (watched := self._watched.get(process)) is None:
             self._watched = {x: kept for x, kept in self._watched.items() if not x.ended}
             watched = self._watched[process] = _Watched(process)
-        elif self._enabled:
-            now = monotonic()
-            watched.fresh = now - watched.sampled < _FRESH and process.games % _FRESH_GAMES > 0
-            if not watched.fresh and (used := watched.sample(now)):
-                self._suspect(watched, used)
+        elif self._enabled and (used := watched.sample(monotonic())):
+            self._suspect(watched, used)
         process.tree.resume()
         self._seats[seat] = watched
 
@@ -103,13 +96,13 @@ class CpuWatch:
         for seat in range(len(self._seats)):
             watched = self._seats[seat]
             watched.turns = -1
-            if self._enabled and not (watched.fresh and now - watched.sampled < _FRESH):
+            if self._enabled:
                 watched.sample(now)
             self._at_start.append((watched.process.clock, watched.cpu))
 
     def turn(self, seat: int, clock: float) -> None:
         """The seat's clock is about to run, with this many seconds on it."""
-        if self._pausing:
+        if self._named or self._suspects:
             self._mover = None
             self._run_only(self._seats[seat])
         self._mover, self._mover_clock = seat, clock
@@ -155,7 +148,7 @@ class CpuWatch:
         waited = now - self._seen_since
         table = self._seats.values()
         # While turns are quick, the processes that wait for other games aren't worth the cost.
-        for watched in self._watched.values() if waited or self._pausing else table:
+        for watched in self._watched.values() if waited or self._named else table:
             process = watched.process
             if watched is mover or process.ended:
                 continue
@@ -165,7 +158,7 @@ class CpuWatch:
                 key = self._mover, process.spec.name
                 self._disturbances[key] = self._disturbances.get(key, 0.0) + used
                 self._suspect(watched, used)
-            if watched.suspect or process.spec.name in self._named:
+            if watched in self._suspects or process.spec.name in self._named:
                 if _is_needed(process, mover.process, waited, self._mover_clock):
                     process.tree.resume()
                 elif used or not process.tree.paused:
@@ -173,14 +166,14 @@ class CpuWatch:
 
     def _suspect(self, watched: _Watched, used: float) -> None:
         watched.out_of_turn += used
-        watched.suspect = self._pausing = True
+        if watched not in self._suspects:
+            self._suspects.append(watched)
 
     def _run_only(self, mover: _Watched) -> None:
         living = [watched for process, watched in self._watched.items() if not process.ended]
-        suspects = [watched for watched in living if watched.suspect]
+        suspects, self._suspects = [x for x in self._suspects if x in living], []
         self._pause_named(living, mover)
         for watched in suspects:
-            watched.suspect = False
             if (name := watched.process.spec.name) in self._named:
                 continue
             copies = [each for each in suspects if each.process.spec.name == name]
@@ -190,7 +183,6 @@ class CpuWatch:
                 self.events.append(Misconduct(name, "computes", text))
                 self._pause_named(living, mover)
         mover.process.tree.resume()
-        self._pausing = bool(self._named)
 
     def _pause_named(self, living: Sequence[_Watched], mover: _Watched) -> None:
         for watched in living:

@@ -1,4 +1,4 @@
-"""What a worker must know before its first job, and what the arena needs of any workers."""
+"""What the arena needs of any workers, and the messages between it and a worker process."""
 
 import traceback
 from collections.abc import Collection, Mapping
@@ -22,6 +22,25 @@ class WorkerConfig:
     fingerprints: Mapping[str, Fingerprint]
     sandbox: Sandbox | None
     following: bool = False  # Hand-ins may be replaced at any time.
+
+
+class Setup(NamedTuple):
+    """To the worker, first."""
+
+    config: WorkerConfig
+    capacity: int  # how many bot processes it may keep
+    cores: set[int] | None  # those that it and its bots keep to
+
+
+class Cancel:
+    """To the worker: leave the present job, if there is one, after the game under way."""
+
+
+class Update(NamedTuple):
+    """From the worker."""
+
+    events: list[Event]
+    job_done: bool = False
 
 
 class Failure(NamedTuple):

@@ -49,7 +49,7 @@ class JobRunner:
                 names = seating(job.sides, game.number, game.leg)
                 keys = [PoolKey(x, names[:i].count(x), game.leg) for i, x in enumerate(names)]
                 self.poller.serve()  # A game between quick bots may never have had to wait.
-                outcome = self._play_game(game, seed, keys)
+                outcome = self._play_game(job, game, seed, keys)
                 self._pool.seated.clear()
                 yield [*self._take_events(keys), outcome]
                 if isinstance(outcome, StartFailed):
@@ -58,12 +58,12 @@ class JobRunner:
         self._pool.release_bots(self._watch.paused_bots())
 
     def _play_game(
-        self, game: GameId, seed: int, keys: list[PoolKey]
+        self, job: Job, game: GameId, seed: int, keys: list[PoolKey]
     ) -> FinishedGame | StartFailed:
         setup, watch = game_setup(game, seed, len(keys)), self._watch
 
         def player_for(seat: int) -> BotProcess:
-            process = self._pool.process(keys[seat], f"game {setup.id}, seat {seat}")
+            process = self._pool.process(keys[seat], game, seat, shared=job.shared)
             watch.seat(seat, process)
             return process
 

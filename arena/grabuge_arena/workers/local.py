@@ -12,19 +12,16 @@ from collections.abc import Collection, Mapping, Sequence
 from multiprocessing.connection import Connection
 
 from grabuge_arena.schedule import LEGS, Job
-from grabuge_arena.workers.backlog import MOST_LOSSES, Backlog
+from grabuge_arena.workers.backlog import Backlog
 from grabuge_arena.workers.events import Event, FinishedGame
-from grabuge_arena.workers.interface import Failure, WorkerConfig
-from grabuge_arena.workers.messages import Cancel, Setup, Update
+from grabuge_arena.workers.interface import Cancel, Failure, Setup, Update, WorkerConfig
 from grabuge_arena.workers.pool import pool_capacity
 from grabuge_protocol import GrabugeError
 
 log = logging.getLogger(__name__)
 
 _STOP_SECONDS = 1.2  # for workers that are in the middle of a job
-_FINISH_SECONDS = (
-    30.0  # otherwise: a hundred bots take a while to quit, and then tell their time use
-)
+_FINISH_SECONDS = 30.0  # otherwise: a hundred bots take a while to quit and tell their time use
 _TICK = 0.2
 _DESCRIPTORS_EACH = 2
 _DESCRIPTORS_SPARE = 16
@@ -143,7 +140,9 @@ class LocalWorkers:
         except (EOFError, OSError):
             log.debug("Worker %d has died", worker.number)
             self._remove(worker)
-            self._play_again(worker.job)
+            if worker.job and worker.job.games:
+                self._backlog.count_loss(worker.job)
+                self._backlog.take_back([worker.job])
             return []
         if isinstance(message, Failure):
             raise GrabugeError(message.text)
@@ -162,17 +161,6 @@ class LocalWorkers:
         with contextlib.suppress(KeyError):  # An interrupt may have come before it was registered.
             self._selector.unregister(worker.connection)
         worker.kill()
-
-    def _play_again(self, job: Job | None) -> None:
-        if not (job and job.games):
-            return
-        if self._backlog.count_loss(job):
-            bots = ", ".join(sorted(version.name for version in job.versions))
-            raise GrabugeError(
-                f"{MOST_LOSSES} workers in a row died during a game between {bots}. Is the machine"
-                " out of memory or processes? The stored games are whole"
-            )
-        self._backlog.take_back([job])
 
     @property
     def busy(self) -> bool:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from grabuge_arena.entrants.fingerprint import edited_file
 from grabuge_arena.process.launcher import QUIT_GRACE, BotLauncher, quit_all
 from grabuge_arena.process.player import BotProcess, StartError
-from grabuge_arena.schedule import BotVersion
+from grabuge_arena.schedule import BotVersion, GameId
 from grabuge_arena.workers.events import Event, Logged, Misconduct, TimeUse
 from grabuge_arena.workers.interface import WorkerConfig
 from grabuge_protocol import GrabugeError
@@ -30,7 +30,7 @@ class EditedError(StartError):
 class PoolKey(NamedTuple):
     """Which process plays a seat.
 
-    Both legs of a deal have the same cards, so with a process for each none sees a deal twice.
+    Both legs of a deal have the same cards, so each has processes of its own.
     """
 
     bot: str
@@ -60,6 +60,8 @@ class BotPool:
     def __init__(self, config: WorkerConfig, launcher: BotLauncher, capacity: int) -> None:
         self._config, self._launcher, self._capacity = config, launcher, capacity
         self._processes: dict[PoolKey, BotProcess] = {}  # the longest idle first
+        # For each process, the last deal that it saw of each match, or of the shared cards.
+        self._seen: dict[BotProcess, dict[str, int]] = {}
         self._specs = dict(config.bots)  # with the options of the latest job
         self.seated: list[BotProcess] = []  # in the game under way
         self._events: list[Event] = []
@@ -72,11 +74,15 @@ class BotPool:
                 self._specs[name] = replace(self._specs[name], options=dict(options))
                 self.release_bots([name])
 
-    def process(self, key: PoolKey, title: str) -> BotProcess:
+    def process(self, key: PoolKey, game: GameId, seat: int, *, shared: bool) -> BotProcess:
         """The key's process, or a new one if it has none alive. Raises StartError.
 
-        `title` marks the game in its log.
+        No process sees the same cards twice, because each meets deals only in rising order. That
+        holds for a game that is sent again, and across the matches whose cards are `shared`.
         """
+        cards = "shared" if shared else game.match
+        if (used := self._processes.get(key)) and self._seen[used].get(cards, 0) >= game.number:
+            self.release([key])
         process = self._processes.pop(key, None)
         if process and self._hangs and self._hangs[key.bot] >= _MOST_HANGS:
             process.end()
@@ -88,7 +94,8 @@ class BotPool:
                 self.release([next(iter(self._processes))])
             process = self._start(key.bot)
         self._collect_log(process)
-        process.mark_log(title)
+        process.mark_log(f"game {game}, seat {seat}")
+        self._seen.setdefault(process, {})[cards] = game.number
         self._processes[key] = process
         self.seated.append(process)
         return process
@@ -126,6 +133,7 @@ class BotPool:
         self.release([key for key in self._processes if key.bot in names])
 
     def _account(self, process: BotProcess) -> None:
+        self._seen.pop(process, None)
         self._collect_log(process)
         if process.hung:
             self._hangs[process.spec.name] += 1

@@ -1,6 +1,6 @@
 """A local worker process: `python -m grabuge_arena.workers.worker DESCRIPTOR`.
 
-It exchanges the messages of messages.py on DESCRIPTOR. The arena never writes to its standard
+It exchanges the messages of interface.py on DESCRIPTOR. The arena never writes to its standard
 input, and closes that to stop it, as the system does if the arena is killed.
 """
 
@@ -15,9 +15,8 @@ from multiprocessing.connection import Connection
 from grabuge_arena.process.spawner import SupervisorLostError
 from grabuge_arena.schedule import Job
 from grabuge_arena.workers.events import Event, FinishedGame
-from grabuge_arena.workers.interface import Failure
+from grabuge_arena.workers.interface import Failure, Setup, Update
 from grabuge_arena.workers.job_runner import JobRunner, StoppedError
-from grabuge_arena.workers.messages import Setup, Update
 
 _MOST_HELD = 0.2  # seconds
 

@@ -9,13 +9,12 @@ import threading
 import time
 from collections.abc import Mapping, Sequence
 
-from grabuge_arena.schedule import GameId, Job
+from grabuge_arena.schedule import Job
 from grabuge_arena.workers.cores import usable_cores
-from grabuge_arena.workers.events import Event, FinishedGame, Logged, StartFailed
+from grabuge_arena.workers.events import Event, Logged, StartFailed
 from grabuge_arena.workers.interface import WorkerConfig
 from grabuge_arena.workers.local import LocalWorkers
 
-_MOST_REMEMBERED = 50_000  # games, after which new bots cost less than the memory
 _MOST_LOG = 4 << 20  # bytes, after which a batch is cut short
 
 
@@ -26,7 +25,6 @@ class BatchRunner:
         self, config: WorkerConfig, env: Mapping[str, str], closing: threading.Event
     ) -> None:
         self._config, self._closing = config, closing
-        self._seen: set[GameId] = set()
         self._worker = LocalWorkers([None], on_machine=usable_cores(), env=env)
 
     def play(self, batch: Sequence[Job], seconds: float) -> list[Event]:
@@ -36,11 +34,6 @@ class BatchRunner:
         a bot won't start. It ends at once when `closing` is set.
         """
         events: list[Event] = []
-        # Dask may run a task twice, and the arena may send a game again. The bots that are here
-        # would know its cards.
-        ids = [game for job in batch for game, _ in job.games]
-        if not self._seen.isdisjoint(ids) or len(self._seen) > _MOST_REMEMBERED:
-            events += self.close()
         deadline, logged = time.monotonic() + seconds, 0
         self._worker.start(self._config)
         for job in batch:
@@ -48,7 +41,6 @@ class BatchRunner:
         while self._worker.busy and not self._closing.is_set():
             new = self._worker.receive()
             events += new
-            self._seen.update(event.id for event in new if isinstance(event, FinishedGame))
             logged += sum(len(event.data) for event in new if isinstance(event, Logged))
             failed = any(isinstance(event, StartFailed) for event in new)
             if failed or logged > _MOST_LOG or time.monotonic() > deadline:
@@ -57,5 +49,4 @@ class BatchRunner:
 
     def close(self) -> list[Event]:
         """End the bots, and give the last events. A later batch gets new ones."""
-        self._seen.clear()
         return self._worker.stop()

@@ -10,23 +10,24 @@ import logging
 import os
 import secrets
 import time
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from concurrent.futures import Future, wait
 from dataclasses import dataclass, field
 from pathlib import Path
 from queue import Empty, SimpleQueue
+from textwrap import indent
 from typing import Any
 
-from grabuge_arena.league.work.cluster.release import loaded_release
 from grabuge_arena.schedule import Job
-from grabuge_arena.workers.backlog import MOST_LOSSES, Backlog
+from grabuge_arena.workers.backlog import Backlog
 from grabuge_arena.workers.dask.client import ANY_WORKER, DaskClient, WorkerList
 from grabuge_arena.workers.dask.preflight import RunSpec
-from grabuge_arena.workers.dask.refusals import explain, refusals, some_workers
+from grabuge_arena.workers.dask.release import loaded_release
 from grabuge_arena.workers.dask.remote import BatchResult, Ready, close_run, open_run, play_batch
 from grabuge_arena.workers.events import Event, FinishedGame
 from grabuge_arena.workers.interface import Failure, WorkerConfig
 from grabuge_protocol import GrabugeError
+from grabuge_protocol.text import printable
 
 log = logging.getLogger(__name__)
 
@@ -125,7 +126,7 @@ class DaskWorkers:
             return
         self._check_connection()
         error = None if task.cancelled() else task.exception()
-        match None if task.cancelled() else explain(error) if error else task.result():
+        match None if task.cancelled() else _explain(error) if error else task.result():
             case str(release):
                 self._check_release(member, release)
             case Ready():
@@ -223,7 +224,7 @@ class DaskWorkers:
         member.problem = problem
         if self._begun:
             log.warning(
-                f"a new worker gets no game, because\n{refusals({member.address: problem})}"
+                f"a new worker gets no game, because\n{_refusals({member.address: problem})}"
             )
 
     def _begin(self) -> bool:
@@ -232,11 +233,11 @@ class DaskWorkers:
         waiting = [member.address for member in members if not (member.ready or member.problem)]
         if waiting and time.monotonic() > self._reminder:
             self._reminder = time.monotonic() + 12 * _REMINDER_SECONDS
-            log.info(f"Waiting for {some_workers(waiting)} to build and check the bots")
+            log.info(f"Waiting for {_some_workers(waiting)} to build and check the bots")
         if waiting or not members:
             return False
         if refused := {member.address: member.problem for member in members if member.problem}:
-            raise GrabugeError(f"no game was played, because\n{refusals(refused)}")
+            raise GrabugeError(f"no game was played, because\n{_refusals(refused)}")
         log.info(
             f"Workers with the same release and bots: {len(members)}."
             f" Games at a time: {self._threads()}"
@@ -286,12 +287,8 @@ class DaskWorkers:
         batches = list(member.batches.values())
         for batch in reversed(batches):
             self._backlog.take_back(batch)
-        if batches and self._backlog.count_loss(job := batches[0][0]):
-            bots = ", ".join(sorted(version.name for version in job.versions))
-            raise GrabugeError(
-                f"{MOST_LOSSES} workers in a row were lost during a game between {bots}."
-                " Are they out of memory? The stored games are whole"
-            )
+        if batches:
+            self._backlog.count_loss(batches[0][0])
 
     def cancel(self, matches: Collection[str]) -> None:
         """Send no more games of these matches. The batches under way are short."""
@@ -317,3 +314,27 @@ class DaskWorkers:
             if returned and isinstance(result := answer.result(), BatchResult):
                 events += result.events
         return events
+
+
+def _explain(error: BaseException) -> Failure:
+    """Why a task failed."""
+    if isinstance(error, ImportError):
+        return Failure(printable(f"Grabuge is missing there, or can't be imported ({error})"))
+    return Failure(printable(f"a task failed with {error!r}"))
+
+
+def _refusals(problems: Mapping[str, str]) -> str:
+    """Each of the workers' problems once, with those that have it."""
+    addresses: dict[str, list[str]] = {}
+    for address, problem in problems.items():
+        addresses.setdefault(problem, []).append(address)
+    return "\n".join(
+        f"{_some_workers(alike)} can't play:\n{indent(problem, '  ')}"
+        for problem, alike in addresses.items()
+    )
+
+
+def _some_workers(addresses: Sequence[str]) -> str:
+    """A list of workers, cut short."""
+    first, *rest = addresses
+    return f"worker {first} and {len(rest)} more" if rest else f"worker {first}"

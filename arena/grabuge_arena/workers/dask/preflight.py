@@ -21,9 +21,9 @@ from grabuge_arena.entrants.outputs import build_bots
 from grabuge_arena.entrants.prepare import try_bots
 from grabuge_arena.entrants.revisions import copied_again
 from grabuge_arena.entrants.scan import Layout, Scanner
-from grabuge_arena.league.work.cluster.release import installed_release
 from grabuge_arena.process.launcher import BotLauncher
 from grabuge_arena.process.sandbox import Sandbox
+from grabuge_arena.workers.dask.release import installed_release
 from grabuge_arena.workers.interface import Failure, WorkerConfig
 from grabuge_protocol import GrabugeError
 from grabuge_protocol.text import printable

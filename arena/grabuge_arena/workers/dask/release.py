@@ -1,8 +1,4 @@
-"""Which Grabuge this is.
-
-An arena of any release asks a Dask worker for `loaded_release` by this module's name, so that a
-mixed cluster gets a clear refusal. The module must therefore stay here, alone in its folders.
-"""
+"""Which Grabuge this is. A cluster's workers must all run the arena's."""
 
 import hashlib
 from importlib import metadata
@@ -15,9 +11,9 @@ import grabuge_protocol
 def installed_release() -> str:
     """The version, and a digest of the files: two checkouts can share a version."""
     digest = hashlib.sha256()
-    arena = Path(__file__).parents[3]
+    arena = Path(__file__).parents[2]
     for folder in (Path(grabuge_protocol.__path__[0]), Path(grabuge_bots.__path__[0]), arena):
-        files = [*folder.rglob("[!.]*.py"), *folder.rglob("[!.]*.npz")]
+        files = (x for x in folder.rglob("[!.]*") if x.suffix in (".py", ".c", ".h", ".npz"))
         for name in sorted(str(file.relative_to(folder)) for file in files):
             digest.update(name.encode() + hashlib.sha256((folder / name).read_bytes()).digest())
     return f"{metadata.version('grabuge')} (code {digest.hexdigest()[:12]})"
