@@ -150,7 +150,7 @@ DAMAGE = {
     "no such team": lambda league: alter(league, "UPDATE games SET winner = 9"),
     "a setting": lambda league: alter(league, "UPDATE settings SET value = 1 WHERE name = 'play'"),
     "a match": lambda league: alter(league, "UPDATE matches SET sides = '[1, 2]'"),
-    "newer": lambda league: alter(league, "PRAGMA user_version = 3"),
+    "newer": lambda league: alter(league, "PRAGMA user_version = 4"),
 }
 
 
