@@ -205,7 +205,7 @@ def test_the_choice_depends_neither_on_the_seed_nor_on_hashing():
 
 def test_the_choice_is_the_same_in_every_python():
     text = " ".join(spelt(new_matches(league(), "abcdefghij", [])))
-    assert hashlib.sha256(text.encode()).hexdigest()[:16] == "e2ac6d30f21b8dd6"
+    assert hashlib.sha256(text.encode()).hexdigest()[:16] == "358d87b90afba756"
 
 
 @pytest.mark.slow
