@@ -13,11 +13,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from grabuge_arena.ratings.rated_game import RatedGame
+from grabuge_arena.ratings.fit import Z_95, Fit
 from grabuge_arena.ratings.skill import BETA, MU
 from grabuge_arena.ratings.sprt import SequentialTest
-from grabuge_arena.ratings.standings import Standings, compute_standings
-from grabuge_arena.ratings.tally import Side
+from grabuge_arena.ratings.tally import RatedGame, Side, Tally
+from grabuge_arena.results.standings import Standings, compute_standings
 from grabuge_bots import Bot, Request, play_game
 from grabuge_bots.builtin.simple import GreedyBot
 from grabuge_protocol import Rules
@@ -25,7 +25,6 @@ from grabuge_protocol import Rules
 LEAGUES = 1000
 TESTS = 2000
 MOST_DEALS = 5000
-CRASHER = "00"
 
 
 class Setting(NamedTuple):
@@ -47,23 +46,6 @@ class Setting(NamedTuple):
         )
 
 
-class Crashes(NamedTuple):
-    """How often the bot CRASHER forfeits a game that its side would lose, and would win."""
-
-    label: str
-    losing: float
-    winning: float
-    weakest: bool = False  # its skill is then 3 spreads below the mean, before centring
-
-    def apply(self, game: RatedGame, rng: np.random.Generator) -> RatedGame:
-        if CRASHER not in game.seats:
-            return game
-        seat = game.seats.index(CRASHER)
-        if rng.random() >= (self.winning if game.winner == seat % 2 else self.losing):
-            return game
-        return game._replace(winner=1 - seat % 2, offender=seat)
-
-
 def round_robin(names: Sequence[str], partners: str) -> list[tuple[Side, Side]]:
     sides: list[Side] = [(name, name) for name in names]
     if partners == "mixed":
@@ -76,7 +58,7 @@ def seating(even: Side, odd: Side) -> tuple[str, ...]:
 
 
 def simulate(
-    setting: Setting, effects: Mapping[Side, float], crashes: Crashes | None = None
+    setting: Setting, effects: Mapping[Side, float]
 ) -> Iterator[tuple[dict[str, float], Standings]]:
     """Leagues, each with its true skills about a mean of 25, and its standings."""
     rng = np.random.default_rng(1)
@@ -87,8 +69,6 @@ def simulate(
         if setting.matches:
             matches = [everyone[i] for i in rng.choice(len(everyone), setting.matches, False)]
         drawn = rng.normal(0, setting.spread, setting.bots)
-        if crashes and crashes.weakest:
-            drawn[names.index(CRASHER)] = -3 * setting.spread
         skills = dict(zip(names, (MU + drawn - drawn.mean()).tolist(), strict=True))
         strengths = [
             [(skills[side[0]] + skills[side[1]]) / 2 + effects.get(side, 0) for side in match]
@@ -106,8 +86,6 @@ def simulate(
             for deal, pair in enumerate(winners.tolist())
             for game in (0, 1)
         )
-        if crashes:
-            outcomes = (crashes.apply(game, rng) for game in outcomes)
         yield skills, compute_standings(names, outcomes)
 
 
@@ -134,7 +112,7 @@ def leagues() -> bool:
             for row in standings.rows:
                 assert row.skill_low is not None and row.skill_high is not None
                 covered.append(row.skill_low <= skills[row.name] <= row.skill_high)
-            for above, below in pairwise(standings.ranked):
+            for above, below in pairwise(standings.rows):
                 if above.chance_above_next is not None:
                     claimed.append(above.chance_above_next)
                     right.append(skills[above.name] > skills[below.name])
@@ -183,41 +161,47 @@ def ranks() -> bool:
     return all(passed)
 
 
+def crashing_league(
+    rng: np.random.Generator, matches: int, deals: int, losing: float, winning: float
+) -> Fit:
+    """Four pairs of twins and an offender, who forfeits these shares of its losses and wins."""
+    names = [*(f"{pair}{twin}" for pair in range(4) for twin in "ab"), "offender"]
+    skills = dict(zip(names, rng.normal(0, 2, 5).repeat(2).tolist(), strict=False))
+    everyone, tally = round_robin(names, "mixed"), Tally(names)
+    for index in rng.choice(len(everyone), matches, replace=False):
+        first, second = sides = everyone[index]
+        lead = (sum(map(skills.__getitem__, first)) - sum(map(skills.__getitem__, second))) / 2
+        luck = rng.normal(0, 0.5, (deals, 1)) * [1, -1] + rng.normal(0, 0.75**0.5, (deals, 2))
+        won = lead / BETA + luck > 0
+        if "offender" in first + second:
+            own = won == ("offender" in first)
+            crashed = rng.random(won.shape) < np.where(own, winning, losing)
+            won = np.where(crashed, "offender" in second, won)
+        match = tally.match(sides)  # Counting here spares TrueSkill's pass.
+        match.games = np.bincount(2 * won.ravel(), minlength=3).tolist()
+        match.deals = np.bincount(2 * won.sum(axis=1), minlength=5).tolist()
+    return Fit(tally)
+
+
 def forfeits() -> bool:
-    heading(
-        "league | deals | spread | deal's luck | one bot forfeits | its games forfeited | "
-        "the others' intervals that cover | its skill is off by | leagues with the note"
-    )
-    passed: list[object] = []
-    at_random = Crashes("at random", 0.3, 0.3)
-    when_losing = Crashes("whenever it would lose, and is far the weakest", 1, 0, weakest=True)
-    now_and_then = Crashes("one lost game in ten, and is far the weakest", 0.1, 0, weakest=True)
-    for partners, deals, crashes in [
-        ("same", 10, at_random),
-        ("same", 50, when_losing),
-        ("mixed", 10, at_random),
-        ("mixed", 50, now_and_then),
-        ("mixed", 10, when_losing),
-        ("mixed", 50, when_losing),
+    sizes = [(18, 50), (68, 50), (68, 200)]
+    titles = (f"{matches} matches of {2 * deals} games" for matches, deals in sizes)
+    heading(f"the offender crashes | {' | '.join(titles)}")
+    rng, rates = np.random.default_rng(3), []
+    for label, losing, winning in [
+        ("never", 0, 0),
+        ("in 30% of its games", 0.3, 0.3),
+        ("whenever it would lose", 1, 0),
+        ("in half the games that it would win", 0, 0.5),
     ]:
-        setting = Setting(partners, 6, deals, 2, leagues=200)
-        covered, shares, errors, noted = [], [], [], []
-        for skills, standings in simulate(setting, {}, crashes):
-            rows = {row.name: row for row in standings.rows}
-            crasher = rows.pop(CRASHER)
-            assert crasher.skill is not None
-            # Skills are held to a mean of 25, so what one bot loses the others gain alike.
-            error = crasher.skill - skills[CRASHER]
-            for name, row in rows.items():
-                assert row.skill_low is not None and row.skill_high is not None
-                covered.append(row.skill_low <= skills[name] - error / len(rows) <= row.skill_high)
-            shares.append(crasher.faults / crasher.games)
-            errors.append(error)
-            noted.append(any("over a tenth" in note for note in standings.notes))
-        passed.append(np.mean(covered) >= 0.93 or all(noted))
-        cells = f"{np.mean(shares):.0%}", percent(covered), f"{np.mean(errors):+z.1f}"
-        line(setting, crashes.label, *cells, percent(noted))
-    return all(passed)
+        cells = []
+        for size in sizes:
+            fits = (crashing_league(rng, *size, losing, winning) for _ in range(LEAGUES))
+            gaps = np.concatenate([fit.gaps.diagonal(1)[::2] for fit in fits])  # of the twins
+            cells.append((abs(gaps[~np.isnan(gaps)]) >= Z_95).tolist())
+        rates += list(map(np.mean, cells))
+        line(label, *map(percent, cells))
+    return all(rate <= 0.07 for rate in rates)
 
 
 def partnerships() -> bool:
@@ -279,9 +263,9 @@ class Careless(Bot):
         return self.greedy.choose(request)
 
 
-def real_match(one: Bot | str, other: Bot | str, players: int, seeds: range) -> Standings:
+def real_games(one: Bot | str, other: Bot | str, players: int, seeds: range) -> list[RatedGame]:
     rules, sides = Rules(players=players), {"one": one, "other": other}
-    outcomes = (
+    return [
         RatedGame(
             str(seed),
             names * (players // 2),
@@ -290,8 +274,7 @@ def real_match(one: Bot | str, other: Bot | str, players: int, seeds: range) -> 
         )
         for seed in seeds
         for names in (("one", "other"), ("other", "one"))
-    )
-    return compute_standings(list(sides), outcomes)
+    ]
 
 
 def twins() -> bool:
@@ -305,7 +288,8 @@ def twins() -> bool:
     first = 0
     for name, bot, count, deals in settings:
         starts = range(first, first + count * deals, deals)
-        different = [not real_match(bot, bot, 4, range(at, at + deals)).unsettled for at in starts]
+        played = (real_games(bot, bot, 4, range(at, at + deals)) for at in starts)
+        different = [not compute_standings(["one", "other"], games).unsettled for games in played]
         first = starts.stop
         # Two standard errors of this very measurement are allowed for.
         rates.append(np.mean(different) - 2 * (0.05 * 0.95 / count) ** 0.5)
@@ -313,10 +297,16 @@ def twins() -> bool:
     return all(rate <= 0.05 for rate in rates)
 
 
+def swap_factor(games: Sequence[RatedGame]) -> float:
+    """The variance of two unrelated games over that of a deal's two."""
+    scores = np.array([0.5 if x.winner is None else x.seats[x.winner] == "one" for x in games])
+    return float(2 * scores.var() / scores.reshape(-1, 2).sum(axis=1).var())
+
+
 def swap() -> bool:
     heading("match, 2,000 deals | 2 seats | 4 seats | 8 seats")
     for name, other in ("`book`", "book"), ("careless `greedy`", Careless()):
-        factors = [real_match("greedy", other, n, range(2000)).swap_factor for n in (2, 4, 8)]
+        factors = [swap_factor(real_games("greedy", other, n, range(2000))) for n in (2, 4, 8)]
         line(f"`greedy` against {name}", *(f"{factor:.2f}" for factor in factors))
     return True
 

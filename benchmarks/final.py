@@ -19,10 +19,9 @@ from numpy.typing import NDArray
 from grabuge_arena import League
 from grabuge_arena.config.spec import Sides
 from grabuge_arena.modes.final import Final
-from grabuge_arena.ratings.estimates import estimates
-from grabuge_arena.ratings.fit import fit_skills
+from grabuge_arena.ratings.fit import Fit
 from grabuge_arena.ratings.skill import BETA, MU
-from grabuge_arena.ratings.tally import MatchTally, Tally
+from grabuge_arena.ratings.tally import Tally
 from grabuge_arena.referee.summary import Summary
 from grabuge_arena.run.result_queue import PlayedDeal, PlayedGame
 from grabuge_arena.schedule import LEGS, BotVersion, Match, make_matches
@@ -108,17 +107,14 @@ class Simulation:
         """Fit the deals as the standings do. Counting them here spares TrueSkill's pass."""
         skills, tally = self._skills, Tally(self._schedule.names, ())
         for (sides, won), count in deals.items():
-            if sides not in tally.matches:
-                tally.matches[sides] = MatchTally(sides, tally.weights(*sides))
-            match = tally.matches[sides]
+            match = tally.match(sides)
             match.deals[2 * won] += count
-            match.played[2] += count * won
-            match.played[0] += count * (2 - won)
-        fit = fit_skills(len(skills), *tally.counts(), selected=selected)
-        found = estimates(tally, fit, tally.scores())
+            match.games[2] += count * won
+            match.games[0] += count * (2 - won)
+        found = Fit(tally, selected=selected).estimates()
         best = sorted(skills, key=lambda name: -skills[name])[:TOP]
-        top = sorted(skills, key=lambda name: -(found[name].skill or 0))[:TOP]
-        covered = {name: (x.low or 0) <= skills[name] <= (x.high or 0) for name, x in found.items()}
+        top = sorted(skills, key=lambda name: -found[name].skill)[:TOP]
+        covered = {name: x.skill_low <= skills[name] <= x.skill_high for name, x in found.items()}
         shares = sum(covered.values()) / len(skills), sum(covered[name] for name in top) / TOP
         return Judged(deals.total() * len(LEGS), set(top) == set(best), top == best, *shares)
 

@@ -16,13 +16,13 @@ from grabuge_arena.run.lineup import Following
 from grabuge_arena.store.folder import ResultsFolder
 from grabuge_cli import flags
 from grabuge_cli.draw.forfeits import forfeits_in_brief
-from grabuge_cli.draw.league import show_standings
+from grabuge_cli.draw.standings import show_standings
 from grabuge_cli.entry import FAILED, warn, with_flags
 from grabuge_cli.log import showing_log, silence_dask
 from grabuge_protocol import GrabugeError
 
 if TYPE_CHECKING:
-    from grabuge_arena.ratings.standings import Standings
+    from grabuge_arena.results.standings import Standings
     from grabuge_arena.web.site.live import LiveSite
 
 log = logging.getLogger("grabuge_arena")  # which keeps clear of the progress line
@@ -35,6 +35,7 @@ _ONCE = ("fresh", "replace", "redo")  # flags that a resumed or following run mu
 @flags.worker_flags
 @flags.out_flag
 @flags.json_flag
+@click.option("--full", is_flag=True, help="Also head to head, partnerships and more columns.")
 @flags.sandbox_flag
 @flags.gauntlet_flag
 @flags.fresh_flag
@@ -121,6 +122,7 @@ def _run_once(
     following: Following | None = None,
 ) -> Arena:
     keywords = dict(given)
+    full = keywords.pop("full")
     site = _live_site(league, given["out"], keywords.pop("publish"))
     arena = Arena(league, **keywords)
     arena.following = following
@@ -131,7 +133,7 @@ def _run_once(
     try:
         for line in forfeits_in_brief(results, given["out"]):
             (warn if as_json else print)(line)
-        show_standings(standings, "json" if as_json else "table", _final_keys(arena))
+        show_standings(standings, "json" if as_json else "table", _final_keys(arena), full=full)
         if isinstance(arena.mode, Final):
             (warn if as_json else print)("\n" + with_flags(arena.mode.verdict()))
     except BrokenPipeError:  # A reader that has left, such as `head`, must not cost the report.

@@ -9,7 +9,7 @@ from grabuge_arena import Results
 from grabuge_arena.config.dates import parse_date
 from grabuge_cli import flags
 from grabuge_cli.draw.forfeits import forfeit_object, forfeits_in_full
-from grabuge_cli.draw.league import show_standings
+from grabuge_cli.draw.standings import show_standings
 from grabuge_protocol import GrabugeError
 
 
@@ -23,6 +23,7 @@ from grabuge_protocol import GrabugeError
     type=click.Choice(["table", "csv", "markdown", "json"], case_sensitive=False),
     default="table",
 )
+@click.option("--full", is_flag=True, help="Also head to head, partnerships and more columns.")
 @click.option("--forfeits", is_flag=True, help="List the forfeits instead.")
 @click.option("--bot", metavar="NAME", help="With --forfeits: only this bot's.")
 @click.option("--at", metavar="DATE", help="As they stood then, such as at the end of 2026-03-31.")
@@ -32,6 +33,7 @@ def standings(
     out: Path | None,
     as_json: bool,
     form: str,
+    full: bool,
     forfeits: bool,
     bot: str | None,
     at: str | None,
@@ -51,7 +53,7 @@ def standings(
     if at is not None:
         results = results.at(parse_date(at.strip()))
     if not forfeits:
-        show_standings(results.standings(anchor), form)
+        show_standings(results.standings(anchor), form, full=full)
     elif form == "json":
         print(json.dumps({"forfeits": list(map(forfeit_object, results.forfeits(bot)))}))
     else:

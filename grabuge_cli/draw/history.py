@@ -1,39 +1,33 @@
 """The table of `history`."""
 
-import textwrap
 from datetime import datetime
 
-from rich.cells import cell_len
-
 from grabuge_arena.results.history import VersionHistory, VersionRow
+from grabuge_cli.draw.columns import Line, chance, elo_range, estimate, paragraphs, table
 from grabuge_protocol.text import printable
-
-_HEADING = ("bot", "version", "first played", "games", "skill (95%)", "what changed")
-_RIGHT = (1, 3, 4)
-_LEGEND = (
-    "* is the version in the standings. skill: TrueSkill fitted to all these games at once, with"
-    " the mean of all versions at 25, so it differs from the standings' by about a constant."
-)
 
 
 def history_text(history: VersionHistory) -> str:
     """A line for each version, then the legend and the notes."""
-    lines = [_HEADING, *map(_cells, history.versions)]
-    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
-    table = []
-    for line in lines:
-        gaps = [" " * (width - cell_len(cell)) for cell, width in zip(line, widths, strict=True)]
-        cells = (gaps[i] + x if i in _RIGHT else x + gaps[i] for i, x in enumerate(line))
-        table.append("  ".join(cells).rstrip())
-    notes = (textwrap.fill(printable(note), 79) for note in (_LEGEND, *history.notes))
-    return "\n\n".join(["\n".join(table), *notes])
+    lines = [_line(row, history.anchor) for row in history.versions]
+    legend = (
+        "* marks the version in the standings. >last is the chance that a version is stronger "
+        "than the one before. One fit rates all versions, "
+        + (f"against {history.anchor}." if history.anchor else "with their mean skill at 25.")
+    )
+    drawn = table(lines, ("bot", "first played", "what changed")) if lines else []
+    return "\n".join([*drawn, "", *paragraphs(map(printable, [legend, *history.notes]))])
 
 
-def _cells(row: VersionRow) -> tuple[str, ...]:
-    date = skill = "-"
-    if row.first_played:
-        date = f"{datetime.fromisoformat(row.first_played).astimezone():%Y-%m-%d %H:%M}"
-    if row.skill is not None and row.skill_high is not None:
-        skill = f"{row.skill:z.2f} +-{row.skill_high - row.skill:.2f}"
-    version = f"{'* ' * row.current}{row.version}"
-    return printable(row.name), version, date, f"{row.games:,}", skill, printable(row.changed or "")
+def _line(row: VersionRow, anchor: str | None) -> Line:
+    date = row.first_played and datetime.fromisoformat(row.first_played).astimezone()
+    skill = {"skill": estimate(row.skill, row.skill_high)}
+    return {
+        "bot": printable(row.name),
+        "version": f"{'* ' * row.current}{row.version}",
+        "first played": f"{date:%Y-%m-%d %H:%M}" if date else "-",
+        "games": f"{row.games:,}",
+        **(elo_range(row.elo, row.elo_low, row.elo_high) if anchor else skill),
+        ">last": chance(row.chance_above_previous),
+        "what changed": printable(row.changed or ""),
+    }

@@ -1,277 +1,164 @@
 """The standings for a terminal, a spreadsheet or a Markdown page. A bot's name stays text."""
 
 import csv
-import io
+import json
 import re
-from collections.abc import Sequence
+import shutil
+import sys
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, Any
 
-from rich.cells import cell_len
-from rich.console import Console
-from rich.table import Table
-from rich.text import Text
-
-from grabuge_arena.ratings.partnerships import EFFECT_MEANING
-from grabuge_arena.ratings.ranks import RANKING_RULES
-from grabuge_arena.ratings.rows import Row
-from grabuge_arena.ratings.side_records import name_best_partner
-from grabuge_arena.ratings.standings import Standings
+from grabuge_arena.results.notes import EFFECT_MEANING, RANKING_RULE
+from grabuge_arena.results.rows import Row
+from grabuge_cli.draw.columns import Line, chance, elo_range, estimate, paragraphs, table
 from grabuge_cli.draw.csv import csv_cell
-from grabuge_protocol.text import printable
+from grabuge_cli.entry import warn
+from grabuge_protocol.text import counted, printable
 
-# A table is its heading and then its lines, each a list of cells.
-Cells = list[list[str]]
+if TYPE_CHECKING:
+    from grabuge_arena.results.standings import Standings
 
-_MOST_PARTNERSHIPS = 6
-_NAME_ROOM = 12  # columns are dropped before a name is folded to less than this
-_DROPPED_FIRST = (
-    ("games",),
-    ("mu", "sigma"),
-    ("rating",),
-    ("W-D-L",),
-    (">next",),
-    ("faults",),
-    ("ranks",),
-    ("skill",),
-    ("Elo range",),
-    (">anchor",),
-)
-_MINOR = ("rating", "mu", "sigma")
+_SPARE = ("sigma", "mu", "rating", "W-D-L", ">next", ">anchor", "likely ranks", "Elo range")
 _NO_GAMES = dict.fromkeys(("games", "wins", "draws", "losses", "faults"), 0)
 _MEANINGS = {
-    "skill": "TrueSkill fitted to all games at once ({held} 25), and its 95% interval.",
-    "Elo": "its lead over {anchor}, the anchor. A lead of 100 is a score of 64%.",
-    "Elo range": "the 95% interval of that lead.",
+    "skill": "TrueSkill fitted to all games at once ({held} is 25), and its 95% interval.",
+    "Elo": "its lead over {anchor}, the anchor, and its 95% interval. 100 is a score of 64%.",
     ">anchor": "the chance that it is stronger than {anchor}.",
-    "score": "the share of its games that it won. A draw is half a win.",
-    "ranks": "where it may truly rank, allowing for luck.",
+    "score": "the share of its games that its side won. A draw is half a win.",
+    "likely ranks": "where it may truly rank, allowing for luck.",
+    "faults": "the games that it forfeited. Each is a loss for its side.",
     ">next": "the chance that it is stronger than the bot on the next line.",
     "rating": "mu - 3 sigma, from TrueSkill taken game by game. It decides no rank.",
 }
 
 
-def print_standings(standings: Standings, console: Console) -> None:
-    """The table, the head-to-head scores if they fit, notable partnerships, and the notes."""
-    cells = _ranking(standings, "+-" if console.options.ascii_only else "±")
-    if not any(row.faults for row in standings.ranked):
-        cells = _without(cells, ["faults"])
-    for headings in _DROPPED_FIRST:
-        if not _fits(cells, 1, console.width):
-            cells = _without(cells, headings)
-    _print_heading(
-        f"Standings after {standings.games:,} game{'s' * (standings.games != 1)}", console
-    )
-    _print_table(cells, 1, console)
-    if standings.games:
-        console.print()
-        _print_list(_legend(standings, cells[0]), "", console, style="dim")
+def show_standings(
+    standings: "Standings", form: str, keys: dict[str, Any] | None = None, *, full: bool = False
+) -> None:
+    """Print the standings as a `table`, `csv` or `markdown`, or as `json` with more `keys`."""
+    if form in ("table", "markdown"):
+        print("\n".join((_terminal if form == "table" else _markdown)(standings, full)))
+        return
+    for text in standings.warnings if standings.anchor else ():  # Grades are at stake.
+        warn(f"Warning: {text}")
+    if form == "json":
+        print(json.dumps(standings.to_dict() | (keys or {})))
+        return
+    columns, rows = standings.columns, [vars(row) for row in standings.rows]
+    if standings.anchor:  # A sheet of grades also lists those who never started.
+        unrated = {x.name for x in standings.absent} - {row.name for row in standings.rows}
+        rows += [{"name": name, "status": "absent", **_NO_GAMES} for name in sorted(unrated)]
+    cells = ([csv_cell(row.get(key)) for key in columns] for row in rows)
+    csv.writer(sys.stdout, lineterminator="\n").writerows([columns, *cells])
+
+
+def _terminal(standings: "Standings", full: bool) -> Iterator[str]:
+    lines = [_line(row, standings, full) for row in standings.rows]
+    yield f"Standings after {counted(standings.games, 'game')}"
+    yield from table(lines, ["bot"], _SPARE) if lines else ()
     if standings.absent:
-        console.print()
-        _print_heading("Never played", console)
-        _print_list(_absent(standings), "- ", console)
-    if standings.games:
-        _print_head_to_head(standings, console)
-    if standings.side_records:
-        _print_partnerships(standings, console)
-    if standings.notes:
-        console.print()
-    _print_list(standings.notes, "- ", console)
+        yield from ("", "Never played", *paragraphs(_absent(standings), "- "))
+    if full and standings.games:
+        yield from ("", *paragraphs(_legend(standings, lines[0])))
+        yield from _head_to_head(standings)
+        yield from _partnerships(standings)
+    if notes := _notes(standings, full):
+        yield from ("", *paragraphs(notes, "- " * full))
 
 
-def standings_csv(standings: Standings) -> str:
-    """A line for each bot, in order of rating, with the columns named as in the JSON.
-
-    With an anchor it is a sheet of grades, so those who never started follow, as `absent`.
-    """
-    columns, rows = standings.columns, standings.to_dict()["standings"]
-    if standings.anchor:
-        rated = {row.name for row in standings.rows}
-        unrated = (each.name for each in standings.absent if each.name not in rated)
-        rows += [{"name": name, "status": "absent", **_NO_GAMES} for name in unrated]
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(columns)
-    writer.writerows([csv_cell(row.get(key)) for key in columns] for row in rows)
-    return text.getvalue()
-
-
-def standings_markdown(standings: Standings) -> str:
-    """The table with all its columns, then lists of absent bots, meanings and notes."""
-    heading, *rows = _ranking(standings, "±")
-    rule = ["---" if title == "bot" else "--:" for title in heading]
-    escaped = [[rank, _markdown(name), *numbers] for rank, name, *numbers in rows]
-    lines = [f"| {' | '.join(cells)} |" for cells in (heading, rule, *escaped)]
+def _markdown(standings: "Standings", full: bool) -> Iterator[str]:
+    lines = [_line(row, standings, full) for row in standings.rows]
+    headings = list(lines[0]) if lines else []
+    rule = {heading: "---" if heading == "bot" else "--:" for heading in headings}
+    escaped = ({**line, "bot": _escape(line["bot"])}.values() for line in lines)
+    yield from (f"| {' | '.join(cells)} |" for cells in (headings, rule.values(), *escaped))
     for title, items in (
         ("Never played:", _absent(standings)),
-        ("How to read the table:", _legend(standings, heading) if standings.games else []),
-        ("Notes:", standings.notes),
+        ("How to read the table:", _legend(standings, headings) if standings.games else []),
+        ("Notes:", _notes(standings, full)),
     ):
         if items:
-            lines += ["", title, "", *(f"- {_markdown(item)}" for item in items)]
-    return "\n".join(lines) + "\n"
+            yield from ("", title, "", *(f"- {_escape(item)}" for item in items))
 
 
-def _markdown(text: str) -> str:
+def _escape(text: str) -> str:
     """Escape inline markup, bare links, and whatever could open a block at the start."""
     markup = r"[\\`*_\[\]<>|&~$#@]|^[-+=]|:(?=\S)|(?<=www)\."
-    escaped = re.sub(markup, r"\\\g<0>", printable(text).strip(), flags=re.IGNORECASE)
+    escaped = re.sub(markup, r"\\\g<0>", text.strip(), flags=re.IGNORECASE)
     return re.sub(r"^(\d+)([.)])", r"\1\\\2", escaped)
 
 
-def _ranking(standings: Standings, plus_minus: str) -> Cells:
-    cells = [["#", "bot", "skill", "score", "ranks", ">next", "games", "W-D-L", "faults", *_MINOR]]
-    for row in standings.ranked:
-        skill = ranks = "-"
-        if row.skill is not None and row.skill_high is not None:
-            skill = f"{row.skill:z.2f} {plus_minus}{row.skill_high - row.skill:.2f}"
-            ranks = f"{row.rank_low}" + f"-{row.rank_high}" * (row.rank_high != row.rank_low)
-        cells.append(
-            [
-                str(row.rank or "-"),
-                printable(row.name) + (f" ({', '.join(row.marks)})" if row.marks else ""),
-                skill,
-                "-" if row.score is None else f"{row.score:.1%}",
-                ranks,
-                _chance(row.chance_above_next),
-                str(row.games),
-                f"{row.wins}-{row.draws}-{row.losses}",
-                str(row.faults),
-                f"{row.rating:z.2f}",
-                f"{row.mu:z.2f}",
-                f"{row.sigma:.2f}",
-            ]
-        )
-        if standings.anchor:
-            cells[-1][3:3] = _against_anchor(row, standings.anchor)
-    if standings.anchor:
-        cells[0][3:3] = ["Elo", "Elo range", ">anchor"]
-    return cells
+def _line(row: Row, standings: "Standings", full: bool) -> Line:
+    marks = f" ({', '.join(row.marks)})" if row.marks else ""
+    line = {"#": str(row.rank or "-"), "bot": printable(row.name + marks)}
+    if full or not standings.anchored:
+        line["skill"] = estimate(row.skill, row.skill_high)
+    if standings.anchored:
+        line |= elo_range(row.elo, row.elo_low, row.elo_high)
+    line["score"] = "-" if row.score is None else f"{row.score:.1%}"
+    line["W-D-L"] = f"{row.wins}-{row.draws}-{row.losses}"
+    ranks = dict.fromkeys([row.rank_low, row.rank_high])
+    line["likely ranks"] = "-".join(map(str, ranks)) if row.games else "-"
+    if any(each.faults for each in standings.rows):
+        line["faults"] = str(row.faults)
+    if full:
+        line[">next"] = chance(row.chance_above_next)
+        line |= {">anchor": chance(row.chance_above_anchor)} if standings.anchored else {}
+        line |= {name: f"{getattr(row, name):z.2f}" for name in ("rating", "mu", "sigma")}
+    return line
 
 
-def _against_anchor(row: Row, anchor: str) -> list[str]:
-    if row.elo is None:
-        return ["-", "-", "-"]
-    if row.name == anchor:
-        return ["0", "anchor", "-"]
-    interval = f"{row.elo_low:+z.0f} to {row.elo_high:+z.0f}"
-    return [f"{row.elo:+z.0f}", interval, _chance(row.chance_above_anchor)]
+def _notes(standings: "Standings", full: bool) -> list[str]:
+    if full:
+        return list(standings.notes)
+    return [*filter(None, [standings.best_partnership, standings.too_close]), *standings.warnings]
 
 
-def _legend(standings: Standings, headings: Sequence[str]) -> list[str]:
-    """How the bots are ranked, and what the columns that are shown mean."""
-    lines = [RANKING_RULES[standings.ranked_by]]
+def _legend(standings: "Standings", headings: Iterable[str]) -> list[str]:
+    """How the bots are ranked, and what these columns mean."""
     anchor = printable(standings.anchor or "")
-    words = {"anchor": anchor, "held": f"{anchor} is" if standings.anchored else "mean"}
-    lines += [f"{x}: {_MEANINGS[x].format_map(words)}" for x in headings if x in _MEANINGS]
-    if (version := max(row.version for row in standings.ranked)) > 1:
+    words = {"anchor": anchor, "held": anchor if standings.anchored else "the mean"}
+    lines = [f"{x}: {_MEANINGS[x].format_map(words)}" for x in headings if x in _MEANINGS]
+    if (version := max(row.version for row in standings.rows)) > 1:
         lines.append(f"v{version}: version {version} of that bot. Only that version's games count.")
-    return lines
+    return [RANKING_RULE, *lines]
 
 
-def _absent(standings: Standings) -> list[str]:
+def _absent(standings: "Standings") -> list[str]:
     return [
         printable(f"{name}: {(cause.strip() or summary).splitlines()[0]}")
         for name, cause, summary in standings.absent
     ]
 
 
-def _chance(chance: float | None) -> str:
-    if chance is None:
-        return "-"
-    return ">99%" if chance > 0.99 else "<1%" if chance < 0.01 else f"{chance:.0%}"
-
-
-def _print_head_to_head(standings: Standings, console: Console) -> None:
-    ranked = [(str(row.rank), row.name) for row in standings.ranked if row.games]
-    if len(ranked) * len("  50") > console.width:
+def _head_to_head(standings: "Standings") -> Iterator[str]:
+    """A grid, if it fits. Bots may share a rank, so its lines and columns are numbered afresh."""
+    names = [row.name for row in standings.rows if row.games]
+    if (len(names) + 3) * len("  100") > shutil.get_terminal_size().columns:
         return
-    cells = [["#", "bot", *(rank for rank, _ in ranked)]]
-    for rank, name in ranked:
-        scores = [standings.head_to_head.get((name, other)) for _, other in ranked]
-        shares = [f"{100 * score.share:.0f}" if score else "-" for score in scores]
-        cells.append([rank, printable(name), *shares])
-    if _fits(cells, 1, console.width):
-        console.print()
-        _print_heading("Head to head: each bot's score against each other, in percent", console)
-        _print_table(cells, 1, console)
+    lines = []
+    for number, name in enumerate(names, 1):
+        scores = enumerate((standings.head_to_head.get((name, other)) for other in names), 1)
+        shares = {str(at): f"{100 * score.share:.0f}" if score else "-" for at, score in scores}
+        lines.append({"no.": str(number), "bot": printable(name), **shares})
+    yield from ("", "Head to head: each bot's score against each other, in percent")
+    yield from table(lines, ["bot"])
 
 
-def _print_partnerships(standings: Standings, console: Console) -> None:
-    sides = standings.notable_sides(_MOST_PARTNERSHIPS)
-    cells = [["partnership", "W-D-L", "score", "effect", "95% interval"]]
-    for side, score, each in sides:
-        effect = ["-", "-"]
-        if each:
-            mark = "*" * each.stands_out
-            effect = [f"{mark}{each.effect:+z.2f}", f"{each.low:+z.2f} to {each.high:+z.2f}"]
-        record = "-".join(map(str, score))
-        cells.append([printable(" + ".join(side)), record, f"{score.share:.1%}", *effect])
-    if not standings.partnerships:
-        cells = _without(cells, ["effect", "95% interval"])
-    for heading in ("95% interval", "score"):
-        if not _fits(cells, 0, console.width):
-            cells = _without(cells, [heading])
-    clear = sum(each.stands_out for each in standings.partnerships)
-    title = "Partnerships, by score"
-    if len(sides) < len(standings.side_records):
-        title += f": the best {_MOST_PARTNERSHIPS} of {len(standings.side_records):,}"
-        title += ", and the clearest effects" * (len(sides) > _MOST_PARTNERSHIPS)
-    console.print()
-    _print_heading(title, console)
-    _print_table(cells, 0, console)
-    if best := name_best_partner(standings.ranked, standings.best_partners):
-        _print_list([printable(best)], "", console)
-    if standings.partnerships:
-        luck = "Luck could explain every effect."
-        if clear:
-            luck = f"* marks an effect too large to be luck: {clear:,} in all, which --json lists."
-        _print_list([f"effect: {EFFECT_MEANING} {luck}"], "", console, style="dim")
-
-
-def _print_heading(heading: str, console: Console) -> None:
-    console.print(Text(heading, style="bold"))
-
-
-def _print_list(items: Sequence[str], bullet: str, console: Console, style: str = "") -> None:
-    for item in items:
-        for number, line in enumerate(Text(item).wrap(console, max(console.width - 2, 1))):
-            console.print(Text(("  " if number else bullet) + line.plain.rstrip(), style=style))
-
-
-def _print_table(cells: Cells, names: int, console: Console) -> None:
-    """Numbers are never cut: the column of names takes the room that is left, and folds."""
-    widths = _widths(cells)
-    widths[names] = max(min(widths[names], _room(widths, names, console.width)), 4)
-    table = Table(box=None, pad_edge=False, header_style="bold", width=_span(widths))
-    for column, (title, width) in enumerate(zip(cells[0], widths, strict=True)):
-        table.add_column(
-            Text(title),
-            justify="left" if column == names else "right",
-            width=width,
-            style="dim" if title in _MINOR else "",
-            overflow="fold",
-        )
-    for line in cells[1:]:
-        table.add_row(*map(Text, line))
-    console.print(table, crop=False)
-
-
-def _fits(cells: Cells, names: int, width: int) -> bool:
-    widths = _widths(cells)
-    return _room(widths, names, width) >= min(widths[names], _NAME_ROOM)
-
-
-def _room(widths: Sequence[int], names: int, width: int) -> int:
-    return width - _span(widths) + widths[names]
-
-
-def _span(widths: Sequence[int]) -> int:
-    return sum(widths) + 2 * (len(widths) - 1)
-
-
-def _widths(cells: Cells) -> list[int]:
-    return [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
-
-
-def _without(cells: Cells, headings: Sequence[str]) -> Cells:
-    kept = [column for column, title in enumerate(cells[0]) if title not in headings]
-    return [[line[column] for column in kept] for line in cells]
+def _partnerships(standings: "Standings") -> Iterator[str]:
+    if not standings.side_records:
+        return
+    lines, effects = [], {each.bots: each for each in standings.partnerships}
+    for side, score in standings.side_records.items():
+        each = effects.get(side)
+        line = {"partnership": printable(" + ".join(side)), "W-D-L": "-".join(map(str, score))}
+        line["score"] = f"{score.share:.1%}"
+        if standings.partnerships:
+            line["effect"] = f"{'*' * each.stands_out}{each.effect:+z.2f}" if each else "-"
+            line["95% interval"] = f"{each.low:+z.2f} to {each.high:+z.2f}" if each else "-"
+        lines.append(line)
+    yield from ("", "Partnerships, by score", *table(lines, ["partnership"], ["95% interval"]))
+    effect = f"effect: {EFFECT_MEANING} A * marks an effect that is too large to be luck."
+    if standings.no_partnerships:
+        effect = f"The schedule can't show which bots suit each other. {standings.no_partnerships}"
+    yield from paragraphs([standings.best_partner, effect])

@@ -7,15 +7,10 @@ from statistics import NormalDist
 
 import numpy as np
 
-from grabuge_arena.ratings.design import Floats, totals
-from grabuge_arena.ratings.fit import PRIOR_PRECISION, Z_95, Fit, fit_skills
-from grabuge_arena.ratings.tally import MatchTally, Side
+from grabuge_arena.ratings.fit import PRIOR_PRECISION, Z_95, Fit
+from grabuge_arena.ratings.posterior import Floats, totals
+from grabuge_arena.ratings.tally import Side
 
-EFFECT_MEANING = (
-    "how much better (+) or worse (-) these bots do together than their own skills predict. At +2, "
-    "they play as if each had 2 more skill. So weak bots that suit each other can have a high "
-    "effect and still lose, and strong bots can win with none."
-)
 _BATCH = 1024  # partnerships at a time, since each takes a dense row of all the bots
 
 
@@ -24,24 +19,22 @@ class Partnership:
     """`effect` is on mu's scale: the side plays as if each of its bots had that much more."""
 
     bots: Side
-    games: int  # played out: a forfeit says nothing of how partners get on
+    games: int  # those that were played out
     effect: float
     low: float
     high: float
     stands_out: bool  # beyond luck, even allowing for how many partnerships were looked at
 
 
-def partnership_effects(
-    bots: int, matches: Sequence[MatchTally]
-) -> tuple[tuple[Partnership, ...], str | None]:
+def partnership_effects(fit: Fit) -> tuple[tuple[Partnership, ...], str | None]:
     """The partnerships that the schedule can judge, best first, or else the reason for none."""
-    if not matches:
-        return (), "No games have been played."
-    if not any(side[0] != side[-1] for match in matches for side in match.sides):
+    if not fit.tally.is_mixed():
         return (), "No side holds two different bots."
-    matches = [match for match in matches if any(match.played)]
-    if not matches:
+    if fit.tally.faults:  # A crash says nothing of how partners get on, but would show as effects.
+        fit = Fit(fit.tally.played_out())
+    if not fit.matches:
         return (), "Every game was forfeited."
+    matches, schedule = fit.matches, fit.spectrum[0]
     played: dict[Side, list[tuple[int, int]]] = defaultdict(list)
     for row, match in enumerate(matches):
         played[match.sides[0]].append((row, 1))
@@ -51,10 +44,6 @@ def partnership_effects(
         for side, rows in played.items()
         if any(len(played[either]) > 1 for either in matches[rows[0][0]].sides)
     ]
-    # Skills are fitted again without the forfeits, or a bot that crashes now and then would seem
-    # to lift all its partners in the games that it finishes.
-    fit = fit_skills(bots, matches)
-    schedule, _ = fit.design.spectrum(np.ones(len(matches), dtype=bool))
     if fit.design.variances(schedule).min() > 1 - 1e-6:
         return (), (
             "The bots' skills alone fit so few matches exactly, as with four bots at four seats."
@@ -72,7 +61,7 @@ def partnership_effects(
     partnerships = [
         Partnership(
             bots=side,
-            games=sum(sum(matches[row].played) for row, _ in played[side]),
+            games=sum(sum(matches[row].games) for row, _ in played[side]),
             effect=effect,
             low=effect - Z_95 * error,
             high=effect + Z_95 * error,

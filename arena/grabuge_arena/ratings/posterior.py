@@ -4,11 +4,16 @@ All is in units of one game's luck: a row's first side wins with probability Phi
 """
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from grabuge_arena.ratings.design import Design, Floats
+from grabuge_arena.ratings.skill import Weights
+
+Floats = NDArray[np.float64]
+Integers = NDArray[np.intp]
 
 _WIDE = 0.2  # a lead that is known better than this has a posterior that is as good as normal
 _GRID = np.linspace(-6, 6, 37)  # standard deviations
@@ -16,6 +21,66 @@ _LEANING = 0.25  # how many bots' worth of the given prior a fitted one keeps
 _FAR = 30  # not much further, the normal tail underflows
 
 _erfc = np.frompyfunc(math.erfc, 1, 1)
+
+
+class Design:
+    """Who played whom, as a sparse matrix: a row for each match and a column for each bot.
+
+    A row holds few bots, so it is stored as their numbers and weights, padded with zeros.
+    """
+
+    def __init__(self, rows: Sequence[Weights], bots: int) -> None:
+        lengths = np.array([len(row) for row in rows], dtype=np.intp)
+        filled = np.arange(lengths.max(initial=1)) < lengths[:, None]
+        self.bots = bots
+        self.columns: Integers = np.zeros(filled.shape, dtype=np.intp)
+        self.weights: Floats = np.zeros(filled.shape)
+        self.columns[filled] = [bot for row in rows for bot, _ in row]
+        self.weights[filled] = [weight for row in rows for _, weight in row]
+
+    def leads(self, skills: Floats) -> Floats:
+        """For each row, the first side's skill less the second's."""
+        leads: Floats = (self.weights * skills[self.columns]).sum(axis=1)
+        return leads
+
+    def credit(self, values: Floats) -> Floats:
+        """For each bot, the weighted sum of its rows' values."""
+        return totals(self.columns, self.weights * values[:, None], self.bots)
+
+    def gram(self, values: Floats) -> Floats:
+        """The sum over rows of the row's outer product with itself, times its value."""
+        gram = np.zeros(self.bots**2)
+        for column, weight in zip(self.columns.T, self.weights.T, strict=True):
+            cells = column[:, None] * self.bots + self.columns
+            gram += totals(cells, (weight * values)[:, None] * self.weights, self.bots**2)
+        return gram.reshape(self.bots, self.bots)
+
+    def variances(self, covariance: Floats) -> Floats:
+        """The variance of each row's lead."""
+        variances = np.zeros(len(self.columns))
+        for column, weight in zip(self.columns.T, self.weights.T, strict=True):
+            variances += weight * (covariance[column[:, None], self.columns] * self.weights).sum(1)
+        return variances
+
+    def spectrum(self) -> tuple[Floats, Floats]:
+        """The pseudo-inverse of the Gram matrix, and the projection onto its null space.
+
+        The null space holds the changes of skill that would alter none of the rows' leads.
+        """
+        values, vectors = np.linalg.eigh(self.gram(np.ones(len(self.columns))))
+        seen = values > 1e-10 * values.max(initial=1)
+        inverse = (vectors[:, seen] / values[seen]) @ vectors[:, seen].T
+        return inverse, vectors[:, ~seen] @ vectors[:, ~seen].T
+
+
+def totals(bins: Integers, values: Floats, size: int) -> Floats:
+    """The sum of the values in each bin."""
+    return np.bincount(bins.ravel(), values.ravel(), size).astype(np.float64, copy=False)
+
+
+def of_differences(covariance: Floats) -> Floats:
+    """The variance of each pair's difference."""
+    return covariance.diagonal()[:, None] + covariance.diagonal() - 2 * covariance
 
 
 class Posterior(NamedTuple):
@@ -43,7 +108,7 @@ def posterior(design: Design, won: Floats, lost: Floats, prior_precision: float)
     """
     prior = prior_precision * np.eye(design.bots)
     skills, slopes, information = _peak(design, won, lost, prior_precision)
-    covariance = _inverse(design.gram(information) + prior)
+    covariance = np.linalg.inv(design.gram(information) + prior)
 
     wide = design.variances(covariance) > _WIDE**2
     for _ in range(60 if wide.any() else 0):  # expectation propagation, for the wide rows
@@ -53,7 +118,7 @@ def posterior(design: Design, won: Floats, lost: Floats, prior_precision: float)
         slopes, information = _at_point(leads, won, lost)
         # Half steps, because all rows move at once and each expects the others to stay.
         slopes[wide], information[wide] = (old[0] + new[0]) / 2, (old[1] + new[1]) / 2
-        covariance = _inverse(design.gram(information) + prior)
+        covariance = np.linalg.inv(design.gram(information) + prior)
         step = covariance @ (design.credit(slopes) - prior_precision * skills)
         skills += step
         slopes -= information * design.leads(step)
@@ -128,7 +193,3 @@ def _on_average(
     variance = (mass * (offsets - mean[:, None]) ** 2).sum(axis=1)
     precision = np.maximum(1 / np.maximum(variance, variances / 16), others)
     return slopes + mean * precision, precision - others
-
-
-def _inverse(matrix: Floats) -> Floats:
-    return np.linalg.inv(matrix).astype(np.float64, copy=False)

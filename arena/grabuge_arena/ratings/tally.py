@@ -1,12 +1,14 @@
-"""The one pass over a league's games: TrueSkill as it goes, and counts for everything else."""
+"""The one pass over a league's games: TrueSkill as it goes, and counts for everything else.
+
+A forfeit is a loss for the offender's side, like any other loss.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from math import sqrt
+from dataclasses import dataclass, field
+from itertools import permutations
 from typing import NamedTuple
 
-from grabuge_arena.ratings.rated_game import RatedGame
 from grabuge_arena.ratings.skill import Skills, Weights
 from grabuge_protocol.errors import GrabugeError
 from grabuge_protocol.text import quoted
@@ -14,7 +16,14 @@ from grabuge_protocol.text import quoted
 # The names of a side's bots, one for each of its seats, sorted.
 Side = tuple[str, ...]
 
-HISTORY_POINTS = 128  # at most; a league with that many games has at least half as many
+
+class RatedGame(NamedTuple):
+    """What ratings need to know of a game. Even seats are team 0."""
+
+    deal: str  # shared by the two games of one deal, and by no others
+    seats: tuple[str, ...]  # the name of the bot in each seat
+    winner: int | None  # a team, or None for a draw
+    offender: int | None  # the seat that forfeited
 
 
 class Score(NamedTuple):
@@ -32,126 +41,60 @@ class Score(NamedTuple):
         return (self.wins + self.draws / 2) / self.games
 
 
-@dataclass(frozen=True)
-class History:
-    """TrueSkill after each number of games in `games`, from none to all."""
+class BestPartners(NamedTuple):
+    """The bots beside which one scored best, and that record. They are several only in a tie."""
 
-    games: tuple[int, ...]
-    mu: Mapping[str, tuple[float, ...]]
-    sigma: Mapping[str, tuple[float, ...]]
-
-
-class MatchTally:
-    """The games between two sides, scored for the first in half points."""
-
-    __slots__ = ("deals", "forfeited", "played", "sides", "splits", "weights")
-
-    def __init__(self, sides: tuple[Side, Side], weights: Weights) -> None:
-        self.sides = sides
-        self.weights = weights
-        self.played = [0, 0, 0]  # games that were played out, by score
-        self.forfeited = [0, 0, 0]  # and those that weren't
-        self.deals = [0, 0, 0, 0, 0]  # deals with both games played out, by their total score
-        self.splits = 0  # those of them with a win for each side
+    partners: tuple[str, ...]
+    score: Score
 
 
 @dataclass(slots=True)
-class Forfeits:
-    """The games that one bot forfeited to one side."""
+class MatchTally:
+    """The games between two sides, counted by the half points that the first side scored."""
 
+    sides: tuple[Side, Side]
     weights: Weights
-    games: int = 0
-    deals: int = 0  # in which it forfeited both games
+    games: list[int] = field(default_factory=lambda: [0] * 3)
+    forfeited: list[int] = field(default_factory=lambda: [0] * 3)  # which `games` counts too
+    deals: list[int] = field(default_factory=lambda: [0] * 5)  # those with both games played
 
 
 class Tally:
     """What is kept of the games. It grows with the matches, and not with the deals."""
 
-    def __init__(self, names: Sequence[str], outcomes: Iterable[RatedGame]) -> None:
-        self.names = names
-        self.numbers = {name: number for number, name in enumerate(names)}
-        self.skills = Skills(len(names))
+    def __init__(self, names: Iterable[str], games: Iterable[RatedGame] = ()) -> None:
+        # Sorted, so that not even rounding depends on the order of the bots in the league file.
+        self.names = sorted(names)
+        self.numbers = {name: number for number, name in enumerate(self.names)}
+        self.skills = Skills(len(self.names))
         self.matches: dict[tuple[Side, Side], MatchTally] = {}
-        self.forfeits: dict[tuple[str, Side], Forfeits] = {}
+        self.faults = Counter[str]()  # the games that each bot itself forfeited
         self.games = 0
-        self.deals = [0, 0, 0, 0, 0]  # as in a match, but over all of them, and with forfeits
-        self._snapshots: list[tuple[int, list[float], list[float]]] = []
-        self._stride = 1
-        self._next_snapshot = 0
-        self.add(outcomes)
+        self.add(games)
 
-    def history(self) -> History:
-        now = (self.games, self.skills.mu, self.skills.variance)
-        games, mu, variance = zip(*self._snapshots, now, strict=True)
-        return History(
-            games,
-            {name: tuple(at[bot] for at in mu) for name, bot in self.numbers.items()},
-            {name: tuple(sqrt(at[bot]) for at in variance) for name, bot in self.numbers.items()},
-        )
-
-    def counts(self) -> tuple[list[MatchTally], list[Forfeits]]:
-        """What the order-free fit takes."""
-        return list(self.matches.values()), list(self.forfeits.values())
-
-    def scores(self) -> dict[str, Score]:
-        """A bot on both sides has the result of the one where it has more seats, or else a draw."""
-        counts: dict[str, list[int]] = defaultdict(lambda: [0, 0, 0])
-        for match in self.matches.values():
-            lost, drawn, won = map(int.__add__, match.played, match.forfeited)
-            first, second = match.sides
-            for name in {*first, *second}:
-                count, seats = counts[name], first.count(name) - second.count(name)
-                count[1 if not seats else 0 if seats > 0 else 2] += won
-                count[1] += drawn
-                count[1 if not seats else 2 if seats > 0 else 0] += lost
-        return {name: Score(*count) for name, count in counts.items()}
-
-    def faults(self) -> Counter[str]:
-        faults = Counter[str]()
-        for (offender, _), forfeits in self.forfeits.items():
-            faults[offender] += forfeits.games
-        return faults
-
-    def add(self, outcomes: Iterable[RatedGame]) -> None:
+    def add(self, games: Iterable[RatedGame]) -> None:
         """Count more games, with the two of a deal side by side."""
         # All the work for each game is in this loop, which a large league runs millions of times.
         matches, rate = self.matches, self.skills.rate
-        games, next_snapshot, last_score = self.games, self._next_snapshot, 0
-        last_deal: str | None = None
-        last_forfeits: Forfeits | None = None
-        for deal, seats, winner, offender in outcomes:
-            if games == next_snapshot:
-                next_snapshot = self._snapshot(games)
-            games += 1
+        last_deal, last_score = None, 0
+        for deal, seats, winner, offender in games:
+            self.games += 1
             even, odd = tuple(sorted(seats[0::2])), tuple(sorted(seats[1::2]))
             sides, first = ((even, odd), 0) if even <= odd else ((odd, even), 1)
-            match = matches.get(sides)
-            if match is None:
-                match = matches[sides] = MatchTally(sides, self.weights(*sides))
+            match = matches.get(sides) or self.match(sides)
             score = 1 if winner is None else 2 if winner == first else 0
+            rate(match.weights, score)
+            match.games[score] += 1
             if deal == last_deal:
-                self.deals[score + last_score] += 1
-            if offender is None:
-                forfeits = None
-                rate(match.weights, score)
-                match.played[score] += 1
-                if deal == last_deal and last_forfeits is None:
-                    match.deals[score + last_score] += 1
-                    match.splits += score + last_score == 2 and score != 1
-            else:
-                forfeits = self._forfeits(seats[offender], even if offender % 2 else odd)
-                rate(forfeits.weights, 0)
+                match.deals[score + last_score] += 1
+            if offender is not None:
+                self.faults[seats[offender]] += 1
                 match.forfeited[score] += 1
-                forfeits.games += 1
-                forfeits.deals += deal == last_deal and forfeits is last_forfeits
-            last_deal, last_score, last_forfeits = deal, score, forfeits
-        self.games, self._next_snapshot = games, next_snapshot
+            last_deal, last_score = deal, score
 
-    def _forfeits(self, offender: str, others: Side) -> Forfeits:
-        key = offender, others
-        if key not in self.forfeits:
-            self.forfeits[key] = Forfeits(self.weights((offender,), others))
-        return self.forfeits[key]
+    def match(self, sides: tuple[Side, Side]) -> MatchTally:
+        """The counts of a match, which start at zero. The sides must be in order."""
+        return self.matches.setdefault(sides, MatchTally(sides, self.weights(*sides)))
 
     def weights(self, first: Side, second: Side) -> Weights:
         """A bot that sits on both sides counts for the difference of its shares."""
@@ -165,10 +108,72 @@ class Tally:
                 weights.append((self.numbers[name], weight))
         return weights
 
-    def _snapshot(self, games: int) -> int:
-        """Keep the ratings as they stand, and say when to do so next."""
-        self._snapshots.append((games, self.skills.mu.copy(), self.skills.variance.copy()))
-        if len(self._snapshots) == HISTORY_POINTS:
-            del self._snapshots[1::2]
-            self._stride *= 2
-        return self._snapshots[-1][0] + self._stride
+    def played_out(self) -> "Tally":
+        """The same matches without their forfeits. Where there were some, no deals are counted."""
+        tally = Tally(self.names)
+        for sides, match in self.matches.items():
+            if any(games := list(map(int.__sub__, match.games, match.forfeited))):
+                tally.match(sides).games = games
+                tally.match(sides).deals = [0] * 5 if any(match.forfeited) else match.deals
+        return tally
+
+    def is_mixed(self) -> bool:
+        """Whether some side holds two different bots."""
+        return any(side[0] != side[-1] for sides in self.matches for side in sides)
+
+    def _records(self) -> Iterable[tuple[Side, Side, Score]]:
+        """Each match from both ends: a side, its opponents, and its score against them."""
+        for (first, second), match in self.matches.items():
+            yield first, second, Score(*match.games[::-1])
+            yield second, first, Score(*match.games)
+
+    def scores(self) -> dict[str, Score]:
+        """A bot on both sides has the result of the one where it has more seats, or else a draw."""
+        scores = defaultdict(list)
+        for (first, second), match in self.matches.items():
+            lost, drawn, won = match.games
+            for name in {*first, *second}:
+                seats = first.count(name) - second.count(name)
+                score = Score(won, drawn, lost) if seats > 0 else Score(lost, drawn, won)
+                scores[name].append(score if seats else Score(0, score.games, 0))
+        return {name: _total(each) for name, each in scores.items()}
+
+    def head_to_head(self) -> dict[tuple[str, str], Score]:
+        """The score of the first bot's side in the games where the second was on the other."""
+        scores = defaultdict(list)
+        for side, other, score in self._records():
+            for name in set(side) - set(other):
+                for opponent in set(other) - set(side):
+                    scores[name, opponent].append(score)
+        return {pair: _total(scores[pair]) for pair in sorted(scores)}
+
+    def side_records(self) -> dict[Side, Score]:
+        """Best first. Empty unless some side holds two different bots."""
+        scores = defaultdict(list)
+        for side, _, score in self._records():
+            scores[side].append(score)
+        return dict(_best_first(scores)) if self.is_mixed() else {}
+
+
+def best_partners(records: Mapping[Side, Score]) -> dict[str, BestPartners]:
+    """For each bot that has had a choice: at least two other bots as partners."""
+    beside: dict[str, dict[Side, list[Score]]] = defaultdict(lambda: defaultdict(list))
+    for side, score in records.items():
+        for name, partner in permutations(set(side), 2):
+            beside[name][partner,].append(score)
+    best = {}
+    for name in sorted(beside):
+        if len(partners := _best_first(beside[name])) > 1:
+            top = partners[0][1]
+            best[name] = BestPartners(tuple(x for (x,), score in partners if score == top), top)
+    return best
+
+
+def _total(scores: Iterable[Score]) -> Score:
+    return Score(*map(sum, zip(*scores, strict=True)))
+
+
+def _best_first(scores: Mapping[Side, Sequence[Score]]) -> list[tuple[Side, Score]]:
+    """Each side's total, by its share of the points and then by its number of games."""
+    totals = [(side, _total(each)) for side, each in scores.items()]
+    return sorted(totals, key=lambda total: (-total[1].share, -total[1].games, total[0]))

@@ -4,10 +4,11 @@ from typing import Any, NamedTuple
 
 from grabuge_arena.config.dates import iso_date
 from grabuge_arena.config.league import check_names
-from grabuge_arena.entrants.generated import listed
-from grabuge_arena.ratings.estimates import estimate_skills
-from grabuge_arena.ratings.rated_game import RatedGame
+from grabuge_arena.ratings.fit import Fit
+from grabuge_arena.ratings.tally import RatedGame, Tally
 from grabuge_arena.results.results import Results
+from grabuge_arena.results.rows import ANCHOR_KEYS
+from grabuge_protocol.text import listed
 
 
 class VersionRow(NamedTuple):
@@ -18,10 +19,18 @@ class VersionRow(NamedTuple):
     current: bool  # whether its games are those of the standings
     first_played: str | None  # in ISO 8601. None if it has no game, or its first was in format 1
     changed: str | None  # what made it a new version
-    games: int
-    skill: float | None
-    skill_low: float | None
-    skill_high: float | None
+    games: int = 0
+    skill: float | None = None
+    skill_low: float | None = None
+    skill_high: float | None = None
+    chance_above_previous: float | None = None  # than the bot's last earlier version with games
+    lead: float | None = None  # in Elo, over the bot's current version. Below 0 if it is weaker
+    lead_low: float | None = None
+    lead_high: float | None = None
+    elo: float | None = None
+    elo_low: float | None = None
+    elo_high: float | None = None
+    chance_above_anchor: float | None = None
 
 
 class VersionHistory(NamedTuple):
@@ -29,15 +38,24 @@ class VersionHistory(NamedTuple):
 
     versions: list[VersionRow]
     notes: list[str]
+    anchor: str | None  # the bot whose current version is held at 25
 
     def to_dict(self) -> dict[str, Any]:
         """The JSON object."""
-        return {"versions": [row._asdict() for row in self.versions], "notes": self.notes}
+        keys = [key for key in VersionRow._fields if self.anchor or key not in ANCHOR_KEYS]
+        versions = [{key: getattr(row, key) for key in keys} for row in self.versions]
+        anchor = {"anchor": self.anchor} if self.anchor else {}
+        return {"versions": versions, "notes": self.notes, **anchor}
 
 
-def compute_history(results: Results, bot: str | None = None) -> VersionHistory:
-    """One fit to all stored games, with each version as a bot. `bot` only narrows the list."""
-    histories = results.histories
+def compute_history(
+    results: Results, bot: str | None = None, anchor: str | None = None
+) -> VersionHistory:
+    """One fit to all stored games, with each version as a bot.
+
+    `bot` only narrows the list, and an `anchor` takes the place of the league's.
+    """
+    histories, anchor = results.histories, results.anchor(anchor)
     if bot is not None:
         check_names([bot], list(histories), "bot", str(results.folder.path))
     with results.store() as (catalog, games):
@@ -57,48 +75,45 @@ def compute_history(results: Results, bot: str | None = None) -> VersionHistory:
         )
         labels = {_label(name, number) for name, x in histories.items() for number in x.versions}
         labels.update(label for match in players.values() for label in match.values())
-        skills = estimate_skills(list(labels), rated, selected=bool(catalog.finals()))
+        fit = Fit(Tally(labels, rated), selected=bool(catalog.finals()))
     first: dict[str, float | None] = {}
     for key in sorted(dates, key=lambda key: dates[key] or 0, reverse=True):
         first |= dict.fromkeys(players[key].values(), dates[key])
-    rows = [
-        VersionRow(
-            name,
-            number,
-            number == history.current and name in results.names,
-            iso_date(first.get(_label(name, number))),
-            version.changed,
-            *skills[_label(name, number)],
-        )
-        for name, history in sorted(histories.items())
-        for number, version in history.versions.items()
-        if bot in (None, name)
-    ]
-    return VersionHistory(rows, _unlinked([set(players[key].values()) for key in dates], rows))
+    held = _label(anchor, histories[anchor].current) if anchor in histories else None
+    estimates, rows = fit.estimates(held), []
+    for name in sorted(histories) if bot is None else [bot]:
+        previous, newest = None, _label(name, histories[name].current)
+        for number, version in histories[name].versions.items():
+            label = _label(name, number)
+            current = number == histories[name].current and name in results.names
+            row = VersionRow(name, number, current, iso_date(first.get(label)), version.changed)
+            if label in estimates:
+                row = row._replace(
+                    games=fit.scores[label].games,
+                    chance_above_previous=fit.chance_above(label, previous) if previous else None,
+                    **estimates[label]._asdict(),
+                )
+                if label != newest and (lead := fit.elo(label, newest)):
+                    row = row._replace(lead=lead[0], lead_low=lead[1], lead_high=lead[2])
+                previous = label
+            rows.append(row)
+    notes = _unlinked(fit, rows)
+    if anchor and held not in estimates:
+        notes.append(f"The anchor, {anchor}, has no games in its current version: there is no Elo.")
+    return VersionHistory(rows, notes, anchor)
 
 
 def _label(name: str, number: int) -> str:
     return f"{name} version {number}"
 
 
-def _unlinked(matches: list[set[str]], rows: list[VersionRow]) -> list[str]:
+def _unlinked(fit: Fit, rows: list[VersionRow]) -> list[str]:
     """Versions are on one scale only through the opponents that they have in common."""
-    group_of: dict[str, set[str]] = {}
-    for match in matches:
-        groups = sorted((group_of.setdefault(x, {x}) for x in match), key=len, reverse=True)
-        for group in groups[1:]:
-            if group is not groups[0]:
-                groups[0].update(group)
-                group_of |= dict.fromkeys(group, groups[0])
-    played = [row for row in rows if row.games]
-    if not played:
-        return []
-    newest = max(played, key=lambda row: (row.current, row.games))
-    linked = group_of[_label(newest.name, newest.version)]
-    labels = (_label(row.name, row.version) for row in played)
-    if not (apart := [label for label in labels if label not in linked]):
+    played = sorted((x for x in rows if x.games), key=lambda x: (x.current, x.games), reverse=True)
+    labels = [_label(row.name, row.version) for row in played]
+    if not (apart := sorted(x for x in labels if fit.chance_above(x, labels[0]) is None)):
         return []
     return [
-        f"No chain of opponents links {listed(apart)} to {_label(newest.name, newest.version)},"
-        " so their skills can't be compared. Keep one bot in the league unchanged."
+        f"No chain of opponents links {listed(apart)} to {labels[0]}, so their skills can't be"
+        " compared. Keep one bot in the league unchanged."
     ]

@@ -13,10 +13,9 @@ from grabuge_arena.config.dates import iso_date
 from grabuge_arena.config.league import League, check_names
 from grabuge_arena.config.spec import GameSettings
 from grabuge_arena.entrants.prepare import NO_ENTRY, UNREADABLE
-from grabuge_arena.ratings.bot_state import Absent, BotState, Status
-from grabuge_arena.ratings.rated_game import RatedGame
 from grabuge_arena.referee.game import Evidence
 from grabuge_arena.referee.summary import Summary
+from grabuge_arena.results.rows import Absent, BotState, Status
 from grabuge_arena.schedule import BotVersion, GameId, parse_game_id
 from grabuge_arena.store import Store, read_store
 from grabuge_arena.store.catalog import RunBot
@@ -29,7 +28,7 @@ from grabuge_protocol.record.reader import read_record
 from grabuge_protocol.text import printable, quoted
 
 if TYPE_CHECKING:
-    from grabuge_arena.ratings.standings import Standings
+    from grabuge_arena.results.standings import Standings
 
 _STATUSES: dict[str, Status] = {"broken": "stale", "benched": "benched"}
 _UNSEEN = RunBot(None)
@@ -131,14 +130,14 @@ class Results:
 
     def standings(self, anchor: str | None = None) -> "Standings":
         """Rate the games. An `anchor` takes the place of the league's."""
-        from grabuge_arena.ratings.standings import compute_standings  # loads NumPy
+        from grabuge_arena.ratings.tally import RatedGame
+        from grabuge_arena.results.standings import compute_standings  # loads NumPy
 
-        bots, anchor = self._bots, self._anchor(anchor)
+        bots, anchor = self._bots, self.anchor(anchor)
         states = {
             name: BotState(
                 self.histories[name].current,
                 _STATUSES.get(bots[name].status, "ok"),
-                in_doubt=bots[name].status == "doubtful",
                 builtin=self.histories[name].builtin_entry,
             )
             for name in self.names
@@ -159,14 +158,15 @@ class Results:
             self.names, games, states, absent, selected=selected, anchor=anchor
         )
 
-    def _anchor(self, typed: str | None) -> str | None:
+    def anchor(self, typed: str | None = None) -> str | None:
+        """The bot that this names, or else the league's anchor, if it has one."""
         if typed is None:
             kept = self.run.league.get("anchor") if self.run else None
             return self.league.anchor if self.league else kept
         try:
             return named_bot(str(typed), self.entered)
         except GrabugeError as error:
-            raise GrabugeError(f"`anchor=`: {error}") from None
+            raise GrabugeError(f"--anchor: {error}") from None
 
     def last_seen(self, name: str) -> RunBot:
         """What became of a bot or an entry in the last run."""

@@ -5,12 +5,10 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from grabuge_arena.config.dates import iso_date
-from grabuge_arena.ratings.partnerships import EFFECT_MEANING
-from grabuge_arena.ratings.ranks import RANKING_RULES
-from grabuge_arena.ratings.side_records import name_best_partner
 from grabuge_arena.ratings.skill import MU
-from grabuge_arena.ratings.standings import Standings
+from grabuge_arena.results.notes import EFFECT_MEANING, RANKING_RULE
 from grabuge_arena.results.results import Results
+from grabuge_arena.results.standings import Standings
 from grabuge_arena.web.axis import Axis
 from grabuge_arena.web.choice import Choice, choose_games
 from grabuge_arena.web.page import render_page, script_json, write_page
@@ -44,7 +42,7 @@ def write_report(results: Results, standings: Standings) -> None:
 
 
 def _report_page(results: Results, standings: Standings) -> bytes:
-    rows = standings.ranked
+    rows = standings.rows
     ranks = {row.name: rank for rank, row in enumerate(rows)}
     choice = choose_games(results, ranks)
     in_full = len(standings.side_records) <= MOST_IN_FULL
@@ -54,7 +52,6 @@ def _report_page(results: Results, standings: Standings) -> bytes:
     data = {
         "bots": list(ranks),
         "places": [row.rank for row in rows],
-        "history": _history(standings),
         "opponents": _opponents(standings, ranks) if len(values["played"]) > MOST_IN_GRID else None,
         "games": [
             [game.id, [ranks[name] for name in game.seats], *game[3:-1]] for game in choice.games
@@ -77,7 +74,7 @@ def _report_page(results: Results, standings: Standings) -> bytes:
     return render_page(
         "report.html",
         (*VIEWER_STYLES, "report.css"),
-        (*VIEWER_SCRIPTS, "history.js", "opponents.js", "links.js", "games.js", "report.js"),
+        (*VIEWER_SCRIPTS, "opponents.js", "links.js", "games.js", "report.js"),
         title=results.title,
         players=results.settings.rules.players,
         matches=len(results.matches),
@@ -87,7 +84,7 @@ def _report_page(results: Results, standings: Standings) -> bytes:
         most_opponents=MOST_OPPONENTS,
         sides=sides,
         most_sides=MOST_PARTNERSHIPS,
-        best_partner=name_best_partner(rows, standings.best_partners),
+        best_partner=standings.best_partner,
         effect_meaning=EFFECT_MEANING,
         effect_axis=Axis(
             [0, *(end for _, _, each in sides if each for end in (each.low, each.high))]
@@ -105,24 +102,16 @@ def _report_page(results: Results, standings: Standings) -> bytes:
 
 def standings_values(standings: Standings) -> dict[str, Any]:
     """What templates/standings.html needs."""
-    rows = standings.ranked
+    rows = standings.rows
     ends = [end for row in rows for end in (row.skill_low, row.skill_high) if end is not None]
     return {
         "standings": standings,
         "played": [row for row in rows if row.games],
-        "ranking_rule": RANKING_RULES[standings.ranked_by],
-        "unsettled": {pair.above for pair in standings.unsettled},
+        "ranking_rule": RANKING_RULE,
+        "unsettled": {above for above, _ in standings.unsettled},
         "mean": MU,
         "skill_axis": Axis([MU, *ends]),
     }
-
-
-def _history(standings: Standings) -> dict[str, Any]:
-    """Ratings in hundredths, which are shorter to write."""
-    history = standings.history
-    pairs = (zip(history.mu[x.name], history.sigma[x.name], strict=True) for x in standings.ranked)
-    ratings = [[round(100 * (mu - 3 * sigma)) for mu, sigma in points] for points in pairs]
-    return {"games": history.games, "ratings": ratings}
 
 
 def _opponents(standings: Standings, ranks: Mapping[str, int]) -> list[list[list[int]]]:
@@ -138,7 +127,7 @@ def _opponents(standings: Standings, ranks: Mapping[str, int]) -> list[list[list
 
 def _conduct(results: Results, standings: Standings, choice: Choice) -> list[Conduct]:
     uses, conduct = results.time_use(), []
-    for row in standings.ranked:
+    for row in standings.rows:
         faults = [(kind, count) for kind in FAULTS if (count := choice.faults[row.name, kind])]
         if (use := uses.get(row.name)) and use.turns:
             scale = 1000 / use.turns

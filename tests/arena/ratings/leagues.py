@@ -3,7 +3,7 @@
 import random
 from itertools import combinations, count
 
-from grabuge_arena.ratings.rated_game import RatedGame
+from grabuge_arena.ratings.tally import RatedGame
 
 # The first side's result in a deal's two games: the winning team of each, with the sides swapped.
 DEALS = {"WW": (0, 1), "WL": (0, 0), "LL": (1, 0), "WD": (0, None), "DD": (None, None)}

@@ -7,10 +7,9 @@ import math
 import pytest
 
 from grabuge_arena import League, Results
-from grabuge_arena.ratings.anchor import ANCHOR_KEYS
-from grabuge_arena.ratings.bot_state import Absent, BotState
-from grabuge_arena.ratings.standings import compute_standings
-from grabuge_cli.draw.league import show_standings
+from grabuge_arena.results.rows import ANCHOR_KEYS, Absent, BotState
+from grabuge_arena.results.standings import compute_standings
+from grabuge_cli.draw.standings import show_standings
 from grabuge_protocol import GrabugeError
 from tests.arena.ratings.leagues import match, mixed, same, simulated
 from tests.league_folder import fake
@@ -67,8 +66,8 @@ def test_a_grade_that_the_games_cant_give_is_empty(anchor, graded, warning, form
 
 def test_a_benched_anchor_is_warned_of():
     games, states = match("aa", "bb", WW=5), {"b": BotState(1, "benched")}
-    assert "too high" in compute_standings("ab", games, states, anchor="b").anchor_warnings[0]
-    assert not compute_standings("ab", games, states, anchor="a").anchor_warnings
+    assert "too high" in compute_standings("ab", games, states, anchor="b").warnings[0]
+    assert "too high" not in str(compute_standings("ab", games, states, anchor="a").warnings)
 
 
 @pytest.mark.parametrize(("anchor", "names"), [(None, "abc"), ("b", [*"abc", "'=d"])])
@@ -88,7 +87,7 @@ def test_a_misspelt_anchor_is_refused():
 def test_a_league_its_folder_and_its_report_grade_alike(league):
     bots = {"<b>{x}": {"builtin": "greedy"}, "ann": fake(), "bob": fake("start:exit=1")}
     league.write(bots, anchor="<B>{x}", gauntlet="<b>{x}", broken="skip")
-    assert "stronger than <b>{x}" in league.arena("run", status=1).stdout
+    assert "stronger than <b>{x}" in league.arena("run", "--full", status=1).stdout
     page = (league.results / "report.html").read_text(encoding="utf-8")
     assert "the anchor, &lt;b&gt;{x}" in page
     graded = Results.open(league.results).standings().to_dict()
@@ -100,5 +99,5 @@ def test_a_league_its_folder_and_its_report_grade_alike(league):
         -next(row["elo"] for row in graded["standings"] if row["name"] == "ann")
     )
     assert [rows["bob"][x] for x in ("status", "games", "rank", "elo")] == ["absent", "0", "", ""]
-    with pytest.raises(GrabugeError, match="`anchor=`: no bot is called"):
+    with pytest.raises(GrabugeError, match="--anchor: no bot is called"):
         Results.open(league.file).standings("nobody")

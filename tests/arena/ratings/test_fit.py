@@ -1,10 +1,12 @@
+from itertools import combinations
 from statistics import NormalDist
 
 import numpy as np
 import pytest
 
+from benchmarks.calibration import crashing_league
 from grabuge_arena.ratings.skill import BETA, SIGMA
-from grabuge_arena.ratings.standings import compute_standings
+from grabuge_arena.results.standings import compute_standings
 from tests.arena.ratings.leagues import match, mixed, same, simulated
 
 
@@ -70,69 +72,49 @@ def test_intervals_cover_the_truth_about_95_times_in_100():
     assert 0.93 < np.mean(covered) < 0.97
 
 
-def test_the_promised_deals_settle_a_close_pair():
-    def after(tens):
-        return compute_standings("ab", match("a", "b", WW=3 * tens, WL=5 * tens, LL=2 * tens))
-
-    (close,) = after(5).unsettled
-    assert f"About {close.more_deals} more deals a match" in after(5).notes[1]
-    needed = 5 + close.more_deals / 10
-    assert after(int(needed * 0.85)).unsettled
-    assert not after(int(needed * 1.15)).unsettled
-
-
-def test_level_bots_get_no_guess_at_the_deals_needed():
-    standings = compute_standings("ab", match("a", "b", WL=50))
-    assert standings.unsettled[0].more_deals is None
-    assert standings.rows[0].chance_above_next == pytest.approx(0.5)
-    assert standings.swap_factor is None
+def test_close_neighbours_share_one_sentence():
+    tier = dict(zip("abcdefgh", [3, 3, 2, 1, 1, 1, 1, 0], strict=True))
+    games = []
+    for one, other in combinations(tier, 2):
+        games += match(one, other, WW=10 * (tier[one] - tier[other]), WL=40)
+    assert compute_standings(tier, games).too_close == (
+        "Too close to call: a and b; neighbours from d down to g."
+    )
+    assert compute_standings("ab", match("a", "b", WW=50)).too_close is None
 
 
-def test_people_get_the_order_of_the_fit_and_scripts_that_of_the_rating():
-    standings = compute_standings("ab", match("a", "b", WW=60) + match("a", "b", LL=20))
-    assert [row.name for row in standings.rows] == ["b", "a"]
-    assert [(row.name, row.rank) for row in standings.ranked] == [("a", 1), ("b", 2)]
-    assert standings.rows[0].chance_above_next < 0.001
-    assert standings.ranked[0].chance_above_next > 0.999
+def test_bots_that_beat_each_other_in_a_circle_get_wider_intervals():
+    def circle(**deals):
+        games = [game for pair in ("ab", "bc", "ca") for game in match(*pair, **deals)]
+        return compute_standings("abc", games)
+
+    level, circular = circle(WW=50, WL=100, LL=50), circle(WW=90, WL=100, LL=10)
+    assert circular.rows[0].skill_high - 25 > 3 * (level.rows[0].skill_high - 25)
+    assert "times as wide" in circular.notes[-1]
+    assert "times as wide" not in level.notes[-1]
+
+
+@pytest.mark.parametrize(("losing", "winning"), [(0.3, 0.3), (1, 0), (0, 0.5)])
+def test_an_offender_does_not_tell_twins_apart(losing, winning):
+    rng = np.random.default_rng(0)
+    fits = [crashing_league(rng, 30, 200, losing, winning) for _ in range(60)]
+    assert np.mean([abs(fit.gaps.diagonal(1)[::2]) > 1.96 for fit in fits]) < 0.09
 
 
 def test_bots_that_only_play_as_partners_cannot_be_separated():
     games = match("ab", "cc", WW=9, LL=5) + match("ab", "dd", WW=9) + match("cc", "dd", WW=9)
     standings = compute_standings("abcd", games)
-    assert ("a", "b") in standings.inseparable
-    assert ("c", "d") not in standings.inseparable
     assert next(row for row in standings.rows if row.name == "a").chance_above_next is None
-    assert standings.notes[0].startswith("a and b only ever play as partners")
+    assert standings.notes[0].startswith("These matches can't compare a with b")
 
 
 def test_groups_that_never_meet_cannot_be_compared():
     standings = compute_standings("abcd", match("a", "b", WW=9, LL=1) + match("c", "d", WL=9))
-    assert {"".join(sorted(pair)) for pair in standings.inseparable} == {"ac", "ad", "bc", "bd"}
-    assert "nor 3 other pairs" in standings.notes[0]
+    assert [row.chance_above_next is None for row in standings.rows] == [True, False, True, True]
+    assert "can't compare a with c or d with b" in standings.warnings[0]
 
 
 @pytest.mark.parametrize("schedule", [same, mixed])
 def test_a_round_robin_separates_every_pair(schedule):
     games = simulated(dict.fromkeys("abcd", 0), schedule("abcd"), 1)
-    assert compute_standings("abcd", games).inseparable == ()
-
-
-def test_a_hopeless_partner_is_named_as_the_cause_of_wide_intervals():
-    games = simulated({"a": 2, "b": 1, "c": 0, "d": -60}, mixed("abcd"), 20)
-    notes = compute_standings("abcd", games).notes
-    assert any(note.startswith("A side with d nearly always") for note in notes)
-
-
-@pytest.mark.parametrize(
-    ("deals", "factor"),
-    [
-        ({"WW": 100, "WL": 200, "LL": 100}, 1),
-        ({"WW": 50, "WL": 300, "LL": 50}, 2),
-        ({"WW": 100, "DD": 200, "LL": 100}, 0.5),
-    ],
-)
-def test_the_swap_factor_compares_a_deal_with_two_unrelated_games(deals, factor):
-    standings = compute_standings("ab", match("a", "b", **deals))
-    assert standings.swap_factor == pytest.approx(factor, rel=0.01)
-    assert any("2.0 times as many games" in note for note in standings.notes) == (factor == 2)
-    assert any("sides swapped" in note for note in standings.notes) == (factor == 2)
+    assert compute_standings("abcd", games).warnings == ()

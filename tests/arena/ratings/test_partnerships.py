@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from grabuge_arena.ratings.standings import compute_standings
+from grabuge_arena.results.standings import compute_standings
 from tests.arena.ratings.leagues import match, mixed, same, simulated
 
 SKILLS = dict(zip("abcdef", [3, 2, 1, 0, -1, -2], strict=True))
@@ -41,7 +41,6 @@ def test_four_bots_at_four_seats_fit_exactly():
     standings = compute_standings("abcd", simulated(SKILLS, mixed("abcd"), 20, {("a", "b"): -5}))
     assert standings.partnerships == ()
     assert "exactly" in standings.no_partnerships
-    assert any(note.endswith(standings.no_partnerships) for note in standings.notes)
 
 
 def test_a_side_that_meets_one_other_cannot_be_told_from_it():

@@ -1,5 +1,4 @@
-from grabuge_arena.ratings.side_records import name_best_partner
-from grabuge_arena.ratings.standings import compute_standings
+from grabuge_arena.results.standings import compute_standings
 from tests.arena.ratings.leagues import match
 
 
@@ -17,7 +16,8 @@ def test_four_bots_have_records_and_best_partners_though_no_effects():
     ]
     best = {name: each.partners for name, each in standings.best_partners.items()}
     assert best == {"a": ("b",), "b": ("a",), "c": ("a",), "d": ("a",)}
-    sentence = name_best_partner(standings.ranked, standings.best_partners)
+    sentence = standings.best_partner
+    assert standings.best_partnership == "Best partnership: a + b, with 95.0% (9-1-0)."
     assert "is a:" in sentence
     assert "3 of the other 3" in sentence
 
@@ -32,5 +32,5 @@ def test_fixed_partnerships_have_records_and_no_best_partner():
     standings = compute_standings("abcd", match("ab", "cd", WW=2))
     assert list(standings.side_records.values()) == [(4, 0, 0), (0, 0, 4)]
     assert standings.best_partners == {}
-    assert name_best_partner(standings.ranked, {}) is None
+    assert standings.best_partner is None
     assert compute_standings("ab", match("aa", "bb", WW=2)).side_records == {}

@@ -2,17 +2,16 @@ import gc
 import json
 import math
 import tracemalloc
+from dataclasses import replace
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from grabuge_arena.ratings.bot_state import Absent, BotState
-from grabuge_arena.ratings.estimates import estimate_skills
-from grabuge_arena.ratings.rated_game import RatedGame
 from grabuge_arena.ratings.sprt import elo_interval
-from grabuge_arena.ratings.standings import compute_standings
-from grabuge_arena.ratings.tally import HISTORY_POINTS
+from grabuge_arena.ratings.tally import RatedGame
+from grabuge_arena.results.rows import Absent, BotState
+from grabuge_arena.results.standings import compute_standings
 from grabuge_protocol import GrabugeError
 from tests.arena.ratings.leagues import match, mixed, same, simulated
 
@@ -30,14 +29,13 @@ def test_a_bot_weighs_its_share_of_its_sides_seats():
     assert [row.games for row in rows] == [1, 1, 1]
 
 
-def test_a_forfeit_is_the_offenders_loss_alone():
-    standings = compute_standings("abcd", [RatedGame("1", ("a", "b", "c", "d"), 0, 3)])
-    a, b, c, d = map(by_name(standings).get, "abcd")
-    assert (b.mu, b.sigma) == pytest.approx((25, 25 / 3))
-    assert (a.mu, c.mu, d.mu) == pytest.approx((27.429, 27.429, 20.141), abs=1e-3)
-    assert (b.losses, b.faults, d.losses, d.faults, a.wins) == (1, 0, 1, 1, 1)
-    assert d.skill < b.skill < a.skill
-    assert any(note.startswith("d forfeited 1 game.") for note in standings.notes)
+def test_a_forfeit_is_a_loss_for_the_offenders_side():
+    lost = RatedGame("1", ("a", "b", "c", "d"), 0, None)
+    forfeited = compute_standings("abcd", [lost._replace(offender=3)]).rows
+    assert [row.faults for row in forfeited] == [0, 0, 0, 1]
+    assert [replace(row, faults=0) for row in forfeited] == [
+        *compute_standings("abcd", [lost]).rows
+    ]
 
 
 def test_results_are_counted_for_each_bot_and_each_pair_of_opponents():
@@ -62,7 +60,6 @@ def test_without_games_bots_stand_in_order_of_name(names):
     standings = compute_standings(names, [])
     assert [(row.name, row.skill) for row in standings.rows] == [(n, None) for n in sorted(names)]
     assert standings.notes == ("No games have been played yet.",)
-    assert standings.history.games == (0,)
 
 
 def test_a_bot_without_games_changes_nothing_for_the_others():
@@ -88,11 +85,14 @@ def test_the_json_keys_are_these():
     games = simulated(dict.fromkeys("abcde", 0), mixed("abcde"), 5)
     document = compute_standings("abcde", games).to_dict()
     assert json.loads(json.dumps(document)) == document
-    assert " ".join(document) == "games standings partnerships notes absent lead best_partners"
+    assert " ".join(document) == (
+        "release games standings partnerships notes absent lead best_partners head_to_head"
+    )
+    assert " ".join(document["head_to_head"][0]) == "name opponent wins draws losses score"
     assert " ".join(document["standings"][0]) == (
         "name mu sigma rating games wins draws losses faults "
         "skill skill_low skill_high chance_above_next version status rank rank_low rank_high score"
-        " in_doubt builtin"
+        " builtin"
     )
     assert " ".join(document["partnerships"][0]) == (
         "bots games effect low high stands_out wins draws losses"
@@ -112,18 +112,10 @@ def test_a_status_is_explained_and_a_cause_stays_out_of_the_notes():
     states = {"a": BotState(2, "benched"), "b": BotState(1, "stale")}
     absent = [Absent("c", "/home/c/run: not found", "it doesn't start")]
     standings = compute_standings("abc", match("a", "b", WW=3), states, absent)
-    assert [row.marks for row in standings.ranked] == [["v2", "benched"], ["v1", "stale"], []]
+    assert [row.marks for row in standings.rows] == [["v2", "benched"], ["v1", "stale"], []]
     assert standings.notes[0].startswith("b is stale: the newest files don't build or start")
     assert standings.notes[1].startswith("a was benched")
     assert not any("/home" in note or "No games yet" in note for note in standings.notes)
-
-
-@pytest.mark.parametrize(("forfeits", "noted"), [(2, False), (3, True)])
-def test_forfeits_in_over_a_tenth_of_a_bots_games_get_a_note(forfeits, noted):
-    games = match("ab", "cd", WL=10)
-    games[: 2 * forfeits : 2] = [x._replace(offender=1) for x in games[: 2 * forfeits : 2]]
-    notes = compute_standings("abcd", games).notes
-    assert any(note.startswith("c forfeited over a tenth") for note in notes) == noted
 
 
 @pytest.mark.parametrize(("better", "worse"), ["ab", "ba"])
@@ -147,26 +139,7 @@ def test_two_bots_alone_get_the_elo_that_sprt_would_give(better, worse):
 def test_there_is_no_elo_for_three_bots_and_no_figure_for_a_perfect_score():
     sweep = match("a", "b", WW=50)
     assert compute_standings("abc", sweep + match("a", "c", WL=1)).lead is None
-    assert "too high to turn into Elo" in compute_standings("ab", sweep).notes[0]
-
-
-def test_skills_alone_are_those_of_the_standings():
-    games = list(simulated({"a": 2, "b": 0, "c": 1}, same("abc"), 10))
-    assert estimate_skills("dcba", games) == {
-        row.name: (row.games, row.skill, row.skill_low, row.skill_high)
-        for row in compute_standings("abcd", games).rows
-    }
-
-
-@pytest.mark.parametrize("deals", [1, 63, 64, 65, 1000])
-def test_history_is_bounded_and_true_to_the_ratings_of_its_time(deals):
-    games = list(simulated({"a": 1, "b": 0}, same("ab"), deals))
-    history = compute_standings("ab", games).history
-    assert min(2 * deals, HISTORY_POINTS // 2) < len(history.games) <= HISTORY_POINTS
-    assert list(history.games) == sorted({0, *history.games, 2 * deals})
-    for point in 0, len(history.games) // 2, -1:
-        then = by_name(compute_standings("ab", games[: history.games[point]]))["a"]
-        assert (history.mu["a"][point], history.sigma["a"][point]) == (then.mu, then.sigma)
+    assert "a is over +" in compute_standings("ab", sweep).notes[0]
 
 
 def test_memory_does_not_grow_with_the_games():
@@ -189,7 +162,6 @@ def test_a_large_league_has_few_notes():
         (tuple(names[at : at + 2]), tuple(names[at + 2 : at + 4])) for at in range(0, 180, 4)
     ]
     standings = compute_standings(names, simulated(dict.fromkeys(names, 0), matches, 1))
-    assert len(standings.inseparable) == 180 * 179 // 2
     assert len(standings.notes) < 15
     assert max(map(len, standings.notes)) < 200
 
@@ -213,8 +185,8 @@ def test_any_results_give_finite_and_consistent_standings(games):
     standings = compute_standings("abcdef", games)
     json.dumps(standings.to_dict(), allow_nan=False)
     assert standings.games == len(games)
-    ratings = [row.rating for row in standings.rows]
-    assert ratings == sorted(ratings, reverse=True)
+    ranks = [row.rank or 7 for row in standings.rows]
+    assert ranks == sorted(ranks)
     for row in standings.rows:
         played = sum(row.name in game.seats for game in games)
         assert row.games == row.wins + row.draws + row.losses == played

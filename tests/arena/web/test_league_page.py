@@ -8,9 +8,9 @@ from itertools import product
 import pytest
 
 from grabuge_arena import Results
-from grabuge_arena.ratings.bot_state import Absent, BotState
-from grabuge_arena.ratings.rated_game import RatedGame
-from grabuge_arena.ratings.standings import compute_standings
+from grabuge_arena.ratings.tally import RatedGame
+from grabuge_arena.results.rows import Absent, BotState
+from grabuge_arena.results.standings import compute_standings
 from grabuge_arena.store.games import GameFacts, Games
 from grabuge_arena.web.league import write_report
 from grabuge_protocol import Game
@@ -187,7 +187,7 @@ def test_the_list_accounts_for_every_game_that_it_does_not_show(visit, tmp_path,
     monkeypatch.setattr("grabuge_arena.web.choice.MOST_LISTED", 60)
     record = (RECORDS / "two-players.txt").read_bytes()
     path = make_store(tmp_path, list("abcdef"), 10, record)
-    last = Results.open(path).standings().ranked[-1]
+    last = Results.open(path).standings().rows[-1]
     page = visit(report_of(path))
     assert "The league has 40 more, which" in page.inner_text("#found")
     page.select_option("#filter-bot", "5")

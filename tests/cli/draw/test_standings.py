@@ -1,16 +1,18 @@
 import csv
 import io
+import os
+from contextlib import redirect_stdout
 from dataclasses import replace
+from unittest.mock import patch
 
 import pytest
 from markdown_it import MarkdownIt
 from rich.cells import cell_len
-from rich.console import Console
 
-from grabuge_arena.ratings.bot_state import Absent, BotState
-from grabuge_arena.ratings.standings import compute_standings
+from grabuge_arena.results.rows import Absent, BotState
+from grabuge_arena.results.standings import compute_standings
 from grabuge_cli.draw.csv import csv_cell
-from grabuge_cli.draw.standings import print_standings, standings_csv, standings_markdown
+from grabuge_cli.draw.standings import show_standings
 from tests.arena.ratings.leagues import match, mixed, same, simulated
 
 HOSTILE = [
@@ -29,36 +31,56 @@ HOSTILE = [
 ]
 
 
-def printed(standings, width=80):
-    console = Console(file=io.StringIO(), width=width, color_system=None)
-    print_standings(standings, console)
-    return console.file.getvalue()
+def printed(standings, width=80, form="table", full=True):
+    with patch.dict(os.environ, COLUMNS=str(width)), redirect_stdout(io.StringIO()) as output:
+        show_standings(standings, form, full=full)
+    return output.getvalue()
+
+
+def standings_csv(standings):
+    return printed(standings, form="csv")
+
+
+def standings_markdown(standings):
+    return printed(standings, form="markdown")
 
 
 def level(names):
     return compute_standings(names, simulated(dict.fromkeys(names, 0), same(names), 2))
 
 
-def test_a_small_league_is_shown_whole():
+@pytest.mark.parametrize("anchor", [None, "greedy"])
+def test_six_bots_take_a_short_table_of_80_columns(anchor):
+    skills = dict.fromkeys(["random", "greedy", "book", "planner", "expert", "master"], 0)
+    games = list(simulated(skills, mixed(skills), 14))
+    games[0] = games[0]._replace(offender=1 - games[0].winner)
+    lines = printed(compute_standings(skills, games, anchor=anchor), full=False).splitlines()
+    strength = "Elo Elo range" if anchor else "skill"
+    assert " ".join(lines[1].split()) == f"# bot {strength} score W-D-L likely ranks faults"
+    assert [line.split(":")[0] for line in lines[9:]] == ["Best partnership", "Too close to call"]
+    assert max(map(len, lines)) <= 80
+
+
+def test_the_full_table_has_the_rest():
     games = match(["book"], ["greedy"], WW=30, WL=15, LL=5)
     standings = compute_standings(["book", "greedy"], games)
     book = standings.rows[0]
     lines = [" ".join(line.split()) for line in printed(standings, 90).splitlines()]
     assert lines[:3] == [
         "Standings after 100 games",
-        "# bot skill score ranks >next games W-D-L rating mu sigma",
-        f"1 book {book.skill:.2f} ±{book.skill_high - book.skill:.2f} 75.0% 1 >99% 100 75-0-25 "
+        "# bot skill score W-D-L likely ranks >next rating mu sigma",
+        f"1 book {book.skill:.2f} +-{book.skill_high - book.skill:.2f} 75.0% 75-0-25 1 >99% "
         f"{book.rating:.2f} {book.mu:.2f} {book.sigma:.2f}",
     ]
-    grid = lines.index("# bot 1 2")
+    grid = lines.index("no. bot 1 2")
     assert lines[grid + 1 : grid + 3] == ["1 book - 75", "2 greedy 25 -"]
 
 
-def test_people_read_the_order_of_rank_and_the_csv_keeps_that_of_rating():
+def test_every_form_is_in_order_of_rank():
     standings = compute_standings("ab", match("a", "b", WW=60) + match("a", "b", LL=20))
     assert printed(standings).splitlines()[2].split()[:2] == ["1", "a"]
     assert standings_markdown(standings).splitlines()[2].startswith("| 1 | a |")
-    assert standings_csv(standings).splitlines()[1].startswith("b,")
+    assert standings_csv(standings).splitlines()[1].startswith("a,")
 
 
 @pytest.mark.parametrize("draw", [lambda x: printed(x, 200), standings_markdown])
@@ -74,8 +96,8 @@ def test_statuses_versions_and_absent_bots_are_shown(draw):
 def test_large_numbers_and_long_names_fit_100_columns_uncut():
     standings = level(["x" * 60, "猫" * 30])
     big = {"games": 20_000_000, "wins": 12_345_678, "draws": 54_321, "losses": 7_600_001}
-    rows = tuple(replace(row, faults=98_765, **big) for row in standings.ranked)
-    text = printed(replace(standings, ranked=rows, notes=()), 100)
+    rows = tuple(replace(row, faults=98_765, **big) for row in standings.rows)
+    text = printed(replace(standings, rows=rows, unsettled=(), remarks=()), 100)
     assert max(map(cell_len, text.splitlines())) <= 100
     for number in "12345678-54321-7600001", "98765":
         assert text.count(number) == 2
@@ -89,10 +111,7 @@ def test_a_narrow_terminal_keeps_the_scores(width):
 
 
 def test_an_ascii_terminal_gets_only_ascii():
-    output = io.BytesIO()
-    console = Console(file=io.TextIOWrapper(output, "ascii"), width=80)
-    print_standings(level(["a", "b"]), console)
-    assert b" +-" in output.getvalue()
+    assert printed(level(["a", "b"])).isascii()
 
 
 def test_head_to_head_is_shown_only_where_it_fits():
@@ -101,14 +120,14 @@ def test_head_to_head_is_shown_only_where_it_fits():
     assert "Head to head" in printed(standings, 160)
 
 
-def test_the_best_partnerships_are_listed_by_record_with_any_that_stands_out():
+def test_every_partnership_is_listed_by_record_and_any_that_stands_out_is_marked():
     skills = dict(zip("abcdef", [0, 0, 0, 0, 1, 3], strict=True))
     standings = compute_standings(skills, simulated(skills, mixed(skills), 50, {("a", "b"): -3}))
-    text = printed(standings).partition("Partnerships, by score: the best 6 of 15, and")[2]
+    text = printed(standings).partition("Partnerships, by score")[2]
     lines = [line.split() for line in text.splitlines() if " + " in line]
     assert lines[0][:4] == ["e", "+", "f", "-".join(map(str, standings.side_records["e", "f"]))]
-    assert (lines[-1][:3], lines[-1][5][:2]) == (["a", "+", "b"], "*-")
-    assert len(lines) < 15
+    assert next(x[5][:2] for x in lines if x[:3] == ["a", "+", "b"]) == "*-"
+    assert len(lines) == 15
     assert "The best partner in these games is f:" in text
     assert "effect: how much better" in text
 
@@ -117,7 +136,7 @@ def test_an_empty_league_can_be_shown_in_every_form():
     standings = compute_standings(["a"], [])
     assert "No games have been played yet." in printed(standings)
     assert "No games have been played yet." in standings_markdown(standings)
-    assert standings_csv(standings).endswith(",0,0,0,0,0,,,,,1,ok,,,,,False,\n")
+    assert standings_csv(standings).endswith(",0,0,0,0,0,,,,,1,ok,,,,,\n")
 
 
 @pytest.mark.parametrize("name", HOSTILE)

@@ -17,7 +17,7 @@ from grabuge_arena.modes.round_robin import RoundRobin
 from grabuge_arena.modes.round_robin.matches import new_matches
 from grabuge_arena.modes.round_robin.order import balanced_order
 from grabuge_arena.progress import Progress
-from grabuge_arena.ratings.rated_game import RatedGame
+from grabuge_arena.ratings.tally import RatedGame, Tally
 from grabuge_arena.referee.summary import Summary
 from grabuge_arena.run.mode import Context, Size
 from grabuge_arena.run.result_queue import PlayedDeal
@@ -122,12 +122,10 @@ class Final(RoundRobin):
         `own` are the deals among them that this final has played, in order. `redone` are the deals
         that have ever been given new cards, and `playing` tells whether a bot can still play.
         """
-        from grabuge_arena.ratings.tally import Tally  # loads NumPy
-
         self._max_deals, self._playing, self._match_of = max_games // len(LEGS), playing, match_of
         self.ending = None
         names = [*(bot.name for bot in self._league.bots), *self._league.unreadable]
-        self._tally = Tally(sorted(names), ())
+        self._tally = Tally(names)
         self._numbers: defaultdict[str, set[int]] = defaultdict(set)  # of the deals, by match
         self._awaited: set[_Deal] = set()
         self._seen: list[Summary] = []  # since the last fit

@@ -7,10 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grabuge_arena.config.spec import Sides
-from grabuge_arena.ratings.comparisons import of_differences
-from grabuge_arena.ratings.design import Design, Floats
-from grabuge_arena.ratings.fit import Z_95, fit_skills
-from grabuge_arena.ratings.posterior import game_information
+from grabuge_arena.ratings.fit import Z_95, Fit
+from grabuge_arena.ratings.posterior import Design, Floats, game_information, of_differences
 from grabuge_arena.ratings.tally import Tally
 
 # The standard errors between two bots that settle their order. The standings' 1.96 is for one look
@@ -25,11 +23,8 @@ class Contenders:
 
     def __init__(self, tally: Tally, top: int) -> None:
         self._tally = tally
-        # Sorted, so that not even rounding depends on the order in which the games came.
-        matches = [tally.matches[sides] for sides in sorted(tally.matches)]
-        forfeits = [tally.forfeits[key] for key in sorted(tally.forfeits)]
-        self._fit = fit = fit_skills(len(tally.names), matches, forfeits, selected=True)
-        played = {tally.numbers[name] for one, other in tally.matches for name in one + other}
+        self._fit = fit = Fit(tally, selected=True)
+        played = map(tally.numbers.__getitem__, fit.scores)
         order = sorted(played, key=lambda bot: (-round(float(fit.skills[bot]), 9), bot))
         self.ranked = [tally.names[bot] for bot in order]  # those with games, best first
         variances = np.maximum(of_differences(fit.covariance), 1e-12)
@@ -63,7 +58,7 @@ class Contenders:
 
     def comparable(self, design: Design) -> Pairs:
         """The unsettled pairs whose order enough games of these matches would show."""
-        _, unseen = design.spectrum(np.ones(len(design.columns), dtype=np.bool_))
+        _, unseen = design.spectrum()
         return self._pairs & (of_differences(unseen) < 1e-8)
 
     def best_matches(self, design: Design, pairs: Pairs, games: int) -> Iterator[int]:

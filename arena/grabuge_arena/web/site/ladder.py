@@ -9,9 +9,9 @@ from markupsafe import Markup
 
 from grabuge_arena.config.dates import iso_date
 from grabuge_arena.ratings.skill import MU
-from grabuge_arena.ratings.standings import Standings
 from grabuge_arena.results.history import VersionRow, compute_history
 from grabuge_arena.results.results import Results
+from grabuge_arena.results.standings import Standings
 from grabuge_arena.store import Store
 from grabuge_arena.web.axis import Axis
 from grabuge_arena.web.league import standings_values
@@ -63,7 +63,7 @@ class Overview:
         return {
             "name": name,
             "entered": name in self.results.entered,
-            "row": next((row for row in self.standings.ranked if row.name == name), None),
+            "row": next((row for row in self.standings.rows if row.name == name), None),
             "absent": next((x.summary for x in self.standings.absent if x.name == name), None),
             "summary": self.results.last_seen(name).summary,
             "earlier": self.earlier,
@@ -112,7 +112,7 @@ def _ranks_at(results: Results, date: float) -> dict[str, int]:
         then = results.at(date)
     except GrabugeError:  # There were no results yet, or they had no dates.
         return {}
-    return {row.name: row.rank for row in then.standings().ranked if row.rank}
+    return {row.name: row.rank for row in then.standings().rows if row.rank}
 
 
 def list_file(name: str) -> str:

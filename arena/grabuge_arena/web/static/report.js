@@ -2,7 +2,6 @@
 
 const league = JSON.parse(byId("league").textContent);
 if (byId("games")) {
-  startHistory(league);
   if (league.opponents) startOpponents(league);
   startGames(league);
 }

@@ -127,7 +127,7 @@ def test_the_open_page_keeps_up_and_leaves_the_replay_alone(page, played_league,
     publish_all(league, private=None)
     page.clock.fast_forward(6000)
     listed(page, 24)
-    names = [row.name for row in Results.open(league.file).standings().ranked]
+    names = [row.name for row in Results.open(league.file).standings().rows]
     assert page.locator("#standings tbody th a").all_inner_texts() == names
     assert "24 games" in page.inner_text("#heading")
     assert page.evaluate(where) == pytest.approx(top, abs=2)
@@ -138,7 +138,7 @@ def test_the_open_page_keeps_up_and_leaves_the_replay_alone(page, played_league,
 def test_the_projector_view_fills_the_screen_without_scrolling(page, course):
     page.set_viewport_size({"width": 1280, "height": 720})
     page.goto(f"{(course.path / 'site/index.html').as_uri()}#projector")
-    ranked = Results.open(course.file).standings().ranked
+    ranked = Results.open(course.file).standings().rows
     assert page.locator("#board .who").all_inner_texts() == [x.name for x in ranked if x.games]
     assert page.evaluate("document.documentElement.scrollHeight") == 720
     size = page.eval_on_selector("#board .who", "x => parseFloat(getComputedStyle(x).fontSize)")

@@ -109,7 +109,7 @@ def test_movement_is_since_the_last_run_that_played_and_since_last_week(played_l
         return {name: re.findall(r'class="moved[^>]*>([^<]*)', row) for name, row in rows}
 
     def ranks():
-        return {row.name: row.rank for row in Results.open(league.file).standings().ranked}
+        return {row.name: row.rank for row in Results.open(league.file).standings().rows}
 
     def moved(before, now):
         gains = {x: before[x] - now[x] for x in now if x in before}
