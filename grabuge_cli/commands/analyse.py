@@ -34,7 +34,7 @@ def analyse(
     moments = None if as_json else 1 if bot is None else _MOMENTS_OF_ONE_BOT
     with showing_log(verbose=False, bar=True):
         found = analyse_bots(results, bot, games=games, moments=moments)
-        ranking = [row.name for row in results.standings().ranked if row.games]
+        ranking = [row.name for row in results.standings().rows if row.games]
         subjects = _in_order(found, ranking)
         rival = next((name for name in ranking if name != bot), None)  # the best, or the second
         if rival and rival not in found:

@@ -201,7 +201,7 @@ def _misfit(slopes: Floats, variances: Floats, leverage: Floats) -> float:
     `variances`, less what the fit has absorbed. An excess within one standard error is ignored.
     """
     expected = float(variances @ (1 - leverage))
-    error = math.sqrt(2 * max(variances**2 @ (1 - leverage), 0))
+    error = math.sqrt(2 * max(float(variances**2 @ (1 - leverage)), 0))
     excess = float(slopes @ slopes) - expected - error
     return 1 + max(excess, 0) / (expected + _MISFIT_PRIOR)
 

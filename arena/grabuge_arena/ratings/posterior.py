@@ -108,7 +108,7 @@ def posterior(design: Design, won: Floats, lost: Floats, prior_precision: float)
     """
     prior = prior_precision * np.eye(design.bots)
     skills, slopes, information = _peak(design, won, lost, prior_precision)
-    covariance = np.linalg.inv(design.gram(information) + prior)
+    covariance = np.linalg.inv(design.gram(information) + prior).astype(np.float64)
 
     wide = design.variances(covariance) > _WIDE**2
     for _ in range(60 if wide.any() else 0):  # expectation propagation, for the wide rows
@@ -118,7 +118,7 @@ def posterior(design: Design, won: Floats, lost: Floats, prior_precision: float)
         slopes, information = _at_point(leads, won, lost)
         # Half steps, because all rows move at once and each expects the others to stay.
         slopes[wide], information[wide] = (old[0] + new[0]) / 2, (old[1] + new[1]) / 2
-        covariance = np.linalg.inv(design.gram(information) + prior)
+        covariance = np.linalg.inv(design.gram(information) + prior).astype(np.float64)
         step = covariance @ (design.credit(slopes) - prior_precision * skills)
         skills += step
         slopes -= information * design.leads(step)

@@ -90,9 +90,10 @@ def remarks(
         yield f"{lead.name} is {elo} Elo against {lead.over}{interval * (lead.elo < MOST_ELO)}."
     if selected:
         yield "The contenders met each other in a final, so compare skills, and not scores."
-    elif upset := next(((a, b) for a, b in pairwise(played) if (a.score or 0) < (b.score or 0)), 0):
+    elif upsets := [(a, b) for a, b in pairwise(played) if (a.score or 0) < (b.score or 0)]:
+        above, below = upsets[0]
         yield (
-            f"{upset[0].name} ranks above {upset[1].name} with a lower score, because it had "
+            f"{above.name} ranks above {below.name} with a lower score, because it had "
             "stronger opponents or weaker partners."
         )
     if misfit > _CLEAR_MISFIT:

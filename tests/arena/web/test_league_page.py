@@ -45,8 +45,6 @@ def test_the_standings_are_those_of_the_json(visit, played):
     assert page.locator(".score").all_inner_texts() == [f"{row['score']:.1%}" for row in rows]
     assert page.locator("#standings td.rank").all_inner_texts() == [str(x["rank"]) for x in rows]
     assert page.locator("#notes li").all_inner_texts() == played.standings["notes"]
-    last_readings = [float(text) for text in page.locator(".reading b").all_inner_texts()]
-    assert last_readings == pytest.approx([row["rating"] for row in rows], abs=0.06)
 
 
 def test_partnerships_are_in_order_of_their_records_and_the_best_partner_is_named(visit, played):
@@ -86,7 +84,6 @@ def test_markup_in_names_stays_text(visit, played):
     assert page.inner_text("h1") == "Spring <i>cup</i>"
     for section in (
         "standings",
-        "history",
         "head-to-head",
         "partnerships",
         "conduct",
@@ -246,8 +243,6 @@ def test_a_large_league_shows_one_bot_at_a_time(visit, tmp_path):
     rank = page.locator("#standings tbody th").all_inner_texts().index("bot7")
     page.select_option("#opponents-of", str(rank))
     assert set(page.locator("#opponents th").all_inner_texts()) == {"bot6", "bot8"}
-    page.select_option("#history select", "29")
-    assert page.locator(".reading").count() == 9
 
 
 def test_statuses_are_marked_and_an_absent_bots_cause_is_not_published(visit, tmp_path):

@@ -127,12 +127,12 @@ def test_after_another_page_the_controls_agree_with_what_they_control(visit, rep
     (tmp_path / "other.html").write_text("<!doctype html><meta charset=utf-8><p id=other>Other")
     page = visit(report)
     state = """() => [
-      ...["opponents", "history-legend", "game-rows"].map((x) => byId(x).innerText),
-      ...["opponents-of", "history-bot", "filter-bot"].map((x) => byId(x).value),
+      ...["opponents", "game-rows"].map((x) => byId(x).innerText),
+      ...["opponents-of", "filter-bot"].map((x) => byId(x).value),
       byId("view").value, document.querySelectorAll(".hand .back").length,
       byId("scrub").value, byId("place").innerText,
     ]"""
-    for menu in ("#opponents-of", "#history-bot", "#filter-bot"):
+    for menu in ("#opponents-of", "#filter-bot"):
         page.select_option(menu, "12")
     page.select_option("#filter-result", "won")
     # As if the page were left before the address had followed the viewer.
@@ -140,7 +140,7 @@ def test_after_another_page_the_controls_agree_with_what_they_control(visit, rep
     page.evaluate("addEventListener('unload', () => {})")  # so that the page is loaded anew
     visit(tmp_path / "other.html")
     page.go_back()
-    page.wait_for_selector("#history-bot")
+    page.wait_for_selector("#opponents-of")
     page.wait_for_load_state()
     # Browsers differ in which controls they restore. Announcing each one must change nothing.
     restored = page.evaluate(state)
