@@ -25,25 +25,6 @@ CLOSED_PIPE = 141
 
 _STOP_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP")  # by name, since Windows lacks the last
 _STOP_SECONDS = 2.0
-_NO_MEMORY = "failed to map segment|cannot map zero-fill|allocate memory|can't start new thread"
-_KEYWORDS = (
-    "anchor",
-    "bot",
-    "deals",
-    "fresh",
-    "gauntlet",
-    "insecure",
-    "max_deals",
-    "max_games",
-    "option",
-    "out",
-    "param",
-    "partner",
-    "redo",
-    "replace",
-    "scheduler",
-    "top",
-)
 
 
 class Program:
@@ -74,13 +55,19 @@ class Program:
         try:
             with plain_failures():
                 _on_stop_signals(_interrupter)
-                sys.unraisablehook = _interrupter.unraisable
-                from grabuge_cli.memory import prepare_for_limit  # which Windows can't import
-
-                prepare_for_limit()
+                _limit_threads()
                 self.group().main(prog_name=self._name)
         finally:
             gc.freeze()
+
+
+def _limit_threads() -> None:
+    """NumPy's OpenBLAS reserves memory for each core, and ends the process if it gets none."""
+    import resource  # which Windows lacks
+
+    kinds = (resource.RLIMIT_AS, resource.RLIMIT_DATA)
+    if any(resource.getrlimit(kind)[0] != resource.RLIM_INFINITY for kind in kinds):
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
 @contextmanager
@@ -106,13 +93,13 @@ def plain_failures() -> Iterator[None]:
             raise
         warn(f"Error: {error.object!r} can't be spelt in this locale: set LC_ALL=C.UTF-8")
         sys.exit(BAD_INPUT)
-    except Exception as error:
-        if _interrupter.is_stopping():  # An import may turn an interrupt into another error.
-            _exit_interrupted(())
-        if not isinstance(error, MemoryError) and not re.search(_NO_MEMORY, str(error)):
-            raise
+    except MemoryError:
         warn("Error: out of memory: free some, or raise ulimit -v. Any stored games are whole")
         sys.exit(BAD_INPUT)
+    except Exception:
+        if _interrupter.is_stopping():  # An import may turn an interrupt into another error.
+            _exit_interrupted(())
+        raise
 
 
 def _exit_interrupted(notes: Sequence[str]) -> None:
@@ -138,15 +125,6 @@ class _Interrupter:
             self._quiet_until = time.monotonic() + _STOP_SECONDS
             raise KeyboardInterrupt
 
-    def unraisable(self, details: "sys.UnraisableHookArgs") -> None:
-        """Python drops an interrupt that lands in a finalizer, as imports have many: repeat it."""
-        if details.exc_type is not KeyboardInterrupt:
-            sys.__unraisablehook__(details)
-            return
-        self._quiet_until = 0.0
-        signal.signal(signal.SIGALRM, self)
-        signal.setitimer(signal.ITIMER_REAL, 0.01)
-
 
 _interrupter = _Interrupter()
 
@@ -159,8 +137,7 @@ def _on_stop_signals(handler: _Interrupter | signal.Handlers) -> None:
 
 def with_flags(message: str) -> str:
     """A message of the library's, with each keyword such as `out=` spelt as its flag."""
-    keyword = rf"`({'|'.join(_KEYWORDS)})=(?:True)?`"
-    return re.sub(keyword, lambda found: f"--{found[1].replace('_', '-')}", message)
+    return re.sub(r"`([a-z_]+)=(?:True)?`", lambda key: f"--{key[1].replace('_', '-')}", message)
 
 
 def warn(message: str) -> None:

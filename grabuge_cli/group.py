@@ -32,6 +32,20 @@ class CommandGroup(click.Group):
         command: click.Command = getattr(module, cmd_name)
         return command
 
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        """Refuse a flag that takes one value and is given two: click would drop the first."""
+        name, command, rest = super().resolve_command(ctx, args)
+        if command:
+            inner = click.Context(command, ctx, name, resilient_parsing=True)
+            *_, given = command.make_parser(inner).parse_args(list(rest))
+            for flag in given:
+                single = isinstance(flag, click.Option) and not (flag.multiple or flag.is_flag)
+                if single and given.count(flag) > 1:
+                    raise click.UsageError(f"{flag.opts[0]} takes one value: give it once", inner)
+        return name, command, rest
+
     def make_context(self, *arguments: Any, **keywords: Any) -> click.Context:
         with plain_failures():  # --help loads every command.
             return super().make_context(*arguments, **keywords)

@@ -130,8 +130,9 @@ class LeagueFolder:
         return json.loads(self.arena("standings", "--json", *flags).stdout)
 
     def start_game(self, bot, *flags, other=None, before=()):
-        """Start one game with `bot` in seat 0. Later flags override the usual ones."""
-        usual = ["--seed", 1, "--magazine", 3, "--time", FOR_EVER, "--startup", PATIENCE, "--json"]
+        """Start one game with `bot` in seat 0. These flags take the place of the usual ones."""
+        values = {"--seed": 1, "--magazine": 3, "--time": FOR_EVER, "--startup": PATIENCE}
+        usual = ["--json", *(f"{flag}={x}" for flag, x in values.items() if flag not in flags)]
         bots = map(shlex.join, (bot, other or fake()))
         return self.start(*before, GRABUGE, "game", *bots, *usual, *flags)
 

@@ -43,13 +43,17 @@ def check(
 
     BOT is a built-in's name, a folder with a bot.yaml, FOLDER@REV for that folder at a git
     revision, or a command line in quotes. --startup is also how long it may take over any answer.
+    With --league, it is tested at that league's table and under its rules.
     """
     [spec] = read_bots([bot], league, [option])
     base = league.settings if league else GameSettings()
     settings = override_settings(base, {"startup": startup})
     checked_sandbox = build_bots([spec], league, sandbox)
     findings = []
-    steps = check_bot(spec, settings.startup, sandbox=checked_sandbox, players=players)
+    table = settings.rules._asdict() if league else {}
+    table.pop("turn_limit", None)  # Each step plays for as long as it needs.
+    table |= {"players": players} if players else {}
+    steps = check_bot(spec, settings.startup, table, checked_sandbox)
     with closing(steps):
         for finding in steps:
             findings.append(finding)

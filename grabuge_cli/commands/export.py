@@ -13,7 +13,7 @@ from grabuge_arena.referee.summary import Summary
 from grabuge_cli import flags
 from grabuge_cli.draw.csv import csv_cell
 from grabuge_cli.entry import warn
-from grabuge_cli.saving import save_record_text
+from grabuge_cli.saving import save
 from grabuge_protocol import GrabugeError, read_record
 from grabuge_protocol.record.decisions import Decision
 
@@ -85,7 +85,7 @@ def _save_records(records: _Records, folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     count = 0
     for game_id, text in records:
-        save_record_text(text, folder / f"{game_id}.txt")
+        save(text, folder / f"{game_id}.txt")
         count += 1
     warn(f"Wrote {count:,} record{'s' * (count != 1)} to {folder}")
 

@@ -1,6 +1,5 @@
 """`grabuge game`."""
 
-import os
 import sys
 from typing import TYPE_CHECKING, Any
 
@@ -17,7 +16,7 @@ from grabuge_cli.bots import build_bots
 from grabuge_cli.draw.story import Narrator, opening, verdict
 from grabuge_cli.draw.trace import Tracer
 from grabuge_cli.entry import FAILED
-from grabuge_cli.saving import save_record
+from grabuge_cli.saving import RECORD_FILE, save
 from grabuge_protocol import GrabugeError
 from grabuge_protocol.record.writer import format_record
 
@@ -37,7 +36,7 @@ if TYPE_CHECKING:
 @click.option(
     "--record",
     "record_file",
-    type=flags.NamedPath(dir_okay=False, writable=True, allow_dash=True),
+    type=RECORD_FILE,
     help="Save the game for `grabuge replay` (- for standard output).",
 )
 @flags.json_flag
@@ -62,7 +61,8 @@ def game(
     players = given["players"] or (base.rules.players if league and len(bots) == 2 else None)
     specs = seat_bots(read_bots(bots, league, [option]), players)
     settings = override_settings(base, {**given, "players": len(specs)})
-    _check_outputs(record_file, as_json)
+    if record_file == "-" and as_json:
+        raise GrabugeError("--json and --record - both want standard output: record to a file")
     checked_sandbox = build_bots(specs, league, sandbox)
     seed = random_seed() if seed is None else seed
     names = [spec.name for spec in specs]
@@ -84,7 +84,7 @@ def game(
         results.buffer.write(format_record(record).encode())
         results.flush()
     elif record_file:
-        save_record(record, record_file)
+        save(format_record(record).encode(), record_file)
     if as_json:
         import json
 
@@ -97,11 +97,3 @@ def game(
     )
     if evidence:
         sys.exit(FAILED)
-
-
-def _check_outputs(record_file: str | None, as_json: bool) -> None:
-    """Refuse now what would lose the game's record later."""
-    if record_file == "-" and as_json:
-        raise GrabugeError("--json and --record - both want standard output: record to a file")
-    if record_file and not os.path.isdir(os.path.dirname(record_file) or "."):
-        raise GrabugeError(f"can't write {record_file}: its folder does not exist")

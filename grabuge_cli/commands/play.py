@@ -1,7 +1,5 @@
 """`grabuge play`."""
 
-import os
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -18,10 +16,11 @@ from grabuge_cli.draw.colour import show
 from grabuge_cli.draw.table import draw_table
 from grabuge_cli.person.commentary import Commentator, say
 from grabuge_cli.person.prompt import Prompt
-from grabuge_cli.saving import save_record
+from grabuge_cli.saving import RECORD_FILE, save
 from grabuge_protocol import GrabugeError
 from grabuge_protocol.game.rules import TABLE_SIZES
 from grabuge_protocol.record.model import Record
+from grabuge_protocol.record.writer import format_record
 
 if TYPE_CHECKING:
     from grabuge_arena.config.league import League
@@ -40,7 +39,7 @@ DEFAULT_BOT = "book"
 @click.option(
     "--record",
     "record_file",
-    type=flags.NamedPath(dir_okay=False, writable=True, path_type=Path),
+    type=RECORD_FILE,
     help="Save the game for `grabuge replay`.",
 )
 def play(
@@ -49,7 +48,7 @@ def play(
     league: "League | None",
     seed: int | None,
     sandbox: bool,
-    record_file: Path | None,
+    record_file: str | None,
     **given: Any,
 ) -> None:
     """Take seat 0 yourself, with bots in the others. Only they have a clock.
@@ -64,10 +63,8 @@ def play(
     players = given["players"] or (len(others) + 1 if len(others) > 2 else base.rules.players)
     specs = with_distinct_names([BotSpec("you"), *_other_seats(others, players)])
     settings = override_settings(base, {**given, "players": players})
-    if record_file == Path(STDIO):
+    if record_file == STDIO:
         raise GrabugeError("the table is drawn on standard output: give --record a file")
-    if record_file and not os.access(record_file.parent, os.W_OK):
-        raise GrabugeError(f"can't write {record_file}: its folder is missing or read-only")
     checked_sandbox = build_bots(others, league, sandbox)
     seed = random_seed() if seed is None else seed
     names = [spec.name for spec in specs]
@@ -81,7 +78,7 @@ def play(
         specs, settings, seed, sandbox=checked_sandbox, on_reply=commentator.follow, human=human
     )
     if record_file:
-        save_record(record, record_file)
+        save(format_record(record).encode(), record_file)
     game, offender = commentator.game, record.result.offender
     if offender != 0:
         commentator.tell(game.seat)

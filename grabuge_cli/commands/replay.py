@@ -1,15 +1,14 @@
 """`grabuge replay`."""
 
-import os
 import sys
 from itertools import islice
 from typing import BinaryIO
 
 import click
 
-from grabuge_cli import flags
 from grabuge_cli.draw.story import Narrator, opening, verdict
 from grabuge_cli.entry import warn
+from grabuge_cli.saving import OutputFile
 from grabuge_protocol import Game, GrabugeError
 from grabuge_protocol.record.model import Record
 from grabuge_protocol.record.reader import MAX_RECORD_BYTES, read_record
@@ -31,7 +30,7 @@ from grabuge_protocol.wire.position import format_position
 )
 @click.option(
     "--html",
-    type=flags.NamedPath(dir_okay=False, allow_dash=True, readable=False),
+    type=OutputFile("a page", "<!doctype html>"),
     metavar="FILE",
     help="Write a page that replays the game (- for standard output).",
 )
@@ -61,7 +60,7 @@ def replay(
     record = read_record(file.read(MAX_RECORD_BYTES + 1), file.name)
     _check_numbers(record, move, seat if wire is None else wire)
     if html is not None:
-        _write_page(record, html, file)
+        _write_page(record, html)
     elif wire is not None:
         _write_wire(record, wire, move)
     elif position and move is not None:
@@ -113,11 +112,9 @@ def _write_wire(record: Record, seat: int, move: int | None) -> None:
     sys.stdout.buffer.writelines(wire_lines(record, seat, move))
 
 
-def _write_page(record: Record, path: str, source: BinaryIO) -> None:
+def _write_page(record: Record, path: str) -> None:
     from grabuge_arena.web.replay import replay_page  # loads Jinja2
 
-    if os.path.isfile(path) and os.path.samestat(os.stat(path), os.fstat(source.fileno())):
-        raise GrabugeError(f"--html {path} would overwrite the record: choose another file")
     page = replay_page(record)
     with click.open_file(path, "wb") as file:
         file.write(page)

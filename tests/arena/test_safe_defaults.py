@@ -11,10 +11,25 @@ import pytest
 from grabuge_arena import Arena, League
 from grabuge_arena.config.spec import DEFAULT_MEMORY
 from grabuge_protocol import GrabugeError
-from tests.league_folder import ARENA, GRABUGE, PLAIN
+from tests.league_folder import ARENA, GRABUGE, PLAIN, PYTHON
+from tests.programs import command
 from tests.tools import needs
 
 BUILTINS = ["greedy", "random"]
+READER = """
+import sys
+for line in sys.stdin:
+    words = line.split()
+    # more
+    if words[0] == "quit":
+        break
+    if words[0] == "legal":
+        move = words[1]
+    if words[0] == "go":
+        print("bestmove", words[words.index("id") + 1], move, flush=True)
+    if answer := {"grabuge": "grabugeok 1", "isready": "readyok"}.get(words[0]):
+        print(answer, flush=True)
+"""
 
 
 def mode(path):
@@ -111,3 +126,34 @@ def test_playing_from_another_thread_is_not_taken_for_damage(league):
             pool.submit(lambda: list(arena.play())).result()
         assert "damaged" not in str(raised.value)
     league.run()
+
+
+@pytest.mark.parametrize(
+    "words", ["game greedy book --record", "play --record", "replay game.txt --html"]
+)
+def test_an_output_replaces_only_a_file_of_its_own_kind(tmp_path, words):
+    (tmp_path / "bot.py").write_text("source")
+    for _ in range(2):
+        command(GRABUGE, "game", *BUILTINS, "--turn-limit=1", "--record", "game.txt", cwd=tmp_path)
+    said = command(GRABUGE, *words.split(), "bot.py", cwd=tmp_path, status=2).stderr
+    assert "bot.py exists and is not a" in said
+    assert (tmp_path / "bot.py").read_text() == "source"
+
+
+def test_a_flag_with_one_value_is_refused_twice():
+    said = command(ARENA, "tune", "planner", "--against", "x", "--against=book", status=2).stderr
+    assert "--against takes one value" in said
+
+
+def test_check_plays_at_the_leagues_table(league):
+    only = "assert words[0] != 'newgame' or ' players 2 ' in line and ' magazine 2 ' in line"
+    (league.path / "bot.py").write_text(READER.replace("# more", only))
+    league.write({"mine": [*PYTHON, "bot.py"], "other": "true"})
+    command(GRABUGE, "check", "mine", "--league", league.file)
+
+
+@pytest.mark.parametrize("word", ["grabuge", "isready", "go"])
+def test_check_does_not_blame_flushing_for_a_crash(tmp_path, word):
+    (tmp_path / "bot.py").write_text(READER.replace("# more", f"assert words[0] != {word!r}"))
+    said = command(GRABUGE, "check", "python3 bot.py", cwd=tmp_path, status=1).stdout
+    assert "AssertionError" in said and "It crashed" in said and "flush" not in said

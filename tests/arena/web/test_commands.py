@@ -55,7 +55,7 @@ def test_replay_writes_the_same_page_to_a_file_and_down_a_pipe(tmp_path):
 def test_replay_loses_no_file_to_a_mistake(tmp_path):
     record = shutil.copy(GAME, tmp_path / "game.txt")
     done = command("grabuge", "replay", record, "--html", record, status=2)
-    assert "would overwrite the record" in done.stderr
+    assert "exists and is not a page" in done.stderr
     command("grabuge", "replay", "-", "--html", record, typed="no record", status=2)
     assert record.read_bytes() == GAME.read_bytes()
 

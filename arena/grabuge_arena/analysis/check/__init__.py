@@ -1,7 +1,7 @@
 """`grabuge check`: a bot taken through the protocol, one step at a time."""
 
-from collections.abc import Generator
-from typing import NamedTuple
+from collections.abc import Generator, Mapping
+from typing import Any, NamedTuple
 
 from grabuge_arena.analysis.check.probe import Probe, StepFailedError
 from grabuge_arena.analysis.check.steps import STEPS
@@ -26,26 +26,35 @@ class Finding(NamedTuple):
 
 
 def check_bot(
-    spec: BotSpec, startup: float, *, sandbox: Sandbox | None = None, players: int | None = None
+    spec: BotSpec, startup: float, table: Mapping[str, Any], sandbox: Sandbox | None
 ) -> Generator[Finding, None, None]:
-    """A finding for each step, as it is made. Raises StartError if the command can't be run."""
+    """A finding for each step, as it is made. Raises StartError if the command can't be run.
+
+    `table` holds the rules that every game must have, by name. The steps vary the others.
+    """
     if spec.command == (STDIO,):
         raise GrabugeError('"-" can\'t be checked: give a command, which check starts many times')
+    players, discard = table.get("players"), table.get("discard")
+    discards = f'"discard {discard}"' if discard else '"discard one", as under "many"'
     tables = f"a table of {players}" if players else "tables of 2, 4, 6 and 8"
     failed = False
     with BotLauncher(sandbox) as launcher:
         for number, step in enumerate(STEPS, 1):
-            about = step.about.format(tables=tables)
+            about = step.about.format(tables=tables, discards=discards)
             if failed:
                 yield Finding(number, step.name, "skipped", about)
                 continue
-            probe = Probe(launcher, spec, startup, players)
+            probe = Probe(launcher, spec, startup, table)
             try:
                 remark = step.run(probe)
             except StepFailedError as failure:
                 failed = True
+                crashed = probe.crashed  # before its input is closed, which may end it too
+                sent, received, log = probe.evidence()
                 hint = failure.hint or step.hint
-                yield Finding(number, step.name, "failed", failure.cause, hint, *probe.evidence())
+                if log and crashed:
+                    hint = f"It crashed, and its standard error shows where. {hint}"
+                yield Finding(number, step.name, "failed", failure.cause, hint, sent, received, log)
             else:
                 probe.finish()
                 yield Finding(number, step.name, "noted" if remark else "passed", remark or about)

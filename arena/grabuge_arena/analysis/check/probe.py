@@ -1,10 +1,10 @@
 """The bot under test in one step: its processes, its games, and what went over the wire."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
-from typing import NamedTuple, NoReturn
+from typing import Any, NamedTuple, NoReturn
 
 from grabuge_arena.analysis.check.scenes import Scene, crash
 from grabuge_arena.config.spec import BotSpec
@@ -47,16 +47,16 @@ class Answer(NamedTuple):
 class Probe:
     """Every failure is raised as StepFailedError. The bot has `patience` seconds for anything.
 
-    With `players`, every game is played at a table of that size.
+    `table` holds the rules that every game must have, by name.
     """
 
     _bot: BotProcess
 
     def __init__(
-        self, launcher: BotLauncher, spec: BotSpec, patience: float, players: int | None
+        self, launcher: BotLauncher, spec: BotSpec, patience: float, table: Mapping[str, Any]
     ) -> None:
         self._launcher, self._spec, self._patience = launcher, spec, patience
-        self._players = players
+        self._table = table
         self._started = False
         self._sent = bytearray()
         self._received = b""
@@ -79,7 +79,7 @@ class Probe:
 
     def play(self, scene: Scene, enough: Callable[[Answer], bool] | None = None) -> list[Answer]:
         """Play a game with the present process, up to the turn of an answer that is `enough`."""
-        scene = scene.at_table(self._players or scene.rules.players)
+        scene = scene.at_table(self._table)
         game, seat, channel = Game(scene.rules, scene.seed), scene.seat, self._bot.channel
         readers = [LineReader() for _ in range(scene.rules.players)]
         readers[seat] = channel.reader
@@ -114,8 +114,8 @@ class Probe:
         except FaultError as fault:
             if fault.reason == "crash":
                 raise StepFailedError(f"{self._bot.crash_cause()} instead of answering") from None
-            cause = f'no "bestmove" within {self._patience:g} s. {fault.cause}'
-            raise StepFailedError(cause.strip()) from None
+            why = fault.cause or "Is it stuck, or not flushing its output?"
+            raise StepFailedError(f'no "bestmove" within {self._patience:g} s. {why}') from None
         if session.cause:
             raise StepFailedError(session.cause)
         return spent
@@ -135,6 +135,11 @@ class Probe:
         if bot.ending is None or bot.ending.code is None:
             raise StepFailedError(f"it was still running {self._patience:g} s later")
         return bot.ending, time.monotonic() - start
+
+    @property
+    def crashed(self) -> bool:
+        """Whether the present process has ended by itself, with an error."""
+        return bool(self._bot.ending and self._bot.ending.code)
 
     def finish(self) -> None:
         """End the present process."""

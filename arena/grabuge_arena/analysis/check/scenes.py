@@ -4,9 +4,9 @@ No position is made up. Each game starts from a deal and the bot makes all its o
 bot that counts cards finds nothing amiss. The other seats steer toward what a step must show.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from math import ceil
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from grabuge_protocol import Game, Rules
 from grabuge_protocol.game.cards import PILES
@@ -65,11 +65,12 @@ class Scene(NamedTuple):
     clock: tuple[int, ...] = ()  # what `go` shows, the last for good; by default a running clock
     dress: Callable[[str], str] = str  # rewrites each line on its way to the bot
 
-    def at_table(self, players: int) -> "Scene":
-        """The same scene at a table of this size, for as many rounds."""
-        turn_limit = ceil(self.rules.turn_limit * players / self.rules.players)
-        rules = self.rules._replace(players=players, turn_limit=turn_limit)
-        return self._replace(rules=rules, seat=self.seat % players)
+    def at_table(self, table: Mapping[str, Any]) -> "Scene":
+        """The same scene, for as many rounds, with these rules in place of its own."""
+        rules = self.rules._replace(**table)
+        turn_limit = ceil(self.rules.turn_limit * rules.players / self.rules.players)
+        rules = rules._replace(turn_limit=turn_limit)
+        return self._replace(rules=rules, seat=self.seat % rules.players)
 
 
 def short(players: int = 4, discard: str = "many") -> Rules:

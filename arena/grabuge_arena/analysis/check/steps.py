@@ -72,7 +72,7 @@ def _reach(scene: Scene, goal: Callable[[Game], bool]) -> Callable[[Probe], str 
             answers = probe.play(scene._replace(seed=seed, goal=goal))
             if any(answer.at_goal for answer in answers):
                 return None
-        return f"not tested: the bot's own play kept this from arising in {_DEALS} deals"
+        return f"not tested: this did not arise in {_DEALS} deals"
 
     return run
 
@@ -160,19 +160,19 @@ STEPS = (
         "handshake",
         'answers "grabuge 1" with "grabugeok"',
         _handshake,
-        'A bot starts by reading "grabuge 1", then writes "grabugeok 1" as a line and flushes.',
+        'A bot starts by reading "grabuge 1", then writes "grabugeok 1" as a line.',
     ),
     CheckStep(
         "ready",
         'takes "newgame", and answers "isready"',
         _each(Scene(short(), others=crash, seed=_SEAT_1_FIRST)),
-        'Answer every "isready" with the line "readyok", and flush.',
+        'Answer every "isready" with the line "readyok".',
     ),
     CheckStep(
         "moves",
         "gives one legal reply to each request",
         _each(Scene(Rules(turn_limit=12))),
-        'Answer each "go" once with "bestmove ID MOVE", and flush. ID is the id in that "go", and'
+        'Answer each "go" once with "bestmove ID MOVE". ID is the id in that "go", and'
         ' MOVE is from the "legal" line before it.',
     ),
     CheckStep(
@@ -202,7 +202,7 @@ STEPS = (
     ),
     CheckStep(
         "one discard",
-        'plays under "discard one", as under "many"',
+        "plays under {discards}",
         _each(Scene(short(discard="one"))),
         'Under "discard one" the first discard ends the turn, and the hand keeps its other cards.',
     ),
