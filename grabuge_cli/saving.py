@@ -24,13 +24,13 @@ class OutputFile(NamedPath):
             return name
         path = Path(name)
         if not path.exists() and not os.access(path.parent, os.W_OK):
-            cause = "its folder does not exist, or is read-only"
-            self.fail(f"can't write {path}: {cause}", param, ctx)
+            raise GrabugeError(f"can't write {path}: its folder does not exist, or is read-only")
         if path.is_file():
             with open(path, "rb") as file:
                 if file.read(len(self._start)) not in (b"", self._start):
-                    cause = f"{path} exists and is not {self._kind}"
-                    self.fail(f"{cause}: name another file, or delete it first", param, ctx)
+                    raise GrabugeError(
+                        f"{path} exists and is not {self._kind}: name another file, or delete it"
+                    )
         return name
 
 

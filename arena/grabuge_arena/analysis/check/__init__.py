@@ -53,7 +53,7 @@ def check_bot(
                 sent, received, log = probe.evidence()
                 hint = failure.hint or step.hint
                 if log and crashed:
-                    hint = f"It crashed, and its standard error shows where. {hint}"
+                    hint = f"{hint} It crashed, and its standard error shows where.".strip()
                 yield Finding(number, step.name, "failed", failure.cause, hint, sent, received, log)
             else:
                 probe.finish()
