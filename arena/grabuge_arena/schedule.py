@@ -70,6 +70,8 @@ class Job(NamedTuple):
     versions: tuple[BotVersion, ...]
     games: tuple[tuple[GameId, int], ...]  # each with the seed of its deal
     shared: bool = False  # as its match's
+    # Played from its first game, by new processes, so that what a bot remembers is always the same.
+    whole: bool = False
 
     @property
     def match(self) -> str:
@@ -77,8 +79,9 @@ class Job(NamedTuple):
         return self.games[0][0].match
 
     def without(self, ids: Container[GameId]) -> "Job":
-        """The job, less these games."""
-        return self._replace(games=tuple(game for game in self.games if game[0] not in ids))
+        """The job, less these games. A `whole` one loses all of them or none."""
+        rest = tuple(game for game in self.games if game[0] not in ids)
+        return self if rest and self.whole else self._replace(games=rest)
 
 
 def parse_game_id(text: str) -> GameId | None:

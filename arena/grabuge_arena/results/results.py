@@ -2,7 +2,7 @@
 
 import math
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -117,6 +117,12 @@ class Results:
         if self.league:
             return self.league.name
         return str(self.run.league["name"]) if self.run else printable(self._file.parent.stem)
+
+    @property
+    def labels(self) -> Mapping[str, str] | None:
+        """With a roster: the only bots to publish, each with the name that everyone sees."""
+        kept = self.run.league.get("labels") if self.run else None
+        return self.league.labels if self.league else kept
 
     @contextmanager
     def store(self) -> Iterator[Store]:

@@ -204,5 +204,6 @@ def _run_settings(league: League, mode: Mode) -> dict[str, Any]:
         "startup": league.settings.startup,
         "sandbox": league.sandbox,
         "anchor": league.anchor,
+        "labels": league.labels,
         **mode.run_settings,
     }

@@ -32,8 +32,9 @@ class Backlog:
         self._later = later
 
     def take_job(self, games: int) -> Job:
-        """Up to this many games of the first job. Some must be waiting."""
+        """Up to this many games of the first job, or all of a `whole` one. Some must be waiting."""
         job = self._jobs.popleft()
+        games = len(job.games) if job.whole else games
         if rest := job.games[games:]:
             self._jobs.appendleft(job._replace(games=rest))
         self.waiting -= len(job.games) - len(rest)
@@ -42,7 +43,7 @@ class Backlog:
     def take_batch(self, games: int) -> list[Job]:
         """Jobs of up to this many games in all."""
         batch: list[Job] = []
-        while games and self.waiting:
+        while games > 0 and self.waiting:
             batch.append(self.take_job(games))
             games -= len(batch[-1].games)
         return batch

@@ -43,6 +43,8 @@ class JobRunner:
 
     def play(self, job: Job) -> Iterator[list[Event]]:
         """The events of each game. A bot that won't start ends the job early."""
+        if job.whole:
+            self._pool.restart()
         self._pool.use(job.versions)
         with suppress(GeneratorExit):  # The job is cancelled.
             for game, seed in job.games:

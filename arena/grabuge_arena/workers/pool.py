@@ -128,6 +128,11 @@ class BotPool:
                 text = f'was killed: it was still running {QUIT_GRACE:g} s after "quit"'
                 self._events.append(Misconduct(process.spec.name, "killed", text))
 
+    def restart(self) -> None:
+        """End every process, and forget which bots have hung."""
+        self.release()
+        self._hangs.clear()
+
     def release_bots(self, names: Container[str]) -> None:
         """End every process of these bots."""
         self.release([key for key in self._processes if key.bot in names])

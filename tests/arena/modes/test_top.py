@@ -3,6 +3,7 @@
 import json
 import random
 from collections import Counter
+from dataclasses import replace
 from functools import cache
 
 import pytest
@@ -70,6 +71,13 @@ def test_clear_places_are_settled_early():
 def test_a_bot_that_wins_every_game_is_soon_settled(skills, partners):
     league = MadeUp(dict(zip("abcde", skills, strict=False)), partners=partners)
     assert league.final(1, 300) == ("settled", ["a"], [])
+
+
+def test_among_entries_the_organisers_bots_take_no_place():
+    league = MadeUp({"own": 20, "a": 9, "other": 9, "b": 0, "c": -9})
+    league.league = replace(league.league, entries=("a", "b", "c"))
+    assert league.final(2, 10_000) == ("settled", ["a", "b"], [])
+    assert len(league.stored) < 600
 
 
 def test_the_games_go_to_the_contenders_until_the_limit():

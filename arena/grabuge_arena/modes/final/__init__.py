@@ -66,11 +66,14 @@ class Final(RoundRobin):
     def __init__(self, league: League, top: int, max_games: int | None = None) -> None:
         """Raises GrabugeError if the settings are wrong."""
         super().__init__(league)
-        bots = len(league.bots) + len(league.unreadable)
+        # Where there are entries the places are theirs, and with a roster only the students'.
+        names = league.entries or [bot.name for bot in league.bots]
+        self._eligible = {x for x in names if league.labels is None or x in league.labels}
+        bots = len(self._eligible)
         if type(top) is not int or not 1 <= top <= bots:
             raise GrabugeError(
-                f"`top=` must be a whole number from 1 to {bots}, the bots in {league.label},"
-                f" not {top!r}"
+                f"`top=` must be a whole number from 1 to {bots}, the"
+                f" {'entries' if league.entries else 'bots'} in {league.label}, not {top!r}"
             )
         if max_games is not None and (type(max_games) is not int or max_games < len(LEGS)):
             raise GrabugeError(
@@ -163,7 +166,7 @@ class Final(RoundRobin):
         while True:
             self._tally.add(RatedGame(g.deal, g.seats, g.winner, g.offender) for g in self._seen)
             self._seen = []
-            contenders = Contenders(self._tally, self.top)
+            contenders = Contenders(self._tally, self.top, self._eligible)
             chosen = self._next_round(contenders, closed) if opened else None
             if chosen is not None and (self._spent < self._max_deals or self._unfinished):
                 yield from self._play(chosen, closed)
@@ -173,7 +176,7 @@ class Final(RoundRobin):
             self._spent += len(self._unfinished)
             self._take(self._unfinished)
             self._unfinished = {}
-        leaders, in_doubt = contenders.ranked[: self.top], contenders.in_doubt
+        leaders, in_doubt = contenders.leaders, contenders.in_doubt
         if chosen is not None or not opened:
             self.ending = Ending("limit", leaders, in_doubt)
         elif in_doubt or not leaders:

@@ -21,12 +21,15 @@ Pairs = NDArray[np.bool_]  # a row for the higher bot of each pair, and a column
 class Contenders:
     """The fit of the games so far, as far as it concerns the top places."""
 
-    def __init__(self, tally: Tally, top: int) -> None:
+    def __init__(self, tally: Tally, top: int, eligible: Container[str]) -> None:
+        """Only the `eligible` bots can take a place."""
         self._tally = tally
         self._fit = fit = Fit(tally, selected=True)
         played = map(tally.numbers.__getitem__, fit.scores)
         order = sorted(played, key=lambda bot: (-round(float(fit.skills[bot]), 9), bot))
         self.ranked = [tally.names[bot] for bot in order]  # those with games, best first
+        order = [bot for bot in order if tally.names[bot] in eligible]
+        self.leaders = [tally.names[bot] for bot in order[:top]]
         variances = np.maximum(of_differences(fit.covariance), 1e-12)
         gaps = (fit.skills[:, None] - fit.skills) / np.sqrt(variances)
         self._pairs: Pairs = np.zeros(gaps.shape, dtype=np.bool_)
