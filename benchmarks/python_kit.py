@@ -30,7 +30,7 @@ def one_seats_messages() -> list[bytes]:
     messages: list[bytes] = []
     while len(messages) < REQUESTS:
         game = Game(Rules(), len(messages))
-        session = Session(game, 100)
+        session = Session(game)
         messages.append(format_opening(game, 0, 1))
         while not game.result:
             request = session.request(10_000)

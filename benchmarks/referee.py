@@ -57,7 +57,7 @@ def typical_request(players: int) -> bytes:
     """The request of median size in games between trivial bots."""
     requests = []
     for seed in range(20):
-        session = Session(Game(Rules(players), seed), 100)
+        session = Session(Game(Rules(players), seed))
         while not session.game.result:
             requests.append(session.request(10_000))
             session.play(session.game.legal_moves()[:1])

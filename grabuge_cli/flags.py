@@ -69,8 +69,9 @@ startup_flag = setting(
 clock_flags = _together(
     setting(
         "--time",
-        "S+S",
-        f"Seconds for each seat, plus seconds for each turn (default {_DEFAULT.clock}).",
+        "CLOCK",
+        f"Seconds for the game plus seconds for each turn (default {_DEFAULT.clock}),"
+        " or a fixed time such as 0.2/turn.",
     ),
     setting("--margin", "SECONDS", f"Grace past the clock (default {_DEFAULT.margin:g})."),
     startup_flag,

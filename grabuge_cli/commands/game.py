@@ -10,7 +10,7 @@ from grabuge_arena.config.overrides import override_settings
 from grabuge_arena.config.spec import GameSettings
 from grabuge_arena.referee.single import play_single, random_seed, seat_bots
 from grabuge_arena.referee.summary import summarise
-from grabuge_arena.referee.wording import evidence_lines
+from grabuge_arena.referee.wording import evidence_lines, with_clocks
 from grabuge_cli import flags
 from grabuge_cli.bots import build_bots
 from grabuge_cli.draw.story import Narrator, opening, verdict
@@ -65,7 +65,7 @@ def game(
         raise GrabugeError("--json and --record - both want standard output: record to a file")
     checked_sandbox = build_bots(specs, league, sandbox)
     seed = random_seed() if seed is None else seed
-    names = [spec.name for spec in specs]
+    names = with_clocks([x.name for x in specs], list(map(settings.clock_of, specs)))
     results = sys.stderr if STDIO in bots else sys.stdout
     for_a_program = as_json or record_file == "-"
     story = sys.stderr if for_a_program else results

@@ -21,6 +21,7 @@ from grabuge_cli import flags
 from grabuge_cli.entry import warn, with_flags
 from grabuge_cli.log import showing_log
 from grabuge_protocol.text import printable
+from grabuge_protocol.wire.clock import TurnTime
 
 _MOST_LISTED = 60  # bots, or matches
 _SAMPLE = 10  # of a longer list
@@ -64,9 +65,9 @@ def plan(league_file: Path, out: Path | None, gauntlet: tuple[str, ...], in_full
         + (f", {planned.stored:,} stored" if planned.stored else "")
     )
     # Every seat may use all its time, up to the turn limit.
-    clock, concurrency = league.settings.clock, league.concurrency or usable_cores()
-    longest = (rules.players * clock.time + rules.turn_limit * clock.inc) / 1000
-    longest += rules.players * league.settings.margin
+    concurrency = league.concurrency or usable_cores()
+    turns = math.ceil(rules.turn_limit / rules.players)
+    longest = rules.players * max(_most_seconds(league, bot, turns) for bot in league.bots)
     in_all = math.ceil((planned.games - planned.stored) / concurrency) * longest
     print(
         f"The clocks allow at most {duration(longest)} a game, and"
@@ -74,8 +75,15 @@ def plan(league_file: Path, out: Path | None, gauntlet: tuple[str, ...], in_full
     )
 
 
+def _most_seconds(league: League, bot: BotSpec, turns: int) -> float:
+    clock = league.settings.clock_of(bot)
+    margins = turns if isinstance(clock, TurnTime) else 1
+    return clock.allowance(turns) / 1000 + margins * league.settings.margin
+
+
 def _describe(bot: BotSpec) -> str:
-    return printable(bot.command_text + f", at {bot.revision}" * bool(bot.revision))
+    details = f", at {bot.revision}" * bool(bot.revision) + f", time {bot.time}" * bool(bot.time)
+    return printable(bot.command_text + details)
 
 
 def _print_list(lines: Iterable[str], count: int, in_full: bool) -> None:

@@ -6,6 +6,7 @@ from typing import BinaryIO
 
 import click
 
+from grabuge_arena.referee.wording import with_clocks
 from grabuge_cli.draw.story import Narrator, opening, verdict
 from grabuge_cli.entry import warn
 from grabuge_cli.saving import OutputFile
@@ -121,7 +122,7 @@ def _write_page(record: Record, path: str) -> None:
 
 
 def _tell(record: Record, viewer: int | None) -> None:
-    names = [seat.name for seat in record.seats]
+    names = with_clocks([seat.name for seat in record.seats], record.clocks)
     print(opening(record.rules, record.seed, names))
     narrator = Narrator(record.rules, record.seed, names, sys.stdout, viewer)
     for reply in record.replies:

@@ -24,6 +24,7 @@ from grabuge_cli.log import showing_log, silence_dask
 @click.option("--partner", metavar="BOT", help="Fills the other seats of both sides.")
 @flags.option_flag
 @click.option("--old-option", multiple=True, metavar="NAME=VALUE", help="Likewise, for OLD.")
+@click.option("--old-time", metavar="CLOCK", help="OLD's own clock, in the form of --time.")
 @flags.league_flag
 @click.option(
     "--out",

@@ -11,10 +11,11 @@ def printable(text: str) -> str:
     """Spell out control characters, terminal escapes and line separators, as in `\\x1b`."""
     if text.isprintable():
         return text
-    return "".join(
-        char if _is_text(char, before) else " " if char == "\t" else ascii(char)[1:-1]
-        for before, char in zip(f" {text}", text, strict=False)
-    )
+    parts = [""]
+    for char in text:
+        spelt = " " if char == "\t" else ascii(char)[1:-1]
+        parts.append(char if _is_text(char, parts[-1]) else spelt)
+    return "".join(parts)
 
 
 def _is_text(char: str, before: str) -> bool:

@@ -60,7 +60,7 @@ def snapshot(game):
 
 def recorded_game(rules, seed, fault_rate=0.0):
     """Play through a Session. Gives the record, and all that each seat was sent in the game."""
-    session, rng = Session(Game(rules, seed), 100), Random(seed)
+    session, rng = Session(Game(rules, seed)), Random(seed)
     game = session.game
     seats = tuple(Seat(f"bot {seat}", 1000 + seat) for seat in range(rules.players))
     sent = [format_opening(game, seat, player.seed) for seat, player in enumerate(seats)]
@@ -82,5 +82,5 @@ def recorded_game(rules, seed, fault_rate=0.0):
         else:
             assert session.receive(f"{reply}bestmove {request_id} {' '.join(moves)}\n".encode())
     sent = [lines + session.closing(seat) for seat, lines in enumerate(sent)]
-    replies, clock = session.replies, TimeControl(10_000, 100)
-    return Record("g", "d", rules, clock, seed, seats, replies, game.result, session.cause), sent
+    replies, clocks = session.replies, (TimeControl(),) * rules.players
+    return Record("g", "d", rules, clocks, seed, seats, replies, game.result, session.cause), sent

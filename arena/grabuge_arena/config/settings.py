@@ -69,7 +69,7 @@ SETTINGS: Mapping[str, Kind] = {
     "discard": choice(*DISCARD_SETTINGS),
     "turn_limit": whole(range(1, MAX_TURN_LIMIT + 1)),
     "talk": choice(*TALK_SETTINGS),
-    "time": Kind("a clock such as 10+0.1", parse_time_control),
+    "time": Kind("a clock such as 10+0.1 or 0.2/turn", parse_time_control),
     "margin": seconds(0, 0.1),
     "startup": seconds(0.001, 10),
     # A league

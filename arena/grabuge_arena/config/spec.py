@@ -10,7 +10,7 @@ from typing import Any
 
 from grabuge_arena.config.scripts import runnable
 from grabuge_protocol import Rules
-from grabuge_protocol.wire.clock import TimeControl
+from grabuge_protocol.wire.clock import Clock, TimeControl
 
 Side = tuple[str, ...]  # the name of the bot in each of a team's seats
 Sides = tuple[Side, Side]  # who plays whom
@@ -46,6 +46,7 @@ class BotSpec:
     watch: tuple[str, ...] | None = None  # globs within `cwd`; None for the files `command` names
     env: Mapping[str, str] = field(default_factory=dict)
     options: Mapping[str, str] = field(default_factory=dict)  # as typed
+    time: Clock | None = None  # its own clock, in place of the table's
     memory: int | None = None  # MiB, under the sandbox; None for DEFAULT_MEMORY
     search_path: tuple[Path, ...] = ()  # the league's folders that go first on its PATH
     confined: bool = False  # from `bots_from`: no file outside `cwd` is read on its behalf
@@ -88,9 +89,13 @@ class GameSettings:
     """The rules and the allowances of time."""
 
     rules: Rules = field(default_factory=Rules)
-    clock: TimeControl = field(default_factory=TimeControl)
+    clock: Clock = field(default_factory=TimeControl)
     margin: float = 0.1  # seconds of grace past the clock
     startup: float = 10.0  # seconds for `grabugeok` and for each `readyok`
+
+    def clock_of(self, bot: BotSpec) -> Clock:
+        """The bot's own clock, or else the table's."""
+        return bot.time or self.clock
 
     def with_values(self, values: Mapping[str, Any]) -> "GameSettings":
         """These settings, with those of the checked `values` that are about a game."""

@@ -45,6 +45,7 @@ def key_digests(spec: BotSpec) -> dict[str, str]:
     else:
         parts = {"command": spec.command}
     parts |= {"build": spec.build, "environment": dict(spec.env), "options": dict(spec.options)}
+    parts["clock"] = spec.time and str(spec.time)
     return {
         part: hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
         for part, value in parts.items()

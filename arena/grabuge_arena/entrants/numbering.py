@@ -102,4 +102,5 @@ def _keys(now: Inspection) -> dict[str, Any]:
     spec = now.spec
     keys = {name: getattr(spec, name) for name in ("builtin", "command", "build", "watch")}
     builtin = builtin_run_by(spec, now.scanner.command_files(spec)) if spec.confined else None
+    keys["time"] = spec.time and str(spec.time)
     return keys | {"options": dict(spec.options), "builtin_entry": builtin}

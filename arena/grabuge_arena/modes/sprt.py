@@ -6,13 +6,14 @@ import tempfile
 from collections import Counter
 from collections.abc import Collection, Container, Iterator, Sequence
 from contextlib import nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from grabuge_arena.config.league import MAX_DEALS, League
 from grabuge_arena.config.options import GivenOptions
 from grabuge_arena.config.overrides import override_league, whole_number
 from grabuge_arena.config.selection import league_of_bots
+from grabuge_arena.config.settings import SETTINGS, checked
 from grabuge_arena.config.spec import Sides
 from grabuge_arena.progress import Progress
 from grabuge_arena.ratings.sprt import SequentialTest, Verdict
@@ -105,6 +106,7 @@ def sprt(
     partner: str | None = None,
     option: GivenOptions = None,
     old_option: GivenOptions = None,
+    old_time: str | None = None,
     league: League | str | os.PathLike[str] | None = None,
     out: str | os.PathLike[str] | None = None,
     fresh: bool = False,
@@ -135,6 +137,9 @@ def sprt(
     arguments = [new, old] if partner is None else [new, old, partner]
     bots = league_of_bots("sprt", arguments, league, [option, old_option])
     bots = override_league(bots, seed=seed, **rules, **clock, **machine)
+    if old_time is not None:
+        timed = replace(bots.bots[1], time=checked("old_time", old_time, SETTINGS["time"]))
+        bots = replace(bots, bots=(bots.bots[0], timed, *bots.bots[2:]))
     sides = _sides(bots)
     mode = Sprt(sides, test, max_deals)
     with nullcontext(out) if out is not None else tempfile.TemporaryDirectory() as folder:

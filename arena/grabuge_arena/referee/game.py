@@ -11,6 +11,7 @@ from grabuge_protocol import Game, Rules
 from grabuge_protocol.errors import FaultError
 from grabuge_protocol.record.model import Record, Seat
 from grabuge_protocol.record.replies import Reply
+from grabuge_protocol.wire.clock import Clock, TurnTime
 from grabuge_protocol.wire.messages import format_opening
 from grabuge_protocol.wire.session import Session
 
@@ -61,10 +62,11 @@ def referee_game(
     """
     game = _dealt(settings.rules, setup.seed).copy()
     players = _seat_players(game, setup, settings.startup, player_for, attempts)
-    session = Session(game, settings.clock.inc, [player.channel.reader for player in players])
+    clocks = tuple(settings.clock_of(player.spec) for player in players)
+    session = Session(game, clocks, [player.channel.reader for player in players])
     if watch:
         watch.begin()
-    last_request = _play(session, players, settings, on_reply, watch)
+    last_request, spent = _play(session, players, clocks, float(settings.margin), on_reply, watch)
     if watch:
         watch.end()
     result = game.result
@@ -84,17 +86,8 @@ def referee_game(
         Seat(player.spec.name, seed, player.options)
         for player, seed in zip(players, setup.bot_seeds, strict=True)
     )
-    record = Record(
-        setup.id,
-        setup.deal,
-        settings.rules,
-        settings.clock,
-        setup.seed,
-        seats,
-        session.replies,
-        result,
-        session.cause,
-    )
+    outcome = session.replies, result, session.cause, spent
+    record = Record(setup.id, setup.deal, settings.rules, clocks, setup.seed, seats, *outcome)
     return record, evidence
 
 
@@ -141,19 +134,24 @@ def _seat_players(
 def _play(
     session: Session,
     players: Sequence[Player],
-    settings: GameSettings,
+    clocks: Sequence[Clock],
+    margin: float,
     on_reply: Callable[[Reply], None] | None,
     watch: GameWatch | None,
-) -> bytes:
-    """Ask for moves until the game is over, and give the last request. This is the hot loop."""
+) -> tuple[bytes, dict[int, int]]:
+    """Ask for moves until the game is over. This is the hot loop.
+
+    Gives the last request, and the record's `spent`.
+    """
     game, receive, make_request = session.game, session.receive, session.request
-    inc, margin = settings.clock.inc / 1000, float(settings.margin)
-    clocks = [settings.clock.time / 1000 + _NANOSECOND] * len(players)
+    banks = [each.allowance(0) / 1000 + _NANOSECOND for each in clocks]  # seconds carried over
+    gains = [(each.allowance(1) - each.allowance(0)) / 1000 for each in clocks]
+    fixed, spent = [isinstance(each, TurnTime) for each in clocks], {}
     while True:
         seat, turn = game.seat, game.turn
         player = players[seat]
         exchange = player.channel.exchange
-        start = clock = clocks[seat] + inc
+        start = clock = banks[seat] + gains[seat]
         if watch:
             watch.turn(seat, clock)
         tick = inf  # below which the clock shows other milliseconds
@@ -169,11 +167,14 @@ def _play(
                 clock = -margin if fault.reason == "timeout" else clock
             if on_reply:
                 on_reply(session.replies.last())
-        clocks[seat] = clock
+        if fixed[seat]:
+            spent[turn] = round(1000 * (start - clock))
+        else:
+            banks[seat] = clock
         player.turns += 1
         player.clock += start - clock
         if game.result:
-            return request
+            return request, spent
 
 
 def _explain(fault: FaultError, player: Player, clock: float, margin: float) -> str:

@@ -1,9 +1,10 @@
 """Events and results in words, for the terminal and the replay viewer alike."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from grabuge_arena.referee.game import Evidence
 from grabuge_protocol import Result
+from grabuge_protocol.wire.clock import Clock
 
 _FIXED = {
     "end": "ends the turn",
@@ -39,6 +40,12 @@ def describe_result(result: Result, winners: str, fault: str = "") -> str:
     """One sentence. `winners` names the winning team's bots, and `fault` follows "by forfeit"."""
     who = "A draw" if result.winner is None else f"Team {result.winner} ({winners}) wins"
     return f"{who} {_ENDINGS.get(result.reason, f'by forfeit{fault}')}, in turn {result.turns}."
+
+
+def with_clocks(names: Sequence[str], clocks: Sequence[Clock]) -> list[str]:
+    """The seats' names, each with its clock where those differ."""
+    differ = len(set(clocks)) > 1
+    return [f"{name} at {x}" if differ else name for name, x in zip(names, clocks, strict=True)]
 
 
 def forfeit_line(seat: int, name: str, reason: str, cause: str) -> str:

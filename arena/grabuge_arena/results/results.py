@@ -140,11 +140,14 @@ class Results:
         from grabuge_arena.results.standings import compute_standings  # loads NumPy
 
         bots, anchor = self._bots, self.anchor(anchor)
+        clocks = {name: self.clock(name) for name in self.names}
+        differ = len(set(clocks.values())) > 1
         states = {
             name: BotState(
                 self.histories[name].current,
                 _STATUSES.get(bots[name].status, "ok"),
                 builtin=self.histories[name].builtin_entry,
+                time=clocks[name] if differ else None,
             )
             for name in self.names
         }
@@ -173,6 +176,12 @@ class Results:
             return named_bot(str(typed), self.entered)
         except GrabugeError as error:
             raise GrabugeError(f"--anchor: {error}") from None
+
+    def clock(self, name: str) -> str:
+        """The clock of a bot's current version, as in a league file."""
+        history = self.histories[name]
+        keys = history.versions[history.current].keys or {}
+        return str(keys.get("time") or self.settings.clock)
 
     def last_seen(self, name: str) -> RunBot:
         """What became of a bot or an entry in the last run."""

@@ -14,6 +14,7 @@ class BotState(NamedTuple):
     version: int = 1  # the one whose games count
     status: Status = "ok"  # `stale` if a newer version doesn't build or start
     builtin: str | None = None  # the built-in that it is, if it is an entry that only names one
+    time: str | None = None  # its clock, in a league where those differ
 
 
 class Absent(NamedTuple):
@@ -62,10 +63,12 @@ class Row:
     elo_low: float | None = None
     elo_high: float | None = None
     chance_above_anchor: float | None = None
+    time: str | None = None  # in the JSON only where the bots' clocks differ
 
     @property
     def marks(self) -> list[str]:
-        """What people read beside the name: any status, and the version where it matters."""
+        """What people read beside the name: any status, and any telling version or clock."""
         marks = [f"v{self.version}"] if self.version > 1 or self.status == "stale" else []
+        marks += [self.time] if self.time else []
         marks += [f"built-in {self.builtin}"] if self.builtin else []
         return marks if self.status == "ok" else [*marks, self.status]

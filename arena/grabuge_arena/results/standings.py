@@ -31,6 +31,7 @@ class Standings:
     head_to_head: Mapping[tuple[str, str], Score]  # both ways round, for bots that have met
     side_records: Mapping[Side, Score]  # best first
     best_partners: Mapping[str, BestPartners]
+    best_partner: str | None  # a sentence, if partners change and one bot is clearly the best
     partnerships: tuple[Partnership, ...]  # highest effect first
     no_partnerships: str | None  # the reason, when there are none
     warnings: tuple[str, ...]  # what no reader of the table may miss
@@ -56,18 +57,6 @@ class Standings:
         return None
 
     @property
-    def best_partner(self) -> str | None:
-        """A sentence, if partners change. The rank decides, since it allows for who else played."""
-        rows = [row for row in self.rows if row.name in self.best_partners]
-        if len(rows) < 2 or rows[0].rank == rows[1].rank:
-            return None
-        suited = sum(rows[0].name in each.partners for each in self.best_partners.values())
-        return printable(
-            f"The best partner in these games is {rows[0].name}: no bot that changes partners "
-            f"ranks higher, and {suited} of the other {len(rows) - 1} scored best beside it."
-        )
-
-    @property
     def anchored(self) -> bool:
         """Whether skills are given against the anchor, which takes one that has played."""
         return any(row.games for row in self.rows if row.name == self.anchor)
@@ -75,7 +64,9 @@ class Standings:
     @property
     def columns(self) -> list[str]:
         """The keys of a row, in JSON and CSV."""
-        return [x.name for x in fields(Row) if self.anchor or x.name not in ANCHOR_KEYS]
+        unused = set() if self.anchor else {*ANCHOR_KEYS}
+        unused |= set() if any(row.time for row in self.rows) else {"time"}
+        return [x.name for x in fields(Row) if x.name not in unused]
 
     def notable_sides(self, most: int) -> list[tuple[Side, Score, Partnership | None]]:
         """The `most` best records, and as many of the largest effects that stand out, by record."""
@@ -130,6 +121,7 @@ def compute_standings(
     apart = [pair for pair, chance in chances.items() if chance is None]
     lead, records = _lead(played, tally), tally.side_records()
     partnerships, no_partnerships = partnership_effects(fit)
+    partners = best_partners(records)
     missing = {each.name for each in absent}
     remarks = notes.remarks(rows, None if anchor else lead, missing, fit.misfit, selected)
     return Standings(
@@ -141,7 +133,8 @@ def compute_standings(
         unsettled=tuple(pair for pair, x in chances.items() if x is not None and x < _SURE),
         head_to_head=tally.head_to_head(),
         side_records=records,
-        best_partners=best_partners(records),
+        best_partners=partners,
+        best_partner=_best_partner(fit, rows, partners),
         partnerships=partnerships,
         no_partnerships=no_partnerships,
         warnings=tuple(map(printable, notes.warnings(rows, anchor, apart))),
@@ -173,6 +166,18 @@ def _rows(fit: Fit, states: Mapping[str, BotState], anchor: str | None) -> tuple
             )
         )
     return tuple(rows)
+
+
+def _best_partner(fit: Fit, rows: Sequence[Row], best: Mapping[str, BestPartners]) -> str | None:
+    """Skill decides, since it allows for who else played. Luck must not explain the lead."""
+    names = [row.name for row in rows if row.name in best]
+    if len(names) < 2 or any((fit.chance_above(names[0], x) or 0) < _SURE for x in names[1:]):
+        return None
+    suited = sum(names[0] in each.partners for each in best.values())
+    return printable(
+        f"The best partner in these games is {names[0]}: it is very likely the strongest bot that "
+        f"changes partners, and {suited} of the other {len(names) - 1} scored best beside it."
+    )
 
 
 def _lead(played: Sequence[Row], tally: Tally) -> Lead | None:

@@ -147,6 +147,17 @@ class Request:
         """The milliseconds that each of this seat's turns adds to its clock."""
         return int(pairs(self._go).get("inc", 0))
 
+    @property
+    def turntime(self) -> int | None:
+        """Under a fixed time for each turn, its milliseconds. `time` is what is left of them."""
+        text = pairs(self._go).get("turntime")
+        return None if text is None else int(text)
+
+    def metric(self, **figures: float) -> None:
+        """Report numbers about this request, such as `nodes=72`, for the arena to average."""
+        for name, value in figures.items():
+            self.info(f"metric {'_'.join(name.split())} {float(value):.15g}")
+
     def info(self, text: object) -> None:
         """Leave a note for traces and replays. No other bot sees it."""
         self._memory.notes.append(("info", str(text)))

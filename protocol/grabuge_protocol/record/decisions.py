@@ -3,6 +3,8 @@
 from typing import TYPE_CHECKING, NamedTuple
 
 from grabuge_protocol.game.state import Game
+from grabuge_protocol.record.metrics import read_metrics
+from grabuge_protocol.wire.clock import TurnTime
 from grabuge_protocol.wire.messages import game_over_for
 from grabuge_protocol.wire.request import RequestWriter
 
@@ -24,12 +26,14 @@ class Decision(NamedTuple):
     time: int  # the milliseconds that `go` showed on the seat's clock
     result: str  # of the game, for that seat: "win", "loss" or "draw"
     margin: int  # at the end, the cards in the opponents' magazine less those in its own
+    spent: int | None  # the milliseconds that the reply took, where the record shows them
+    metrics: dict[str, float]  # those of its `info metric` lines
 
 
 def list_decisions(record: "Record") -> list[Decision]:
     """Play the record again, and read each request off the wire."""
     game = Game(record.rules, record.seed)
-    request = RequestWriter(game, record.clock.inc).request
+    request = RequestWriter(game, record.clocks).request
     names = [seat.name for seat in record.seats]
     even, odd = record.result.magazines
     endings = [
@@ -37,7 +41,8 @@ def list_decisions(record: "Record") -> list[Decision]:
         for team, margin in enumerate((odd - even, even - odd))
     ]
     decisions, made = [], 0
-    for _, seat, time, moves, info, say in record.replies:
+    for reply, spent in zip(record.replies, _spent(record), strict=True):
+        _, seat, time, moves, info, say = reply
         position, legal = request(time).decode().split("\n")[-4:-2]  # "go" follows them.
         decisions.append(
             Decision(
@@ -51,6 +56,8 @@ def list_decisions(record: "Record") -> list[Decision]:
                 list(info),
                 time,
                 *endings[seat % 2],
+                spent,
+                read_metrics(info) if info else {},
             )
         )
         if say is not None:
@@ -59,3 +66,24 @@ def list_decisions(record: "Record") -> list[Decision]:
             game.apply(move)
         made += len(moves)
     return decisions
+
+
+def _spent(record: "Record") -> list[int | None]:
+    """For each request, what its clock showed less what was left after it.
+
+    It is None where either is unknown: a clock shows 0 for any time below that, and only the seat's
+    next request tells what a running clock had left.
+    """
+    found: list[int | None] = []
+    following: dict[int, tuple[int, int]] = {}  # by seat: the turn and the time of its next request
+    for turn, seat, time, *_ in reversed(list(record.replies)):
+        clock, (next_turn, next_time) = record.clocks[seat], following.get(seat, (0, 0))
+        if next_turn == turn:
+            left = next_time or None
+        elif isinstance(clock, TurnTime):
+            left = clock.turntime - record.spent[turn] if turn in record.spent else None
+        else:
+            left = next_time - clock.inc if next_time else None
+        found.append(max(time - left, 0) if time and left is not None else None)
+        following[seat] = turn, time
+    return found[::-1]

@@ -1,15 +1,15 @@
 """Reading a record's text. Each line is checked against the rules as it is read."""
 
 import re
+from collections.abc import Sequence
 
 from grabuge_protocol.errors import GrabugeError, RecordError
-from grabuge_protocol.game.rules import Rules
 from grabuge_protocol.game.state import Game
 from grabuge_protocol.record.model import Record, Seat
 from grabuge_protocol.record.replies import Replies, Reply
 from grabuge_protocol.record.writer import FORMAT_VERSION, MAGIC, format_result
 from grabuge_protocol.text import decode_file, printable, quoted
-from grabuge_protocol.wire.clock import TimeControl
+from grabuge_protocol.wire.clock import Clock, TimeControl, TurnTime
 from grabuge_protocol.wire.messages import FAULTS, pairs, parse_rules, speakable
 
 MAX_RECORD_BYTES = 64 << 20
@@ -73,58 +73,67 @@ class _Lines:
 
 
 def _read(lines: _Lines) -> Record:
-    _read_version(lines)
+    version = _read_version(lines)
     ids = lines.expect("game")
     game_id, deal, seed = printable(ids["id"]), printable(ids["deal"]), _number(ids["seed"])
     lines.advance()
     rules = parse_rules(lines.expect("rules"))
     game = Game(rules, seed)
     lines.advance()
-    times = lines.expect("clock")
-    clock = TimeControl(_number(times["time"]), _number(times["inc"]))
-    lines.advance()
-    seats = _read_seats(lines, rules)
-    replies = _read_turns(lines, game)
+    common = _read_clock(lines, version) if version == 1 else None
+    seats, clocks = zip(*(_read_seat(lines, n, common) for n in range(rules.players)), strict=True)
+    replies, spent = _read_turns(lines, game, clocks)
     cause = ""
     if lines.word == "cause":
         cause = lines.rest
         lines.advance()
     _read_result(lines, game, replies)
     assert game.result is not None
-    return Record(game_id, deal, rules, clock, seed, seats, Replies(replies), game.result, cause)
+    outcome = Replies(replies), game.result, cause, spent
+    return Record(game_id, deal, rules, clocks, seed, seats, *outcome)
 
 
-def _read_version(lines: _Lines) -> None:
+def _read_version(lines: _Lines) -> int:
     if lines.word != MAGIC:
-        raise GrabugeError(f'not a game record, which starts with "{MAGIC} {FORMAT_VERSION}"')
-    if _number(lines.rest) != FORMAT_VERSION:
+        raise GrabugeError(f'not a game record, which starts with "{MAGIC} 1" or a later format')
+    if not 1 <= (version := _number(lines.rest)) <= FORMAT_VERSION:
         raise GrabugeError(
-            f"this record has format {lines.rest}, and this release reads format"
+            f"this record has format {lines.rest}, and this release reads formats 1 to"
             f" {FORMAT_VERSION}: upgrade grabuge"
         )
     lines.advance()
+    return version
 
 
-def _read_seats(lines: _Lines, rules: Rules) -> tuple[Seat, ...]:
-    seats = []
-    for number in range(rules.players):
-        lines.expect("seat")
-        seat, seed_key, seed, name_key, name = lines.rest.split(None, 4)
-        if (seat, seed_key, name_key) != (str(number), "seed", "name"):
-            raise GrabugeError(f'expected "seat {number} seed NUMBER name NAME"')
-        player = Seat(name, _number(seed))
+def _read_clock(lines: _Lines, version: int) -> Clock:
+    times = lines.expect("clock")
+    kind = TurnTime if version > 1 and "turntime" in times else TimeControl
+    clock = kind._make(_number(times[key]) for key in kind._fields)
+    lines.advance()
+    return clock
+
+
+def _read_seat(lines: _Lines, number: int, common: Clock | None) -> tuple[Seat, Clock]:
+    """In format 1 the seats have a `common` clock, and in format 2 each has a line for its own."""
+    lines.expect("seat")
+    seat, seed_key, seed, name_key, name = lines.rest.split(None, 4)
+    if (seat, seed_key, name_key) != (str(number), "seed", "name"):
+        raise GrabugeError(f'expected "seat {number} seed NUMBER name NAME"')
+    player = Seat(name, _number(seed))
+    lines.advance()
+    clock, options = common or _read_clock(lines, 2), []
+    while lines.word == "option":
+        option, *value = lines.rest.split(None, 1)
+        options.append((option, "".join(value)))
         lines.advance()
-        options = []
-        while lines.word == "option":
-            option, *value = lines.rest.split(None, 1)
-            options.append((option, "".join(value)))
-            lines.advance()
-        seats.append(player._replace(options=tuple(options)))
-    return tuple(seats)
+    return player._replace(options=tuple(options)), clock
 
 
-def _read_turns(lines: _Lines, game: Game) -> list[Reply]:
+def _read_turns(
+    lines: _Lines, game: Game, clocks: Sequence[Clock]
+) -> tuple[list[Reply], dict[int, int]]:
     replies: list[Reply] = []
+    spent = {}
     while lines.word in ("info", "say", "turn"):
         if game.result or (replies and not replies[-1].moves):
             raise GrabugeError("the game is over before this line")
@@ -141,7 +150,10 @@ def _read_turns(lines: _Lines, game: Game) -> list[Reply]:
         first, *others = _read_turn(lines.rest, game)
         replies += [first._replace(info=tuple(info), say=say), *others]
         lines.advance()
-    return replies
+        if lines.word == "spent" and isinstance(clocks[first.seat], TurnTime):
+            spent[first.turn] = _number(lines.rest)
+            lines.advance()
+    return replies, spent
 
 
 def _read_turn(text: str, game: Game) -> list[Reply]:

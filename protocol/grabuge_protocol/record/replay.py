@@ -50,7 +50,7 @@ def wire_lines(record: Record, seat: int, move: int | None = None) -> Iterator[b
 
     With `move`, only what was sent before more than that many moves had been made.
     """
-    session = Session(Game(record.rules, record.seed), record.clock.inc)
+    session = Session(Game(record.rules, record.seed), record.clocks)
     player, result = record.seats[seat], record.result
     for line in (HELLO, *(format_setoption(*option) for option in player.options)):
         yield f"{line}\n".encode()

@@ -1,4 +1,4 @@
-"""The time control: numbers only, since the protocol reads no clock."""
+"""The two kinds of clock: numbers only, since the protocol measures no time."""
 
 from typing import NamedTuple
 
@@ -9,27 +9,56 @@ MAX_SECONDS = 1_000_000
 
 
 class TimeControl(NamedTuple):
-    """Milliseconds for each seat and game, and milliseconds added for each turn."""
+    """Milliseconds for the game, and milliseconds that are added as each turn begins."""
 
     time: int = 10_000
     inc: int = 100
 
+    def allowance(self, turns: int) -> int:
+        """The most milliseconds that a seat has for its first `turns` turns."""
+        return self.time + turns * self.inc
+
     def __str__(self) -> str:
-        return "+".join(f"{millis / 1000:.3f}".rstrip("0").rstrip(".") for millis in self)
+        return f"{_seconds(self.time)}+{_seconds(self.inc)}"
 
 
-def parse_time_control(text: str) -> TimeControl:
-    """Read seconds, as in `10+0.1` or `60`."""
-    base, plus, inc = text.partition("+")
+class TurnTime(NamedTuple):
+    """The milliseconds that each turn starts with. What a turn leaves unused is lost."""
+
+    turntime: int
+
+    def allowance(self, turns: int) -> int:
+        """The most milliseconds that a seat has for its first `turns` turns."""
+        return turns * self.turntime
+
+    def __str__(self) -> str:
+        return f"{_seconds(self.turntime)}/turn"
+
+
+Clock = TimeControl | TurnTime
+
+
+def parse_time_control(text: str) -> Clock:
+    """Read seconds, as in `10+0.1`, `60` or `0.2/turn`."""
+    amount, slash, unit = text.partition("/")
     try:
-        seconds = float(base), float(inc) if plus else 0.0
+        seconds = [float(part) for part in amount.split("+")]
         if all(0 <= part <= MAX_SECONDS for part in seconds):
-            control = TimeControl(*(round(part * 1000) for part in seconds))
-            if any(control):
-                return control
+            match [round(part * 1000) for part in seconds], slash + unit.strip():
+                case [turntime], "/turn" if turntime:
+                    return TurnTime(turntime)
+                case [time], "" if time:
+                    return TimeControl(time, 0)
+                case [time, inc], "" if time or inc:
+                    return TimeControl(time, inc)
     except ValueError:
         pass
     raise GrabugeError(
-        f"{quoted(text)} is not a time control: give seconds for the game plus seconds for"
-        f" each turn, such as 10+0.1 (above zero, and at most {MAX_SECONDS:,} each)"
+        f"{quoted(text)} is not a time control: give seconds for the game plus seconds for each"
+        " turn, such as 10+0.1, or a fixed time for each turn, such as 0.2/turn"
+        f" (at least 0.001, and at most {MAX_SECONDS:,} each)"
     )
+
+
+def _seconds(millis: int) -> str:
+    return f"{millis / 1000:.3f}".rstrip("0").rstrip(".")

@@ -5,12 +5,14 @@ pieces and follows the public log to learn which to redo. Of hidden cards it rea
 hand, the tops of the magazines, and how many there are.
 """
 
+from collections.abc import Sequence
 from functools import cache, lru_cache
 from itertools import chain, count
 
 from grabuge_protocol.game.cards import HAND_SIZE
 from grabuge_protocol.game.moves import MOVES
 from grabuge_protocol.game.state import Game
+from grabuge_protocol.wire.clock import Clock, TurnTime
 
 # A request's turn, seat and time. Requests in a row that agree in these share one object.
 Moment = tuple[int, int, int]
@@ -70,11 +72,11 @@ class RequestWriter:
     __slots__ = (
         "_cells",
         "_game",
+        "_go_ends",
         "_hands",
         "_head",
         "_heard",
         "_ids",
-        "_inc",
         "_magazines",
         "_read",
         "_seat",
@@ -89,10 +91,13 @@ class RequestWriter:
         "moment",
     )
 
-    def __init__(self, game: Game, inc: int) -> None:
+    def __init__(self, game: Game, clocks: Sequence[Clock]) -> None:
         players = len(game.hands)
         self._game = game
-        self._inc = f" inc {inc}\n"
+        self._go_ends = [
+            f" inc 0 turntime {x.turntime}\n" if isinstance(x, TurnTime) else f" inc {x.inc}\n"
+            for x in clocks
+        ]
         self._read = 0  # how much of the log the pieces have followed, and `_seat` has been sent
         self._seen = [0] * players  # how much of it each other seat has been sent
         self._heard = [""] * players
@@ -126,7 +131,7 @@ class RequestWriter:
         else:
             news = self._catch_up()
         if time != self._time:
-            self._time, self._time_text = time, f" time {time}{self._inc}"
+            self._time, self._time_text = time, f" time {time}{self._go_ends[self._seat]}"
             self.moment = self._turn, self._seat, time
         go, self.bestmove = next(self._ids)
         hand = game.hands[self._seat]

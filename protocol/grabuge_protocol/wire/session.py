@@ -7,6 +7,7 @@ from grabuge_protocol.game.moves import MOVES
 from grabuge_protocol.game.state import Game
 from grabuge_protocol.record.replies import Replies
 from grabuge_protocol.text import printable, quoted
+from grabuge_protocol.wire.clock import Clock, TimeControl
 from grabuge_protocol.wire.messages import format_gameover, game_over_for, speakable
 from grabuge_protocol.wire.reader import LineReader, tokens
 from grabuge_protocol.wire.request import Moment, RequestWriter
@@ -14,6 +15,7 @@ from grabuge_protocol.wire.request import Moment, RequestWriter
 # How much `info` a record keeps. A trace shows all of it.
 MAX_INFO_LINE = 1000
 MAX_INFO_PER_SEAT = 65_536
+MAX_METRICS_PER_SEAT = 262_144  # counted apart, so that other `info` never crowds them out
 
 # What follows the id in the usual reply: one move and a newline. It is read with one look-up.
 _LONE_MOVES = {f" {move}\n".encode(): move for move in MOVES}
@@ -26,6 +28,7 @@ class Session:
         "_answers",
         "_info",
         "_info_left",
+        "_metrics_left",
         "_moment",
         "_readers",
         "_said",
@@ -36,16 +39,19 @@ class Session:
         "request",
     )
 
-    def __init__(self, game: Game, inc: int, readers: Sequence[LineReader] | None = None) -> None:
-        """`readers` belong to the seats' processes, which outlive a game."""
+    def __init__(
+        self, game: Game, clocks: Sequence[Clock] = (), readers: Sequence[LineReader] = ()
+    ) -> None:
+        """Each has an item for each seat. `readers` belong to processes, which outlive a game."""
         players = game.rules.players
         self.game = game
         self.replies = Replies()
         self.cause = ""  # what went wrong, once a seat has forfeited
         self._readers = readers or [LineReader() for _ in range(players)]
-        self._writer = RequestWriter(game, inc)
+        self._writer = RequestWriter(game, clocks or [TimeControl()] * players)
         self.request = self._writer.request
         self._info_left = [MAX_INFO_PER_SEAT] * players
+        self._metrics_left = [MAX_METRICS_PER_SEAT] * players
         # The last run of replies:
         self._moment: Moment | None = None
         self._answers: list[str] = []
@@ -106,10 +112,14 @@ class Session:
 
     def note(self, text: str) -> None:
         """Keep a line of `info` with the open request."""
-        seat = self.game.seat
-        if self._info_left[seat] > 0:
+        seat, left = self.game.seat, self._info_left
+        if text.split(None, 1)[:1] == ["metric"]:
+            left = self._metrics_left
+            if len(text) > MAX_INFO_LINE:  # A number that is cut short would be another number.
+                text = text[: MAX_INFO_LINE + 1].rpartition(" ")[0]
+        if left[seat] > 0:
             text = printable(text[:MAX_INFO_LINE]).strip()
-            self._info_left[seat] -= len(text) + len("info \n")
+            left[seat] -= len(text) + len("info \n")
             self._info += (text,)
 
     def say(self, text: str) -> bool:

@@ -16,8 +16,9 @@ def test_four_bots_have_records_and_best_partners_though_no_effects():
     ]
     best = {name: each.partners for name, each in standings.best_partners.items()}
     assert best == {"a": ("b",), "b": ("a",), "c": ("a",), "d": ("a",)}
-    sentence = standings.best_partner
     assert standings.best_partnership == "Best partnership: a + b, with 95.0% (9-1-0)."
+    assert standings.best_partner is None  # Luck could explain a's lead.
+    sentence = compute_standings("abcd", games * 20).best_partner
     assert "is a:" in sentence
     assert "3 of the other 3" in sentence
 

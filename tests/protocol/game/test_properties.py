@@ -114,7 +114,7 @@ def test_hidden_cards_never_change_what_a_seat_is_sent(players, data, seed):
         other = Game.from_view(
             game.rules, game.view(), hands=hands, magazines=magazines, stock=stock, seed=seed + 1
         )
-        one, two = Session(game.copy(), 100), Session(other, 100)
+        one, two = Session(game.copy()), Session(other)
         assert format_opening(game, game.seat, 1) == format_opening(other, game.seat, 1)
         assert one.request(5) == two.request(5)
         # The next request too, unless the move shows a new card or ends the turn.
@@ -135,7 +135,7 @@ def test_a_position_line_reads_back_as_its_view(players, data, seed):
 @at_every_table(10)
 def test_every_request_shows_the_movers_view_and_legal_moves(players, data, seed):
     game, rng = Game(data.draw(all_rules(players)), seed), Random(seed)
-    session = Session(game, 0)
+    session = Session(game)
     while not game.result:
         *_, position, legal, _ = session.request(0).decode().splitlines()
         assert position == format_position(game.view())

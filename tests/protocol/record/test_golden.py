@@ -1,4 +1,7 @@
-"""Golden games in format 1. People hold records like these, so the fixtures never change."""
+"""Golden games: `clocks` in format 2, and the others in format 1.
+
+People hold records like these, so the fixtures never change.
+"""
 
 import hashlib
 from pathlib import Path
@@ -14,6 +17,7 @@ FIXTURES = Path(__file__).parent.parent / "fixtures"
 
 # The start of the SHA-256 of all that each seat was sent. It pins every card that was ever seen.
 WIRE_DIGESTS = {
+    "clocks": "08af4cba54ebfe55",
     "crash": "db1aef33914b5d25",
     "draw": "8d8dc4d0af30558c",
     "eight-players": "76ff49cf36b50403",
@@ -80,5 +84,5 @@ def test_a_fault_is_recorded_and_the_offenders_lines_stop_where_they_did(fault, 
 
 
 def test_the_manuals_record_is_what_the_writer_writes():
-    [text] = code_blocks("docs/records.md", "record")
-    assert format_record(read_record(text.encode())) == text
+    texts = code_blocks("docs/records.md", "record")
+    assert texts and texts == [format_record(read_record(text.encode())) for text in texts]

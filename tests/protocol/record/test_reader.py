@@ -12,6 +12,7 @@ from grabuge_protocol.errors import RecordError
 from grabuge_protocol.record.reader import MAX_RECORD_BYTES, MAX_RECORD_LINE, read_record
 from grabuge_protocol.record.replay import steps, wire_lines
 from grabuge_protocol.record.writer import format_record
+from grabuge_protocol.text import printable
 from tests.protocol.playouts import SEEDED
 
 FIXTURES = Path(__file__).parent.parent / "fixtures"
@@ -59,7 +60,7 @@ def test_a_legacy_code_page_is_named_with_its_line():
     ("name", "old", "new", "message"),
     [
         ("crash", "grabuge-record 1", "name: league", "1: not a game record"),
-        ("crash", "record 1", "record 2", "1: this record has format 2"),
+        ("crash", "record 1", "record 3", "1: this record has format 3"),
         ("crash", "seed 6", "seed six", '2: "six" is not a whole number'),
         ("crash", " seed 6", "", "2: can't read"),
         ("crash", "seed 6", "seed 7", "7: "),
@@ -105,7 +106,7 @@ def read_or_refuse(data):
     try:
         record = read_record(data)
     except RecordError as error:
-        assert str(error).isprintable()
+        assert printable(str(error)) == str(error)
         return
     assert len(list(steps(record))) >= len(record.replies)
     assert b"".join(wire_lines(record, 0)).startswith(b"grabuge 1\n")

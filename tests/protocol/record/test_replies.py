@@ -6,7 +6,7 @@ from tests.protocol.positions import at
 
 
 def test_each_reply_keeps_its_own_turn_time_and_notes():
-    session = Session(at("hand A2345", players=2), 0)
+    session = Session(at("hand A2345", players=2))
     for time, reply in [
         (9, b"info first\nbestmove 1 hA\n"),
         (9, b"bestmove 2 h2\n"),
@@ -34,7 +34,7 @@ def test_each_reply_keeps_its_own_turn_time_and_notes():
 
 
 def test_a_move_without_its_bestmove_is_no_reply():
-    session = Session(at("hand A2345", players=2), 0)
+    session = Session(at("hand A2345", players=2))
     session.request(9)
     assert not session.receive(b" hA\n")
     assert not session.replies and not session.game.log

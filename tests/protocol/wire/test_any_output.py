@@ -47,7 +47,7 @@ CUTS = st.lists(st.integers(0, 2**20), max_size=12)
 def play_out(chunks, talk):
     """Give the chunks to the first mover for as long as it has the turn. Then it is late."""
     game = Game(Rules(talk=talk), 3)
-    session, seat = Session(game, 0), game.seat
+    session, seat = Session(game), game.seat
     session.request(5)
     for chunk in chunks:
         while not game.result and game.seat == seat and session.receive(chunk):
@@ -57,8 +57,8 @@ def play_out(chunks, talk):
     if not game.result:
         session.fault("timeout", "it was late")
     seats, replies = (Seat("bot", 0),) * 4, session.replies
-    clock = TimeControl(5, 0)
-    return Record("g", "d", game.rules, clock, 3, seats, replies, game.result, session.cause)
+    clocks = (TimeControl(),) * 4
+    return Record("g", "d", game.rules, clocks, 3, seats, replies, game.result, session.cause)
 
 
 FIRST_MOVE = Game(Rules(), 3).legal_moves()[0]

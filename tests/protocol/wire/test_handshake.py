@@ -121,7 +121,7 @@ def test_what_came_before_readyok_is_dropped_and_what_follows_is_kept():
     assert Handshake(readers[0]).receive(b"grabugeok\nsay early\n")
     assert not receive_readyok(readers[0], b"bestmove 1 h5\nready")
     assert receive_readyok(readers[0], b"ok\ninfo kept\n")
-    session = Session(at("hand A5", players=2), 0, readers)
+    session = Session(at("hand A5", players=2), readers=readers)
     session.request(5)
     assert session.receive(b"bestmove 1 hA\n")
     assert (session.game.log, session.replies.last().info) == (["0:hA"], ("kept",))

@@ -10,7 +10,7 @@ from tests.protocol.positions import at
 
 def asked(position, **settings):
     """A session whose first request is open."""
-    session = Session(at(position, **settings), 100)
+    session = Session(at(position, **settings))
     session.request(1000)
     return session
 
@@ -38,7 +38,7 @@ def test_a_request_is_position_legal_and_go():
         "seat 0 turn 7 phase play hand 337TK centre 26 magazines 8:17,4:20"
         " tables 9Q/-/-/-,-/-/-/-,K/7/-/-,2/-/9/- hands 5,3,4,5 stock 80 idle 0"
     )
-    assert lines(Session(at(position, stock="5" * 80), 100).request(9800)) == [
+    assert lines(Session(at(position, stock="5" * 80)).request(9800)) == [
         f"position {position}",
         "legal h3 h7 t2b d3a d3b d3c d3d d7a d7b d7c d7d dTa dTb dTc dTd dKa dKb dKc dKd",
         "go id 1 time 9800 inc 100",
@@ -46,11 +46,11 @@ def test_a_request_is_position_legal_and_go():
 
 
 def test_a_dash_stands_for_nothing_and_a_single_legal_move_is_still_asked_for():
-    assert lines(Session(at("hand -", players=2, stock=""), 0).request(0)) == [
+    assert lines(Session(at("hand -", players=2, stock="")).request(0)) == [
         "position seat 0 turn 1 phase play hand - centre - magazines Q:20,Q:20"
         " tables -/-/-/-,-/-/-/- hands 0,5 stock 0 idle 0",
         "legal end",
-        "go id 1 time 0 inc 0",
+        "go id 1 time 0 inc 100",
     ]
 
 

@@ -51,8 +51,9 @@ def answer_all(
 
 
 def _ask(bot: Player, game: Game, settings: GameSettings) -> Session:
-    session = Session(game, settings.clock.inc, [bot.channel.reader] * game.rules.players)
-    clock = settings.clock.time + settings.clock.inc
+    players, own = game.rules.players, settings.clock_of(bot.spec)
+    session = Session(game, [own] * players, [bot.channel.reader] * players)
+    clock = own.allowance(1)
     try:
         bot.channel.exchange(
             session.request(clock), session.receive, clock / 1000 + settings.margin

@@ -14,6 +14,7 @@ from grabuge_arena.process.spawner import Ending
 from grabuge_arena.referee.single import single_game_setup
 from grabuge_protocol import Game
 from grabuge_protocol.errors import FaultError
+from grabuge_protocol.wire.clock import TimeControl
 from grabuge_protocol.wire.handshake import Handshake
 from grabuge_protocol.wire.messages import format_opening
 from grabuge_protocol.wire.reader import LineReader
@@ -83,7 +84,7 @@ class Probe:
         game, seat, channel = Game(scene.rules, scene.seed), scene.seat, self._bot.channel
         readers = [LineReader() for _ in range(scene.rules.players)]
         readers[seat] = channel.reader
-        session = Session(game, 0, readers)
+        session = Session(game, [TimeControl(inc=0)] * len(readers), readers)
         dressed = partial(_dressed, scene)
         seed = single_game_setup(scene.seed, scene.rules.players).bot_seeds[seat]
         channel.send(dressed(format_opening(game, seat, seed)))
