@@ -84,9 +84,15 @@ def log_likelihood_ratio(counts: Sequence[int], elo0: float, elo1: float) -> flo
 
 def elo_interval(counts: Sequence[int]) -> tuple[float, float, float]:
     """The lead that these counts show, and the two ends of its 95% interval."""
+    mean, low, high = map(elo_of_score, score_interval(counts))
+    return mean, low, high
+
+
+def score_interval(counts: Sequence[int]) -> tuple[float, float, float]:
+    """The mean score, and the two ends of its 95% interval."""
     deals, last = sum(counts), len(counts) - 1
     if not deals:
-        return 0.0, -MOST_ELO, MOST_ELO
+        return 0.5, 0.0, 1.0
     mean = sum(count * points for points, count in enumerate(counts)) / (last * deals)
     squares = sum(count * (points / last - mean) ** 2 for points, count in enumerate(counts))
     reach = _Z_95 * math.sqrt(squares) / deals
@@ -94,7 +100,7 @@ def elo_interval(counts: Sequence[int]) -> tuple[float, float, float]:
     # or losses, without one having turned up.
     unseen = 1 - 0.025 ** (1 / deals)
     low, high = mean - max(reach, unseen * mean), mean + max(reach, unseen * (1 - mean))
-    return elo_of_score(mean), elo_of_score(low), elo_of_score(high)
+    return mean, max(low, 0.0), min(high, 1.0)
 
 
 def _misfit(counts: Sequence[int], score: float) -> float:

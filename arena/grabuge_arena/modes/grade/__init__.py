@@ -1,0 +1,1 @@
+"""`grade`: every student's work by a deadline, against the same opponents on the same cards."""
