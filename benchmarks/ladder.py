@@ -19,20 +19,17 @@ from pathlib import Path
 from statistics import fmean, median, stdev
 from typing import NamedTuple
 
-from grabuge_bots import Bot, NewGame, Request, play_game
+from grabuge_bots import Bot, NewGame, Request, play_game, play_out
 from grabuge_bots.builtin import BUILTINS, load_builtin
 from grabuge_bots.builtin.book import MAXIMS
-from grabuge_bots.builtin.searching import IMPATIENCE, shipped_network
-from grabuge_bots.learned.threads import use_one_blas_thread
 from grabuge_protocol import Game, Rules
 from grabuge_protocol.game.rules import TABLE_SIZES
 from grabuge_protocol.game.shuffle import derive
 
 ARENA = Path(sys.executable).with_name("grabuge-arena")
 DEALS = 1000
-NODES = 200
 MOST_TURNS = 50
-MOST_MS = 30
+MOST_MS = 1
 MOST_START_UP = 3
 
 # The least score of a bot against a rival: with 2 or 4 players, and with 6 or 8.
@@ -113,42 +110,15 @@ def rungs(leagues: Leagues, *names: str) -> Rows:
             yield cells, met
 
 
-def compiled(leagues: Leagues) -> Rows:
-    """The rungs of `master` in the trainer's compiled engine, and its games against itself."""
-    from grabuge_bots.training.compiled import CompiledGame, Engine, Player  # It loads NumPy.
-
-    engine, master = Engine(), Player(shipped_network("master"), NODES, IMPATIENCE["master"])
-    rivals = {
-        "planner": Player(None, NODES),
-        "expert": Player(shipped_network("expert"), NODES, IMPATIENCE["expert"]),
-    }
-
-    def games(label: str, players: int, deals: int, *sides: Player) -> Iterator[CompiledGame]:
-        for deal in range(deals):
-            seed = derive(deal, f"ladder compiled {label} {players}", 64)
-            game = CompiledGame.copy_of(Game(Rules(players), seed), seed)
-            engine.play_out(game, *sides)
-            yield game
-
-    yield ["match", *(f"{players} players" for players in TABLE_SIZES)], True
-    for name, rival in rivals.items():
-        cells, met = [f"`master` against `{name}`"], True
-        for players in TABLE_SIZES:
-            first = games(name, players, leagues.deals, master, rival)
-            second = games(name, players, leagues.deals, rival, master)
-            margins = [(a.margin(), -b.margin()) for a, b in zip(first, second, strict=True)]
-            score = Score.of([fmean((m > 0) + (m == 0) / 2 for m in pair) for pair in margins])
-            cells.append(str(score))
-            met &= score.mean >= TARGETS["master", name][players > 4]
-        yield cells, met
-    cells, met = ["`master` against itself"], True
+def lengths(leagues: Leagues) -> Rows:
+    """How long the games of `master` against itself last."""
+    yield ["players", "turns", "games at the limit"], True
     for players in TABLE_SIZES:
-        played = games("master", players, 1 + leagues.deals // 4, master, master)
-        turns = [game.turn for game in played]
+        seeds = [derive(deal, f"ladder lengths {players}", 64) for deal in range(leagues.deals)]
+        turns = [play_out(Game(Rules(players), seed)).turns for seed in seeds]
         stopped = turns.count(Rules().turn_limit)
-        cells.append(f"{fmean(turns):.0f} turns, {stopped} of {len(turns)} at the limit")
-        met &= fmean(turns) < MOST_TURNS and stopped < len(turns) / 100
-    yield cells, met
+        met = fmean(turns) < MOST_TURNS and stopped < len(turns) / 100
+        yield [str(players), f"{fmean(turns):.0f}", f"{stopped} of {len(turns)}"], met
 
 
 def maxims(leagues: Leagues) -> Rows:
@@ -221,7 +191,7 @@ PARTS: dict[str, Callable[[Leagues], Rows]] = {
     "planner": lambda leagues: rungs(leagues, "planner"),
     "expert": lambda leagues: rungs(leagues, "expert"),
     "master": lambda leagues: rungs(leagues, "master"),
-    "compiled": compiled,
+    "lengths": lengths,
     "maxims": maxims,
     "hurry": hurry,
     "cost": cost,
@@ -240,7 +210,6 @@ def main() -> int:
         parser.error(f"no part is called {min(unknown)}")
     if arguments.deals < 2:
         parser.error("an interval needs 2 deals or more")
-    use_one_blas_thread()
     leagues = Leagues(arguments.folder, arguments.deals, arguments.concurrency)
     leagues.folder.mkdir(parents=True, exist_ok=True)
     missed = False

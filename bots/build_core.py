@@ -34,7 +34,7 @@ def system_compiler() -> list[str] | None:
         source = Path(folder, "trial.c")
         source.write_text("#include <stdlib.h>\nint f(void) { return __builtin_ctz(rand()); }\n")
         try:
-            trial = [*command, "-shared", "-fPIC", source, "-o", source.with_suffix(".so")]
+            trial = [*command, "-shared", "-fPIC", str(source), "-o", f"{source}.so"]
             subprocess.run(trial, check=True, capture_output=True)
         except (OSError, subprocess.CalledProcessError):
             return None

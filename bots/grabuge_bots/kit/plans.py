@@ -57,12 +57,15 @@ def play_out(game: Game, judge: Judge | Sequence[Judge] = "master", *, nodes: in
     _check_whole(nodes=nodes)
     if not isinstance(game, Game):
         raise GrabugeError(f"play_out takes a Game, such as request.sample(), not {game!r}")
-    judges = list(judge) if isinstance(judge, list | tuple) else [judge, judge]
+    judges = (
+        list(judge) if isinstance(judge, Sequence) and not isinstance(judge, str) else [judge] * 2
+    )
     if len(judges) != 2:
         raise GrabugeError(f"give one judge, or one for each of the 2 teams, not {len(judges)}")
-    if not game.result and not any(map(callable, judges)):
+    players = [player_for(each, nodes) for each in judges if not callable(each)]
+    if len(players) == 2 and not game.result:
         copy = CGame.copy_of(game)
-        own_search().play_out(copy, *[player_for(each, nodes) for each in judges])
+        own_search().play_out(copy, *players)
         return copy.result()
     game = game.copy()
     while not game.result:

@@ -6,29 +6,29 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from grabuge_bots.builtin.searching import PlannerBot
-from grabuge_bots.search.discards import discard_moves, first_layout, near_layouts
-from grabuge_bots.search.outcome import DRAW, END, MAGAZINE
-from grabuge_bots.search.plan import WON, find_plans
-from grabuge_bots.search.plays import Plays, team_piles
-from grabuge_bots.search.reach import ALL_RANKS, BIT, dig, playable, ranks, wanted, way_to
+from grabuge_bots import Request, best_plans
+from grabuge_bots.kit.outcome import DRAW, END, MAGAZINE
 from grabuge_protocol import RANKS, Game, Rules
-from grabuge_protocol.game.cards import BELOW, ascending
+from grabuge_protocol.game.cards import ascending
 from tests.protocol.playouts import SEEDED, all_rules, playout
 from tests.protocol.positions import at
 
 SEEDS = st.integers(0, 2**32)
-make_judge = PlannerBot().default_judge
+ALL = 10**6  # plans, or nodes
+WON = 1000
 
 
-def never():
-    return False
+def team_piles(view, seat):
+    seats = [(seat + step) % view.players for step in range(0, view.players, 2)]
+    return tuple(pile for each in seats for pile in view.tables[each])
 
 
-def explored(view, nodes):
-    plays = Plays(view)
-    plays.explore(nodes, never)
-    return plays.lines
+def plays_of(plan):
+    return " ".join(move for move in plan.moves if move[0] in "ht")
+
+
+def indifferent(view, outcomes):
+    return [0] * len(outcomes)
 
 
 def crowded_games(players, lowest_ranks):
@@ -56,14 +56,22 @@ def crowded_games(players, lowest_ranks):
     )
 
 
+def position_of(game, drew):
+    """The position after some plays, with a draw taken back."""
+    view = game.view()
+    drawn = len(view.hand) if drew else 0
+    return view.hand[drawn:], view.centre, team_piles(view, view.seat), view.stock + drawn
+
+
 def by_the_rules(game):
-    """Every position that plays can reach before a hidden card shows, found with Game alone."""
+    """Every position that plays can reach before a hidden card shows, found with Game alone.
+
+    Each says whether the magazine card fits there.
+    """
     found, stack = {}, [(game, False)]
     while stack:
         game, drew = stack.pop()
-        view = game.view()
-        drawn = len(view.hand) if drew else 0
-        node = view.hand[drawn:], view.centre, team_piles(view, view.seat), view.stock + drawn
+        node = position_of(game, drew)
         if node not in found:
             legal = game.legal_moves()
             found[node] = "m" in legal
@@ -79,32 +87,30 @@ def unlettered(node):
     return hand, centre, tuple(sorted(piles[:4])), tuple(sorted(piles[4:])), stock
 
 
+def pooled(node):
+    """To play a pile's card and discard its like there is to play that one from the hand."""
+    hand, centre, piles, stock = node
+    return ascending(hand + "".join(piles[:4])), centre, tuple(sorted(piles[4:])), stock
+
+
 @settings(SEEDED, max_examples=60)
 @given(crowded_games(2, 6) | crowded_games(4, 7))
 def test_an_unbounded_search_finds_exactly_the_positions_that_the_rules_allow(game):
-    found = explored(game.view(), 10**7)
-    assert set(map(unlettered, found)) == set(map(unlettered, by_the_rules(game)))
+    plans = best_plans(game, ALL, judge=indifferent, nodes=ALL)
+    reached = set()
+    for plays in set(map(plays_of, plans)):
+        twin = game.copy()
+        reached.add(position_of(twin, any([twin.apply(move) for move in plays.split()])))  # noqa: C419
+    allowed = by_the_rules(game)
+    assert reached <= set(allowed)
+    assert set(map(pooled, reached)) == set(map(pooled, allowed))
 
 
 @settings(SEEDED, max_examples=100)
 @given(crowded_games(4, 7))
 def test_a_narrow_search_still_finds_a_route_whenever_there_is_one(game):
-    view = game.view()
-    card = view.magazines[view.team].top
-    exists = any(by_the_rules(game).values())
-    assert any(BELOW[card] in centre for _, centre, _, _ in explored(view, 12)) == exists
-    takes = wanted(view.centre)
-    held = dig(takes, ranks(view.hand), team_piles(view, view.seat))
-    assert not (exists and way_to(BIT[card], takes) & ~held)
-
-
-@settings(SEEDED, max_examples=200)
-@given(st.integers(0, ALL_RANKS), st.integers(0, ALL_RANKS))
-def test_one_addition_follows_every_run(takes, held):
-    expected = takes
-    for _ in RANKS:
-        expected |= (expected & held) << 1 & ALL_RANKS
-    assert playable(takes, held) == expected
+    plans = best_plans(game, ALL, judge="planner", nodes=12)
+    assert any(plan.outcome.kind == MAGAZINE for plan in plans) == any(by_the_rules(game).values())
 
 
 @pytest.mark.parametrize("players", [2, 4, 6, 8])
@@ -114,7 +120,7 @@ def test_every_plan_is_legal_and_ends_where_the_search_believed(players, data, s
     rules = data.draw(all_rules(players))
     for game in islice(playout(rules, seed), 0, 900, 7):
         if not game.result:
-            for plan in find_plans(game.view(), rules, make_judge, nodes, never, 3):
+            for plan in best_plans(game, judge="planner", nodes=nodes):
                 assert_comes_true(plan, game.copy())
 
 
@@ -139,42 +145,33 @@ def assert_comes_true(plan, game):
 
 @pytest.mark.parametrize("discard", ["many", "one"])
 @settings(SEEDED, max_examples=25)
-@given(st.text(st.sampled_from("259K"), min_size=1, max_size=5).map(ascending), st.randoms())
-def test_every_layout_is_a_legal_end_of_the_turn(discard, hand, rng):
-    single = discard == "one"
-    layout = first_layout(hand, ("",) * 4, single)
-    for _ in range(3):
-        for kept, added in near_layouts(layout, single):
-            game = at(f"hand {hand}", stock="", discard=discard)
-            moves = discard_moves((kept, added), single)
-            assert [game.apply(move) for move in moves] == [False] * (len(moves) - 1) + [True]
-            assert (game.hands[0], game.tables[0]) == (kept, added)
-        layout = rng.choice(near_layouts(layout, single))
+@given(st.text(st.sampled_from("259K"), min_size=1, max_size=5).map(ascending))
+def test_every_layout_is_a_legal_end_of_the_turn(discard, hand):
+    game = at(f"hand {hand} tables 3/T/-/-,-/-/-/-", players=2, stock="", discard=discard)
+    for plan in best_plans(game, ALL, judge="planner"):
+        assert_comes_true(plan, game.copy())
 
 
-def test_transpositions_are_one_node():
-    lines = explored(at("hand 37K centre 26 tables 8/-/-/-,-/-/-/-", players=2).view(), 100)
-    assert sorted(" ".join(line) for line in lines.values()) == [
-        *("", "h3", "h3 h7", "h3 h7 t0a", "h7", "h7 t0a")
-    ]
+def test_transpositions_are_one_line():
+    game = at("hand 37K centre 26 tables 8/-/-/-,-/-/-/-", players=2)
+    lines = set(map(plays_of, best_plans(game, ALL, judge="planner")))
+    assert sorted(lines) == ["", "h3", "h3 h7", "h3 h7 t0a", "h7", "h7 t0a"]
 
 
 def test_a_table_of_tall_playable_piles_is_searched_within_the_nodes():
     tall = "/".join(["T98765432A", "98765432A", "8765432AA", "765432A2A"])
     game = at(f"hand 2345K tables {','.join([tall, '-/-/-/-'] * 4)}", players=8)
     cards = sum(map(len, team_piles(game.view(), 0)))
-    [plan] = find_plans(game.view(), game.rules, make_judge, 200, never)
+    [plan] = best_plans(game, 1, judge="planner")
     assert plan.nodes < 3 * 200 + cards
     assert_comes_true(plan, game)
 
 
 def test_a_late_search_judges_little_and_still_plays():
+    def best(game, time):
+        return best_plans(Request.from_game(game, time=time), judge="planner")[0]
+
     game = at("hand 3459K centre 2 magazines 6:20,Q:20")
-    [plan] = find_plans(game.view(), game.rules, make_judge, 200, lambda: True)
-    assert plan.moves == ("h3", "h4", "h5", "m")
+    assert best(game, 0).moves == ("h3", "h4", "h5", "m")
     opening = Game(Rules(), 3)
-    hasty, calm = (
-        find_plans(opening.view(), opening.rules, make_judge, 200, late)[0]
-        for late in (lambda: True, never)
-    )
-    assert hasty.nodes < calm.nodes / 4
+    assert best(opening, 0).nodes < best(opening, 10**9).nodes / 4

@@ -1,33 +1,35 @@
-"""Fitting a network by Adam on the squared error, with a running average of its weights."""
+"""Fitting a network by Muon on the squared error, with a running average of its weights."""
 
 from itertools import pairwise
-from typing import Self
+from pathlib import Path
+from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
-from grabuge_bots.learned.features import Rows
-from grabuge_bots.learned.network import Floats, Network
+from grabuge_bots.core.weights import INPUTS_BY_FORMAT, NAMES
 
-BATCH = 1024
+Rows = NDArray[np.uint8]
+Floats = NDArray[np.float32]
+
+_FORMAT = 2
+SIZES = (INPUTS_BY_FORMAT[_FORMAT], 128, 32)  # the inputs, and the units of the two hidden layers
+_STEPS = 1024  # A stored weight counts in 1024ths.
+_LARGEST = 4095  # in those steps, which keeps the core's fastest sums from overflowing
+_DECAY = 0.2  # of the weights, for each unit of learning rate
 
 
 class Fit:
-    """The weights being trained. `state` is all of them, and all that a checkpoint needs.
+    """The weights being trained. `state` is all of them, and all that a checkpoint needs."""
 
-    `sizes` are the numbers of inputs and of units in the two hidden layers.
-    """
-
-    decay = 0.4  # of the weights, for each unit of learning rate
-
-    def __init__(self, state: dict[str, Floats], sizes: tuple[int, int, int]) -> None:
+    def __init__(self, state: dict[str, Floats]) -> None:
         self.state = state
-        self._sizes = sizes
 
     @classmethod
-    def start(cls, sample: Rows, sizes: tuple[int, int, int], rng: np.random.Generator) -> Self:
+    def start(cls, sample: Rows, rng: np.random.Generator) -> Self:
         """Random weights. Inputs are centred on their means in `sample`, which speeds learning."""
         parts = []
-        for inputs, outputs in pairwise((*sizes, 1)):
+        for inputs, outputs in pairwise((*SIZES, 1)):
             parts += [rng.normal(0, 0.5 / np.sqrt(inputs), inputs * outputs), np.zeros(outputs)]
         weights = np.concatenate(parts).astype(np.float32)
         state = {
@@ -38,18 +40,22 @@ class Fit:
             "steps": np.zeros(1, np.float32),
             "means": sample.mean(axis=0, dtype=np.float32),
         }
-        return cls(state, sizes)
+        return cls(state)
 
-    def network(self) -> Network:
-        """The running average of the weights, as a network that takes its inputs uncentred."""
+    def save(self, path: Path) -> None:
+        """Write the running average as a weights file, which takes its inputs uncentred."""
         weights1, biases1, *second, weights3, biases3 = self.layers(self.state["average"])
         biases1 = biases1 - self.state["means"] @ weights1
-        return Network([weights1, biases1, *second, weights3[:, 0], biases3])
+        arrays = zip(NAMES, (weights1, biases1, *second, weights3[:, 0], biases3), strict=True)
+        rounded: dict[str, Any] = {
+            name: np.rint(array * _STEPS).clip(-_LARGEST, _LARGEST).astype(np.int16)
+            for name, array in arrays
+        }
+        np.savez_compressed(path, format=_FORMAT, **rounded)
 
     def gains(self, inputs: Rows) -> Floats:
         """What the running average makes of `inputs`, before any rounding."""
-        layers = self.layers(self.state["average"])
-        return np.concatenate([self._forward(layers, part)[-1][:, 0] for part in batches(inputs)])
+        return self._forward(self.layers(self.state["average"]), inputs)[-1][:, 0]
 
     def step(self, inputs: Rows, targets: Floats, rate: float) -> None:
         """Learn from one batch."""
@@ -59,17 +65,25 @@ class Fit:
         state["momentum"] += 0.1 * (gradient - state["momentum"])
         # The floor keeps the variance of a dead unit from shrinking into slow, subnormal numbers.
         state["variance"] += max(0.002, 1 / steps) * (gradient**2 + 1e-12 - state["variance"])
-        state["weights"] -= rate * (self.direction() + self.decay * state["weights"])
-        state["average"] += self.averaging(steps) * (state["weights"] - state["average"])
+        state["weights"] -= rate * (self._direction() + _DECAY * state["weights"])
+        # The average spans about the latest twelfth of the run, however long that is.
+        state["average"] += 12 / (steps + 11) * (state["weights"] - state["average"])
 
-    def direction(self) -> Floats:
-        """The way up the error, laid out like the weights."""
+    def _direction(self) -> Floats:
+        """The way up the error, laid out like the weights.
+
+        Each hidden layer follows its momentum with all the singular values made equal. The biases
+        and the last layer follow Adam.
+        """
         spread = np.sqrt(self.state["variance"])
-        return np.divide(self.state["momentum"], spread, dtype=np.float32)
-
-    def averaging(self, steps: float) -> float:
-        """The latest step's share in the running average."""
-        return max(0.005, 5 / (steps + 4))
+        direction: Floats = np.divide(self.state["momentum"], spread, dtype=np.float32)
+        steps, momenta = self.layers(direction), self.layers(self.state["momentum"])
+        for step, momentum in zip(steps[:4:2], momenta[:4:2], strict=True):
+            squares, axes = np.linalg.eigh(momentum.T @ momentum)
+            # The floor is for dead units. The scale gives a step about the size of Adam's.
+            scales = 0.2 * np.sqrt(len(momentum) / (squares.clip(0) + squares[-1] * 1e-6 + 1e-20))
+            step[:] = momentum @ (axes * scales @ axes.T)
+        return direction
 
     def gradient(self, inputs: Rows, targets: Floats) -> Floats:
         """The gradient of half the mean squared error, laid out like the weights."""
@@ -86,7 +100,7 @@ class Fit:
     def layers(self, flat: Floats) -> list[Floats]:
         """Views of each layer's weights and biases."""
         layers: list[Floats] = []
-        for inputs, outputs in pairwise((*self._sizes, 1)):
+        for inputs, outputs in pairwise((*SIZES, 1)):
             weights, biases, flat = np.split(flat, [inputs * outputs, (inputs + 1) * outputs])
             layers += weights.reshape(inputs, outputs), biases
         return layers
@@ -97,8 +111,3 @@ class Fit:
             sums = signals[-1] @ weights + biases
             signals.append(sums if biases is layers[-1] else np.maximum(sums, 0))
         return signals
-
-
-def batches(rows: Rows) -> list[Rows]:
-    """`rows` in parts that are small enough to work on at once."""
-    return [rows[start : start + BATCH] for start in range(0, len(rows), BATCH)]

@@ -2,35 +2,27 @@
 
 import os
 import sys
-from importlib import import_module
 from pathlib import Path
 
 import click
 
-from grabuge_bots.learned.threads import use_one_blas_thread
-from grabuge_bots.training.settings import Settings
 from grabuge_protocol import GrabugeError
+from grabuge_trainer.run import Settings, train
 
 _POSITIVE = click.IntRange(min=1)
-_BOTS = click.Choice(["expert", "master"])
 
 
 @click.command(context_settings={"help_option_names": ["-h", "--help"], "show_default": True})
 @click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
-@click.option("--bot", type=_BOTS, default="expert", help="Whose recipe to follow.")
 @click.option("--seed", type=click.IntRange(min=0), default=1, help="Decides every game and step.")
-@click.option("--generations", type=_POSITIVE, default=45, help="Rounds of playing and fitting.")
-@click.option("--games", type=_POSITIVE, default=500, help="Games in each generation.")
+@click.option("--generations", type=_POSITIVE, default=350, help="Rounds of playing and fitting.")
+@click.option("--games", type=_POSITIVE, default=1000, help="Games in each generation.")
 @click.option("--concurrency", type=_POSITIVE, help="Games at once.  [default: the cores]")
-def main(
-    folder: Path, bot: str, seed: int, generations: int, games: int, concurrency: int | None
-) -> None:
-    """Train weights for a built-in bot, and write them to FOLDER/weights.npz.
+def main(folder: Path, seed: int, generations: int, games: int, concurrency: int | None) -> None:
+    """Train a network by self-play, and write it to FOLDER/weights.npz.
 
     FOLDER also holds the checkpoints. Run the same command again to go on after a stop.
     """
-    use_one_blas_thread()
-    train = import_module(f"grabuge_bots.training.{bot}.run").train  # only now, as it loads NumPy
     settings = Settings(seed, generations, games)
     try:
         for progress in train(folder, settings, concurrency or os.cpu_count() or 1):
@@ -45,4 +37,4 @@ def main(
 
 
 if __name__ == "__main__":
-    main(prog_name="python -m grabuge_bots.training")
+    main(prog_name="python -m grabuge_trainer")

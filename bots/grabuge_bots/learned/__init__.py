@@ -1,1 +1,0 @@
-"""The learned judges: their inputs, network and weights. Not part of the public kit."""
