@@ -23,7 +23,7 @@ from statistics import median
 
 import psutil
 
-from benchmarks.rig import ARENA, timed, write_league
+from benchmarks.rig import ARENA, exported, timed, write_league
 
 SCRIPTED = Path(__file__).parents[1] / "tests" / "fakes" / "scripted.py"
 SCRIPTS = {
@@ -184,12 +184,12 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         calm, stormy = (make_league(Path(folder), flags.deals, flags.seed) for _ in range(2))
         finish_run(start_run(calm), calm)
-        games = timed([ARENA, "export", calm]).output
+        games = exported(calm)
         reasons = Counter(json.loads(line)["reason"] for line in games.splitlines())
         print(f"{reasons.total()} games: {dict(reasons.most_common())}", flush=True)
         print(play_with_kills(stormy, reasons.total(), flags.kills, flags.seed, flags.grace))
         ratings = [timed([ARENA, "standings", x, "--json"]).output for x in (calm, stormy)]
-        replayed = timed([ARENA, "export", stormy]).output
+        replayed = exported(stormy)
         for line in sorted(set(games.splitlines()) ^ set(replayed.splitlines())):
             print("in one league only:", line)
         with closing(sqlite3.connect(stormy.with_suffix(".results") / "results.sqlite")) as store:

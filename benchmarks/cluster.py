@@ -25,6 +25,7 @@ from benchmarks.rig import (
     Timing,
     baseline_option,
     build_trivial_bot,
+    exported,
     side_by_side,
     timed,
     write_league,
@@ -74,7 +75,7 @@ def play(
 ) -> tuple[Timing, str]:
     """The timing of a new league, and its games."""
     league = write_league(folder, bots, partners="mixed", deals=deals)
-    return timed([arena, "run", league, *flags]), timed([ARENA, "export", league]).output
+    return timed([arena, "run", league, *flags]), exported(league)
 
 
 @click.command()

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -170,6 +171,11 @@ def side_by_side(
 def spread(ratios: Sequence[float]) -> str:
     """The median and the range."""
     return f"{median(ratios):.2f} ({min(ratios):.2f} to {max(ratios):.2f})"
+
+
+def exported(league: Path) -> str:
+    """The lines of `export` without the seats' times, which no two runs share."""
+    return re.sub(r', "clocks": .*', "}", timed([ARENA, "export", league]).output)
 
 
 def count_games(league: Path) -> tuple[int, int]:

@@ -23,6 +23,7 @@ GRABUGE = str(Path(sys.executable).with_name("grabuge"))
 PATIENCE = 60  # seconds to wait for something that is bound to happen
 PROMPTLY = 3  # seconds in which to stop: the promise is 2, and other tests run meanwhile
 FOR_EVER = "200+0"
+_OF_THE_RUN = ("versions", "clocks", "cpus")
 _MARK = "GRABUGE_TEST_FOLDER"
 _QUICK = {"PYTHONDONTWRITEBYTECODE": "", "PYTHONUNBUFFERED": ""}
 
@@ -124,7 +125,9 @@ class LeagueFolder:
         return outcome
 
     def export(self, *flags, **options):
-        return list(map(json.loads, self.arena("export", *flags, **options).stdout.splitlines()))
+        """What each game came to, without the versions and times, which differ between runs."""
+        games = map(json.loads, self.arena("export", *flags, **options).stdout.splitlines())
+        return [{x: game[x] for x in game if x not in _OF_THE_RUN} for game in games]
 
     def standings(self, *flags):
         return json.loads(self.arena("standings", "--json", *flags).stdout)

@@ -4,12 +4,13 @@ import csv
 import json
 import sys
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from pathlib import Path
+from typing import Any
 
 import click
 
 from grabuge_arena import Results
-from grabuge_arena.referee.summary import Summary
 from grabuge_cli import flags
 from grabuge_cli.draw.csv import csv_cell
 from grabuge_cli.entry import warn
@@ -17,6 +18,7 @@ from grabuge_cli.saving import save
 from grabuge_protocol import GrabugeError, read_record
 from grabuge_protocol.record.decisions import Decision
 
+_FOR_EACH_SEAT = ("seat", "version", "clock", "cpu")
 _Records = Iterable[tuple[str, bytes]]  # each game's id, and the text of its record
 
 
@@ -59,7 +61,7 @@ def export(
     if records and (decisions or form != "json"):
         raise GrabugeError("--records writes record files: leave out --decisions and --format")
     results = Results.open(league_file, out=out)
-    games = results.iter_games(bot)
+    results.check_bot(bot)
     if records:
         _save_records(_records(results, bot, game_ids), records)
     elif decisions:
@@ -67,10 +69,21 @@ def export(
     elif game_ids:
         sys.stdout.buffer.writelines(text for _, text in _records(results, bot, game_ids))
     elif form == "csv":
-        _write_csv(games, results.settings.rules.players)
+        _write_csv(_games(results, bot), results.settings.rules.players)
     else:
-        for summary in games:
-            print(json.dumps(summary._asdict()))
+        for game in _games(results, bot):
+            print(json.dumps(game))
+
+
+def _games(results: Results, bot: str | None) -> Iterator[dict[str, Any]]:
+    """Each game's JSON object. A time that the store didn't keep is None."""
+    for game, facts in results.iter_facts(bot):
+        unknown = [None] * len(game.seats)
+        yield game._asdict() | {
+            "versions": [results.histories[name].current for name in game.seats],
+            "clocks": facts.clocks or unknown,
+            "cpus": facts.cpus or unknown,
+        }
 
 
 def _records(results: Results, bot: str | None, game_ids: Sequence[str]) -> _Records:
@@ -112,16 +125,16 @@ def _write_decisions(games: Iterable[list[Decision]], form: str) -> None:
 
 def _decision_cells(decision: Decision) -> Iterator[str]:
     lists = {"legal": " ", "reply": " ", "info": " | "}
-    for key, value in decision._asdict().items():
+    for key, value in (decision._asdict() | {"metrics": json.dumps(decision.metrics)}).items():
         yield csv_cell(lists[key].join(value) if key in lists else value)
 
 
-def _write_csv(games: Iterable[Summary], players: int) -> None:
-    writer = csv.writer(sys.stdout, lineterminator="\n")
-    seats = [f"seat{seat}" for seat in range(players)]
+def _write_csv(games: Iterable[dict[str, Any]], players: int) -> None:
+    """A key that holds a list has a column for each item."""
+    seats, *more = ([f"{x}{seat}" for seat in range(players)] for x in _FOR_EACH_SEAT)
     outcome = ["winner", "reason", "offender", "magazine0", "magazine1", "turns", "requests"]
-    writer.writerow(["id", "deal", *seats, *outcome])
+    writer = csv.writer(sys.stdout, lineterminator="\n")
+    writer.writerow(["id", "deal", *seats, *outcome, *chain(*more)])
     for game in games:
-        result = (game.winner, game.reason, game.offender, *game.magazines)
-        cells = (game.id, game.deal, *game.seats, *result, game.turns, game.requests)
-        writer.writerow(map(csv_cell, cells))
+        cells = (x if isinstance(x, list | tuple) else [x] for x in game.values())
+        writer.writerow(map(csv_cell, chain(*cells)))

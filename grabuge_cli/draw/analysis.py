@@ -4,21 +4,19 @@ import textwrap
 from collections.abc import Iterable, Sequence
 
 import click
-from rich.console import Console
-from rich.table import Table
-from rich.text import Text
 
 from grabuge_arena.analysis.league import MEANS, SHARES, BotAnalysis
 from grabuge_arena.analysis.rates import Rate
 from grabuge_arena.analysis.review import KINDS, Moment
 from grabuge_arena.analysis.wording import CAVEAT, LEGEND, TITLES, describe_moment
 from grabuge_cli.draw.colour import show
+from grabuge_cli.draw.columns import table
 from grabuge_cli.draw.table import WIDTH
 from grabuge_protocol.text import printable
 
 
 def show_figures(bots: Sequence[BotAnalysis]) -> None:
-    """Two tables with a line for each bot, in the order given, and what they mean."""
+    """Tables with a line for each bot, in the order given, and what they mean."""
     means = [[_mean(bot.rates[name]) for name in MEANS] for bot in bots]
     _show_table("In a turn, with 95% intervals; the best bot first", bots, _headings(MEANS), means)
     shares = [[_share(bot.rates[name]) for name in SHARES] for bot in bots]
@@ -30,6 +28,13 @@ def show_figures(bots: Sequence[BotAnalysis]) -> None:
     ]
     headings = ["games", "turns", "routes", "clock ms a turn", "CPU ms a turn"]
     _show_table("Play and time", bots, headings, amounts)
+    if metrics := [(bot, *item) for bot in bots for item in sorted(bot.metrics.items())]:
+        cells = [
+            [printable(name), _figure(each.mean), _figure(each.max), f"{each.requests:,}"]
+            for _, name, each in metrics
+        ]
+        owners = [bot for bot, _, _ in metrics]
+        _show_table("Metrics", owners, ["metric", "mean", "max", "requests"], cells)
     show(click.style(_wrapped(LEGEND), dim=True))
     if undecided := sum(bot.counts["turns_undecided"] for bot in bots):
         turns = f"{undecided:,} turn{'s' * (undecided != 1)}"
@@ -66,16 +71,12 @@ def _show_moment(moment: Moment, export: str) -> None:
 def _show_table(
     title: str, bots: Sequence[BotAnalysis], headings: Sequence[str], cells: Sequence[Sequence[str]]
 ) -> None:
-    table = Table(box=None, pad_edge=False, header_style="bold")
-    table.add_column("bot", overflow="fold")
-    for heading in headings:
-        table.add_column(heading, justify="right", overflow="fold")
-    for bot, line in zip(bots, cells, strict=True):
-        table.add_row(Text(printable(bot.name)), *line)
-    console = Console(highlight=False)
-    with console.capture() as drawn:  # Rich would take a closed pipe for a failure.
-        console.print(Text(title, style="bold"), table, sep="\n")
-    print(drawn.get())
+    lines = [
+        {"bot": printable(bot.name), **dict(zip(headings, line, strict=True))}
+        for bot, line in zip(bots, cells, strict=True)
+    ]
+    show(click.style(title, bold=True))
+    print(*table(lines, ["bot", "metric"]) if lines else (), "", sep="\n")
 
 
 def _headings(names: Iterable[str]) -> list[str]:
@@ -97,6 +98,10 @@ def _with_interval(rate: Rate, scale: int, form: str, unit: str) -> str:
     if rate.low is None or rate.high is None:
         return text
     return f"{text} ({scale * rate.low:{form}}-{scale * rate.high:{form}})"
+
+
+def _figure(value: float) -> str:
+    return f"{value:,.0f}" if 1000 <= abs(value) < 1e15 else f"{value:.4g}"
 
 
 def _milliseconds(seconds: float | None) -> str:

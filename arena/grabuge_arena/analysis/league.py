@@ -18,6 +18,7 @@ from grabuge_arena.results.results import Results
 from grabuge_arena.workers.cores import usable_cores
 from grabuge_arena.workers.events import TimeUse
 from grabuge_protocol import read_record
+from grabuge_protocol.record.metrics import Metrics, add_metrics, game_metrics
 
 # Each rate's count, and the count that it is divided by.
 MEANS = {"magazine_cards": "turns", "new_hands": "turns", "cards_kept": "turns"}
@@ -36,6 +37,7 @@ class BotAnalysis:
     clock: float | None  # seconds a turn, over all its games
     cpu: float | None
     moments: list[Moment]  # the gravest kind first, and each kind in the order of play
+    metrics: Metrics  # what it reported with `info metric`
 
     def to_dict(self) -> dict[str, Any]:
         """Its entry in the `bots` of `analyse --json`."""
@@ -45,6 +47,7 @@ class BotAnalysis:
             "rates": {name: rate._asdict() for name, rate in self.rates.items()},
             "clock_per_turn": self.clock,
             "cpu_per_turn": self.cpu,
+            "metrics": {name: self.metrics[name].to_dict() for name in sorted(self.metrics)},
         }
 
 
@@ -54,6 +57,9 @@ class _Task(NamedTuple):
     game: Summary
     text: bytes
     bots: list[str]
+
+
+_Reviewed = tuple[str, Review, dict[str, Metrics]]  # with its deal, and each bot's metrics
 
 
 def analyse(
@@ -75,9 +81,10 @@ def analyse(
     tallies = {name: BotTally(moments) for name in names}
     timer = progress.ProgressTimer()
     with closing(_reviews(islice((task for task in tasks if task.bots), total), total)) as reviews:
-        for done, (deal, review) in enumerate(reviews, 1):
+        for done, (deal, review, metrics) in enumerate(reviews, 1):
             for name, counts in review.counts.items():
                 tallies[name].add(deal, counts)
+                add_metrics(tallies[name].metrics, metrics.get(name, {}))
             for moment in review.moments:
                 tallies[moment.bot].keep(moment)
             if level := timer.due():
@@ -99,13 +106,14 @@ def _chooser(names: list[str], games: int | None) -> Callable[[Summary], list[st
     return choose
 
 
-def _reviews(tasks: Iterable[_Task], total: int) -> Generator[tuple[str, Review], None, None]:
+def _reviews(tasks: Iterable[_Task], total: int) -> Generator[_Reviewed, None, None]:
     processes = min(usable_cores(), total // _GAMES_A_PROCESS)
     yield from map_in_processes(_review, tasks, processes) if processes > 1 else map(_review, tasks)
 
 
-def _review(task: _Task) -> tuple[str, Review]:
-    return task.game.deal, review_game(read_record(task.text, f"game {task.game.id}"), task.bots)
+def _review(task: _Task) -> _Reviewed:
+    game, record = task.game, read_record(task.text, f"game {task.game.id}")
+    return game.deal, review_game(record, task.bots), game_metrics(record.replies, game.seats)
 
 
 def _log_progress(level: int, state: Progress) -> None:
@@ -120,6 +128,7 @@ class BotTally:
     """One bot's games so far. The two games of a deal come one after the other."""
 
     def __init__(self, most_moments: int | None) -> None:
+        self.metrics: Metrics = {}
         self._most_moments = most_moments
         self._moments: dict[str, list[Moment]] = {kind: [] for kind in KINDS}
         self._sums = {name: RateSums(is_share=name in SHARES) for name in MEANS | SHARES}
@@ -149,6 +158,7 @@ class BotTally:
             time.clock / time.turns if time and time.turns else None,
             time.cpu / time.turns if time and time.turns else None,
             [moment for kept in self._moments.values() for moment in kept],
+            self.metrics,
         )
 
     def _close_deal(self) -> None:

@@ -23,6 +23,7 @@ from grabuge_arena.store.folder import ResultsFolder
 from grabuge_arena.store.games import GameFacts
 from grabuge_arena.workers.events import TimeUse
 from grabuge_protocol import GrabugeError
+from grabuge_protocol.record.metrics import Metrics
 from grabuge_protocol.record.model import Record
 from grabuge_protocol.record.reader import read_record
 from grabuge_protocol.text import printable, quoted
@@ -246,6 +247,18 @@ class Results:
                 " `grabuge-arena export` lists the ids"
             )
         return text
+
+    def iter_facts(self, bot: str | None = None) -> Iterator[tuple[Summary, GameFacts]]:
+        """`games`, one at a time, each with its date and times."""
+        self.check_bot(bot)
+        with self.store() as store:
+            for game_id, game in self._games(store, bot):
+                yield game, store.games.facts(game_id)
+
+    def metrics(self) -> dict[str, Metrics]:
+        """What each bot reported with `info metric`, if anything. This reads no record."""
+        with self.store() as store:
+            return store.games.metrics({match.key for match in self.matches}, self._last_record)
 
     def time_use(self) -> dict[str, TimeUse]:
         """By bot. A bot is missing until one of its processes has ended."""

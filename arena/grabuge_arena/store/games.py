@@ -19,6 +19,7 @@ from grabuge_arena.schedule import LEGS, GameId, Job
 from grabuge_arena.store.database import Database
 from grabuge_arena.store.errors import decode, require
 from grabuge_arena.workers.events import FinishedGame, TimeUse
+from grabuge_protocol.record.metrics import Metric, Metrics, add_metrics
 
 _GAME = "number, match, leg, seats, winner, reason, offender, magazine0, magazine1, turns, requests"
 _AT_ID = "match = ? AND number = ? AND leg = ?"
@@ -175,6 +176,19 @@ class Games:
         with self._database.decoding("a game"):
             return GameFacts(row[0], decode(row[1]), decode(row[2]), row[3]) if row else GameFacts()
 
+    def metrics(self, matches: Container[str], last_record: int) -> dict[str, Metrics]:
+        """For each bot that reported any, its figures over the matches with these keys."""
+        query = (
+            "SELECT match, metrics FROM games JOIN game_facts USING (record)"
+            " WHERE metrics IS NOT NULL AND record <= ? ORDER BY number, match, leg"
+        )
+        bots: dict[str, Metrics] = {}
+        with self._database.decoding("a game"):
+            for key, text in self._database.rows(query, last_record):
+                for bot, found in decode(text).items() if key in matches else ():
+                    add_metrics(bots.setdefault(bot, {}), {x: Metric(*found[x]) for x in found})
+        return bots
+
     def _joined(self, columns: str, table: str, game: GameId) -> Sequence[Any]:
         query = f"SELECT {columns} FROM games JOIN {table} WHERE {_AT_ID}"
         return next(self._database.rows(query, *game), ())
@@ -195,16 +209,11 @@ class Games:
                     "INSERT INTO games VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL)",
                     (*row, *magazines, turns, requests, record),
                 )
+                times = _seconds(game.clocks), _seconds(game.cpus)
+                metrics = json.dumps(game.metrics) if game.metrics else None
                 connection.execute(
-                    "INSERT INTO game_facts VALUES (?, ?, ?, ?, ?, ?)",
-                    (
-                        record,
-                        run,
-                        now,
-                        _seconds(game.clocks),
-                        _seconds(game.cpus),
-                        game.disturbed_by,
-                    ),
+                    "INSERT INTO game_facts VALUES (?, ?, ?, ?, ?, ?, ?)",
+                    (record, run, now, *times, game.disturbed_by, metrics),
                 )
                 if key not in self._listed and key not in listed:
                     listed.add(key)

@@ -35,10 +35,10 @@ TABLES = {
     "match_versions": "(match TEXT PRIMARY KEY, versions TEXT NOT NULL) WITHOUT ROWID",
     "games": f"({_GAME_COLUMNS}, luck REAL, PRIMARY KEY (number, match, leg)) WITHOUT ROWID",
     "records": "(id INTEGER PRIMARY KEY, cause TEXT, wire TEXT, log TEXT, text BLOB NOT NULL)",
-    # A game of format 1 has no row here.
+    # A game of format 1 has no row here. `metrics` has, by bot and name, a `Metric`'s fields.
     "game_facts": """(
         record INTEGER PRIMARY KEY, run INTEGER NOT NULL, date REAL NOT NULL,
-        clocks TEXT NOT NULL, cpus TEXT NOT NULL, disturbed_by TEXT NOT NULL
+        clocks TEXT NOT NULL, cpus TEXT NOT NULL, disturbed_by TEXT NOT NULL, metrics TEXT
     )""",
     # Each time that a deal got new cards, and the games that were then set aside.
     "redeals": """(

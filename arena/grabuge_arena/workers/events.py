@@ -1,10 +1,12 @@
 """What workers send back to the arena. Plain data."""
 
+from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
 from grabuge_arena.referee.game import Evidence
 from grabuge_arena.referee.summary import Summary
 from grabuge_arena.schedule import GameId
+from grabuge_protocol.record.metrics import Metrics
 
 
 class FinishedGame(NamedTuple):
@@ -20,6 +22,7 @@ class FinishedGame(NamedTuple):
     cpus: tuple[float | None, ...] = ()
     # An opponent of the offender's whose computing out of turn may have caused this timeout.
     disturbed_by: str = ""
+    metrics: Mapping[str, Metrics] = {}  # for each bot that reported any
 
 
 class Logged(NamedTuple):

@@ -13,6 +13,7 @@ from grabuge_arena.workers.cpu_watch import CpuWatch
 from grabuge_arena.workers.events import Event, FinishedGame, StartFailed
 from grabuge_arena.workers.interface import WorkerConfig
 from grabuge_arena.workers.pool import BotPool, EditedError, PoolKey
+from grabuge_protocol.record.metrics import game_metrics
 from grabuge_protocol.record.writer import format_record
 
 START_ATTEMPTS = 3
@@ -83,9 +84,8 @@ class JobRunner:
         text, summary = _compressed(format_record(record)), summarise(record)
         late = summary.offender if summary.reason == "timeout" else None
         disturber = "" if late is None else watch.disturber(late)
-        return FinishedGame(
-            game, summary, text, record.cause, evidence, watch.clocks, watch.cpus, disturber
-        )
+        facts = watch.clocks, watch.cpus, disturber, game_metrics(record.replies, summary.seats)
+        return FinishedGame(game, summary, text, record.cause, evidence, *facts)
 
     def _take_events(self, keys: list[PoolKey]) -> list[Event]:
         named, self._watch.events = self._watch.events, []

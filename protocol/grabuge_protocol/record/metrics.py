@@ -1,7 +1,7 @@
 """The figures that a bot reports with `info metric NAME NUMBER ...`, and their averages."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from grabuge_protocol.record.replies import Replies
@@ -42,14 +42,14 @@ def read_metrics(info: Iterable[str]) -> dict[str, float]:
     return {name: value for name, value in figures.items() if abs(value) < _LARGEST}
 
 
-def game_metrics(replies: Replies) -> dict[int, Metrics]:
-    """One game's figures, for each seat that reported any."""
-    seats: dict[int, Metrics] = {}
+def game_metrics(replies: Replies, names: Sequence[str]) -> dict[str, Metrics]:
+    """One game's figures, for each bot that reported any. `names` has the bot in each seat."""
+    bots: dict[str, Metrics] = {}
     for _, seat, _, _, info, _ in replies.runs:
         if info and (figures := read_metrics(info)):
             single = {name: Metric(value, value, 1) for name, value in figures.items()}
-            add_metrics(seats.setdefault(seat, {}), single)
-    return seats
+            add_metrics(bots.setdefault(names[seat], {}), single)
+    return bots
 
 
 def add_metrics(totals: Metrics, more: Mapping[str, Metric]) -> None:

@@ -73,10 +73,8 @@ def test_a_seeded_league_is_the_same_in_every_release(league):
         time="10+0.1",
     )
     league.arena("run")
-    assert (
-        hashlib.sha256(league.arena("export").stdout.encode()).hexdigest()[:16]
-        == "f65a844d0648e41a"
-    )
+    lines = "".join(f"{json.dumps(game)}\n" for game in league.export())
+    assert hashlib.sha256(lines.encode()).hexdigest()[:16] == "f65a844d0648e41a"
 
 
 def test_without_a_seed_each_league_has_its_own_and_keeps_it(league):

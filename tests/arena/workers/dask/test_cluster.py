@@ -58,13 +58,13 @@ def test_two_leagues_at_once_each_get_the_games_of_a_local_run(cluster, started,
     assert turns == sum(game["turns"] for game in one.export())
     assert "witness here" in one.log("last")
 
-    exports = [league.arena("export").stdout for league in leagues]
+    exports = [league.export() for league in leagues]
     assert exports[0] != exports[1]
     for league, from_cluster in zip(leagues, exports, strict=True):
         local = league.path / "local"
         ended(started.arena("run", league.file, "--out", local, "--concurrency", 1), 0)
-        assert from_cluster.count("\n") == 60
-        assert from_cluster == league.arena("export", "--out", local).stdout
+        assert len(from_cluster) == 60
+        assert from_cluster == league.export("--out", local)
 
 
 @pytest.mark.quick

@@ -42,9 +42,9 @@ def test_a_league_outlives_a_killed_worker_and_checks_those_that_join(
     until(lambda: not bots.living(), PROMPTLY)
     local = tmp_path / "local"
     league.run("--out", local, "--concurrency", 2)
-    exported = league.arena("export").stdout
-    assert exported.count("\n") == 80
-    assert exported == league.arena("export", "--out", local).stdout
+    exported = league.export()
+    assert len(exported) == 80
+    assert exported == league.export("--out", local)
 
 
 def test_every_unfit_worker_is_named_before_any_game(bare_cluster, started, league, tmp_path):
