@@ -26,7 +26,6 @@ _PLAIN_TAGS = {
     f"tag:yaml.org,2002:{tag}" for tag in ("str", "int", "float", "bool", "null", "seq", "map")
 }
 _CONTROL = re.compile("[\0-\x08\x0b-\x1f\x7f-\x84\x86-\x9f\ufffe\uffff]")
-_BAD_ESCAPE = re.compile(r"\\U(?!000|0010)[0-9a-fA-F]{8}|%[c-fC-F][0-9a-fA-F]%")
 
 
 @dataclass(frozen=True)
@@ -74,7 +73,7 @@ def parse_document(data: bytes, file: str, most: int) -> Node:
     try:
         text = decode_file(data)
     except GrabugeError as error:
-        raise GrabugeError(f"{file}:{_as_place(str(error))}") from None
+        raise GrabugeError(f"{file}: {error}") from None
     if control := _CONTROL.search(text):
         line = text.count("\n", 0, control.start()) + 1
         raise GrabugeError(f"{file}:{line}: remove the control character {printable(control[0])}")
@@ -86,13 +85,7 @@ def parse_document(data: bytes, file: str, most: int) -> Node:
     except yaml.MarkedYAMLError as error:
         raise GrabugeError(f"{file}:{_explain(error, text)}") from None
     except (ValueError, OverflowError):  # PyYAML lets these through, with no line.
-        escape = _BAD_ESCAPE.search(text)
-        line = text.count("\n", 0, escape.start() if escape else 0) + 1
-        raise GrabugeError(f"{file}:{line}: an escape (\\U or %) stands for no character") from None
-
-
-def _as_place(message: str) -> str:
-    return re.sub(r"^line (\d+) is", r"\1: this line is", message)
+        raise GrabugeError(f"{file}: an escape (\\U or %) stands for no character") from None
 
 
 def _explain(error: Any, text: str) -> str:

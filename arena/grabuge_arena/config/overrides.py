@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import fields, replace
 from typing import TYPE_CHECKING, Any
 
-from grabuge_arena.config.settings import SETTINGS, SWITCH, checked, whole
+from grabuge_arena.config.settings import SETTINGS, SWITCH, checked
 from grabuge_arena.config.spec import GameSettings
 
 if TYPE_CHECKING:
@@ -30,8 +30,3 @@ def _checked(given: Mapping[str, Any]) -> dict[str, Any]:
         for name, value in given.items()
         if name in SETTINGS and value is not None and (value or SETTINGS[name] is not SWITCH)
     }
-
-
-def whole_number(name: str, value: Any, least: int, most: int) -> int:
-    """An argument as an int. Raises GrabugeError."""
-    return int(checked(name, value, whole(range(least, most + 1))))

@@ -80,8 +80,8 @@ def read_roster(path: Path, file: str) -> Roster:
         (_, headings), *rows = _rows(decode_file(data))
     except (GrabugeError, csv.Error) as error:
         raise GrabugeError(f"{file}: {error}") from None
-    if len(rows) > MAX_BOTS:
-        raise GrabugeError(f"{file}: over the limit of {MAX_BOTS} students")
+    if not 0 < len(rows) <= MAX_BOTS:
+        raise GrabugeError(f"{file}: a roll has 1 to {MAX_BOTS} students, and not {len(rows):,}")
     headings = [x.lower() if x.lower() in ("folder", "alias") else x for x in headings]
     for heading in filter(None, headings):
         if heading.lower() in GRADE_COLUMNS or headings.count(heading) > 1:
@@ -97,10 +97,11 @@ def _rows(text: str) -> list[tuple[int, list[str]]]:
     for delimiter in ",;\t":  # A spreadsheet's choice depends on its language.
         reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
         rows = [(reader.line_num, [cell.strip() for cell in cells]) for cells in reader]
-        rows = [row for row in rows if any(row[1]) and not row[1][0].startswith("sep=")]
-        if rows and "folder" in map(str.lower, rows[0][1]):
-            return rows
-    raise GrabugeError('the first row must name the columns, and one of them must be "folder"')
+        rows = [row for row in rows if any(row[1])]
+        for start, (_, cells) in enumerate(rows):  # A title may come first.
+            if "folder" in map(str.lower, cells):
+                return rows[start:]
+    raise GrabugeError('a row must name the columns, and one of them must be "folder"')
 
 
 def _student(place: str, headings: list[str], cells: list[str]) -> Student:

@@ -9,9 +9,9 @@ from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from typing import Any
 
-from grabuge_arena.config.league import MAX_DEALS, League
+from grabuge_arena.config.league import League
 from grabuge_arena.config.options import GivenOptions
-from grabuge_arena.config.overrides import override_league, whole_number
+from grabuge_arena.config.overrides import override_league
 from grabuge_arena.config.selection import league_of_bots
 from grabuge_arena.config.settings import SETTINGS, checked
 from grabuge_arena.config.spec import Sides
@@ -130,7 +130,7 @@ def sprt(
     The arguments are those of `grabuge-arena sprt`.
     """
     test = SequentialTest(elo0, elo1, alpha, beta)
-    max_deals = whole_number("max_deals", max_deals, 1, MAX_DEALS)
+    max_deals = checked("max_deals", max_deals)
     rules = {"players": players, "magazine": magazine, "discard": discard, "talk": talk}
     clock = {"turn_limit": turn_limit, "time": time, "margin": margin, "startup": startup}
     machine = {"concurrency": concurrency, "affinity": affinity, "sandbox": sandbox}

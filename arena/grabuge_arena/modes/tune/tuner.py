@@ -10,10 +10,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from grabuge_arena.config.arguments import with_distinct_names
-from grabuge_arena.config.league import MAX_DEALS, League
+from grabuge_arena.config.league import League
 from grabuge_arena.config.options import GivenOptions
-from grabuge_arena.config.overrides import override_league, whole_number
+from grabuge_arena.config.overrides import override_league
 from grabuge_arena.config.selection import league_of_bots
+from grabuge_arena.config.settings import checked
 from grabuge_arena.modes.tune.failures import describe_failures
 from grabuge_arena.modes.tune.findings import find
 from grabuge_arena.modes.tune.mode import Tuning
@@ -58,7 +59,7 @@ def tune(
 
     The arguments are those of `grabuge-arena tune`.
     """
-    deals = whole_number("deals", deals, 1, MAX_DEALS)
+    deals = checked("deals", deals)
     wanted = [param] if isinstance(param, str) else list(map(str, param or ()))
     rules = {"players": players, "magazine": magazine, "discard": discard, "talk": talk}
     clock = {"turn_limit": turn_limit, "time": time, "margin": margin, "startup": startup}
