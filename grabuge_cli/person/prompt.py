@@ -5,20 +5,20 @@ import io
 import sys
 from collections.abc import Sequence
 
-from grabuge_arena.analysis.search import OutOfNodesError, Search
 from grabuge_bots import Request
-from grabuge_bots.builtin import load_builtin
-from grabuge_bots.kit.request import Memory
+from grabuge_bots.core.review import lacks_route
+from grabuge_bots.kit.judges import own_search, player_for
 from grabuge_cli.draw.colour import show
 from grabuge_cli.draw.table import draw_table, hands_seen
 from grabuge_cli.person.commentary import in_words, say
 from grabuge_cli.person.texts import HELP, rules_text
 from grabuge_cli.person.typed import parse_moves
 from grabuge_protocol import Game, GrabugeError, IllegalMoveError, View
+from grabuge_protocol.wire.position import format_position
 
 ADVISER = "planner"
-_ADVISERS_CLOCK = "go time 10000 inc 100"
-_HINT_NODES = 2000
+_ADVISERS_NODES = 200
+_ADVISERS_CLOCK = 10_000  # milliseconds
 
 
 class Prompt:
@@ -135,11 +135,11 @@ def _playable(moves: list[str], start: Game) -> tuple[list[str], bool]:
 
 def _hint(game: Game) -> list[str]:
     """Tell the adviser's moves and its reasons, and return the moves."""
-    bot, view = load_builtin(ADVISER), game.view()
-    memory = Memory(game.rules, 0, {option.name: option.default for option in bot.options}, [])
-    advice = bot.choose(Request(memory, view, game.legal_moves(), _ADVISERS_CLOCK, ()))
+    view, rules, adviser = game.view(), game.rules, player_for(ADVISER, _ADVISERS_NODES)
+    position = format_position(view)
+    advice, reason = own_search().reply(position, rules, adviser, _ADVISERS_CLOCK)
     moves, events = [], []
-    for move in advice.split() if isinstance(advice, str) else advice:
+    for move in advice.split():
         game = game.copy()
         stop = game.apply(move)
         moves.append(move)
@@ -148,16 +148,11 @@ def _hint(game: Game) -> list[str]:
             break
     say(f"Hint: {' '.join(moves)}")
     say(f"That {in_words(events)}.")
-    # The search's own figures, which end its `info`, would tell a person nothing.
-    aims = [f"it {info.partition('; value')[0]}" for _, info in memory.notes]
-    say(f"Why: {_no_route(view)}{'; '.join(aims)}.")
+    why = (
+        f"it {reason.partition('; value')[0]}"  # The search's figures would tell a person nothing.
+    )
+    if view.phase == "play" and lacks_route(position, rules):
+        why = f"nothing reaches your magazine's {view.magazines[view.team].top} yet, so {why}"
+    say(f"Why: {why}.")
     say("Press Enter to play it, or type your own moves.")
     return moves
-
-
-def _no_route(view: View) -> str:
-    """The start of a reason, if the magazine card is sure to be out of reach."""
-    with contextlib.suppress(OutOfNodesError):
-        if view.phase == "play" and not Search(_HINT_NODES).route(view):
-            return f"nothing reaches your magazine's {view.magazines[view.team].top} yet, so "
-    return ""

@@ -1,7 +1,7 @@
 /* What only the Python kit needs. Each call from Python is dear, so these do several things. */
 #include <stdio.h>
 
-#include "internal.h"
+#include "routes.h"
 
 const size_t game_size = sizeof(Game), view_size = sizeof(View);
 
@@ -25,6 +25,12 @@ const char *search_reply(Search *search, const Rules *rules, const char *line, c
     *text++ = '\n';
     plan_reason(search_plan(search, 0), &view, text);
     return NULL;
+}
+
+/* Whether the mover has a route. */
+Answer has_route(const View *view, int nodes) {
+    Line line;
+    return find_route(view, view->seat % 2, view->hand, &nodes, &line);
 }
 
 /* Outcomes as lines: the kind, the stock, the hand, the centre and each pile, joined by commas. */

@@ -47,6 +47,11 @@ typedef struct {
 /* Read a `position` line in which the seat is to move. The line decides the number of players. */
 const char *view_parse(View *view, const Rules *rules, const char *line);
 
+enum { POSITION_TEXT = 512 };
+
+/* Spell the view's `position` line, and return the end of the text. */
+char *view_text(const View *view, char text[POSITION_TEXT]);
+
 /* ---- Moves ---- */
 
 enum { MOVE_MAGAZINE, MOVE_HAND, MOVE_TABLE, MOVE_DISCARD, MOVE_END, MOVE_PENALTY, MOVE_DECLINE };

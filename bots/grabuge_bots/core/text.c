@@ -139,6 +139,31 @@ const char *view_parse(View *view, const Rules *rules, const char *line) {
     return finish_view(view, &reading);
 }
 
+/* A "-" stands for no cards. */
+static char *or_dash(char *start, char *end) { return end == start ? (*end = '-', end + 1) : end; }
+
+char *view_text(const View *view, char text[POSITION_TEXT]) {
+    static const char *const PHASES[] = {"penalty", "play", "discard"};
+    text += sprintf(text, "position seat %d turn %d phase %s hand ", view->seat, view->turn, PHASES[view->phase]);
+    text = or_dash(text, hand_text(view->hand, text));
+    text += sprintf(text, " centre ");
+    text = or_dash(text, centre_text(&view->centre, text));
+    for (int team = 0; team < 2; team++)
+        text += sprintf(text, "%s%c:%d", team ? "," : " magazines ",
+                        ("-" RANK_NAMES)[view->magazine_tops[team] + 1], view->magazine_sizes[team]);
+    text += sprintf(text, " tables");
+    for (int i = 0; i < SEAT_PILES * view->rules.players; i++) {
+        const Cards *pile = &view->piles[i];
+        *text++ = !i ? ' ' : i % SEAT_PILES ? '/' : ',';
+        for (int j = 0; j < pile->size; j++) text[j] = RANK_NAMES[pile->ranks[j]];
+        text = or_dash(text, text + pile->size);
+    }
+    text += sprintf(text, " hands");
+    for (int seat = 0; seat < view->rules.players; seat++)
+        *text++ = seat ? ',' : ' ', *text++ = '0' + view->hand_sizes[seat];
+    return text + sprintf(text, " stock %d idle %d", view->stock, view->idle);
+}
+
 /* Moves */
 
 char *move_text(Move move, char text[MOVE_TEXT]) {
