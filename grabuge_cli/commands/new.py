@@ -13,14 +13,14 @@ from grabuge_cli.entry import warn
 @click.command(epilog=f"Languages: {', '.join(STARTERS)}.")
 @click.argument("language")
 @click.argument("folder", metavar="DIR", type=flags.NamedPath(path_type=Path))
-def new(language: str, folder: Path) -> None:
+@click.option("--search", is_flag=True, help="One that already searches: python, c or cpp.")
+def new(language: str, folder: Path, search: bool) -> None:
     """Write a working bot to start from, its bot.yaml, and a league for it.
 
-    The bot is one file with no dependency. No file in DIR is ever replaced.
+    The bot is one file with no dependency. With --search it uses the search of the built-in bots,
+    and has a short judge to improve. No file in DIR is ever replaced.
     """
-    language = find_language(language)
-    write_starter(language, folder)
-    starter = STARTERS[language]
+    starter = write_starter(find_language(language), folder, search=search)
     steps = [
         (f"cd {shlex.quote(str(folder))}", "") if folder != Path() else None,
         ("grabuge check .", "test it against the protocol"),
@@ -31,8 +31,9 @@ def new(language: str, folder: Path) -> None:
     for command, purpose in filter(None, steps):
         print(f"  {command:<31}# {purpose}" if purpose else f"  {command}")
     again = "rebuilds the bot and replays its games" if starter.build else "replays the bot's games"
+    part = "the judge" if search else "`choose`"
     print(
-        f"\nThen edit `choose` in {starter.source}. The last command {again}."
+        f"\nThen edit {part} in {starter.source}. The last command {again}."
         "\nTo learn the game, take a seat yourself: grabuge play"
     )
     if program := starter.missing_program:

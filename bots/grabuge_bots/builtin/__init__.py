@@ -4,6 +4,7 @@ The command reads its one argument itself: importing click would double a bot's 
 """
 
 import gc
+import os
 import sys
 from importlib import import_module
 from typing import NamedTuple
@@ -38,8 +39,10 @@ def load_builtin(name: str) -> Bot:
 
 
 def main() -> int:
-    """Run `grabuge-bot NAME`."""
+    """Run `grabuge-bot NAME` or `grabuge-bot FILE.py`."""
     arguments = sys.argv[1:]
+    if arguments and arguments[0].endswith(".py"):
+        os.execv(sys.executable, [sys.executable, *arguments])
     if len(arguments) == 1 and arguments[0] in BUILTINS:
         try:
             serve(load_builtin(arguments[0]))
@@ -50,8 +53,9 @@ def main() -> int:
         gc.freeze()
         return 0
     usage = (
-        "Usage: grabuge-bot NAME\n\n"
-        "  Run a built-in bot, speaking the protocol on standard input and output.\n\nBots:\n"
+        "Usage: grabuge-bot NAME | FILE.py [ARGUMENT]...\n\n"
+        "  Run a built-in bot, speaking the protocol on standard input and output. Or run\n"
+        "  a bot of your own, with the Python that has the kit.\n\nBots:\n"
     ) + "\n".join(f"  {name:<8} {builtin.summary}" for name, builtin in BUILTINS.items())
     if arguments in (["--help"], ["-h"]):
         print(usage)

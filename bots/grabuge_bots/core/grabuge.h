@@ -10,8 +10,8 @@
        plan_text(search_plan(search, 0), reply);
 
    A function that returns `const char *` gives NULL if all went well, or else says what is wrong.
-   Nothing is global: give each thread its own Search and Evaluator. cards.h has the types for
-   ranks, hands and piles, and quick estimates that a judge can use. */
+   Nothing is global: give each thread its own Search. cards.h has the types for ranks, hands and
+   piles, and quick estimates that a judge can use. */
 #pragma once
 #include <stddef.h>
 
@@ -150,18 +150,6 @@ typedef struct {
 } PlannerWeights;
 
 Judge planner_judge;
-
-/* The judge of `expert` and `master`. Its context is an Evaluator: a network, and its last sums. */
-typedef struct Evaluator Evaluator;
-
-Judge network_judge;
-
-/* `numbers` are the count of inputs, the sizes of the two hidden layers, then each layer's weights
-   (by input) and biases, in 1024ths. `impatience` is what playing on is worth beyond the network's
-   value. `narrow` asks for faster, 16-bit sums, and promises that the first layer stays within
-   32 of 0. Returns NULL if the numbers are no network, or if there is no memory. */
-Evaluator *evaluator_new(const int16_t *numbers, size_t count, double impatience, bool narrow);
-void evaluator_free(Evaluator *evaluator);
 
 /* ---- The search ---- */
 

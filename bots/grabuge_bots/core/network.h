@@ -5,6 +5,19 @@
 #pragma once
 #include "inputs.h"
 
+/* The judge of `expert` and `master`. Its context is an Evaluator: a network, and its last sums.
+   Give each thread its own. */
+typedef struct Evaluator Evaluator;
+
+Judge network_judge;
+
+/* `numbers` are the count of inputs, the sizes of the two hidden layers, then each layer's weights
+   (by input) and biases, in 1024ths. `impatience` is what playing on is worth beyond the network's
+   value. `narrow` asks for faster, 16-bit sums, and promises that the first layer stays within
+   32 of 0. Returns NULL if the numbers are no network, or if there is no memory. */
+Evaluator *evaluator_new(const int16_t *numbers, size_t count, double impatience, bool narrow);
+void evaluator_free(Evaluator *evaluator);
+
 enum { STEPS = 1024 };                   /* A weight counts in 1024ths. */
 enum { FIRST = 128, SECOND = 32 };       /* A narrow network is padded with zeros to these sizes. */
 enum { MOST_UNITS = 1024 };              /* in a hidden layer of any network */

@@ -19,12 +19,18 @@ class Starter(NamedTuple):
     source: str
     command: str
     build: str = ""
+    core: tuple[str, ...] = ()  # the core's files that it carries
+
+    @property
+    def programs(self) -> list[str]:
+        """The compilers or the interpreter that it needs on PATH."""
+        steps = (self.build or self.command).removeprefix("sh -c '").split(" && ")
+        return [step.split()[0] for step in steps if not step.startswith("grabuge")]
 
     @property
     def missing_program(self) -> str | None:
-        """The compiler or interpreter, if it isn't on PATH."""
-        program = (self.build or self.command).split()[0]
-        return None if shutil.which(program) else program
+        """One of `programs` that isn't on PATH."""
+        return next((program for program in self.programs if not shutil.which(program)), None)
 
 
 STARTERS = {
@@ -36,6 +42,23 @@ STARTERS = {
     "go": Starter("bot.go", "./bot", "go build -o bot bot.go"),
     "java": Starter("Bot.java", "java -cp . Bot", "javac -Xlint Bot.java"),
     "sh": Starter("bot.sh", "sh bot.sh"),
+}
+# The rules and the search, without the networks or what only the arena needs.
+_CORE = (
+    *("grabuge.h", "cards.h", "internal.h", "search.h", "discards.h"),
+    *("game.c", "shuffle.c", "text.c", "plays.c", "search.c", "lists.c", "planner.c"),
+)
+SEARCH_STARTERS = {
+    "python": Starter("bot.py", "grabuge-bot bot.py"),
+    "c": Starter(
+        "bot.c", "./bot", "sh -c 'cc -std=c11 -O2 -Wall -Wextra *.c core/*.c -o bot'", _CORE
+    ),
+    "cpp": Starter(
+        "bot.cpp",
+        "./bot",
+        "sh -c 'cc -std=c11 -O2 -c core/*.c && c++ -std=c++17 -O2 -Wall -Wextra *.cpp *.o -o bot'",
+        _CORE,
+    ),
 }
 _OTHER_NAMES = {
     "python": ("py", "python3"),
@@ -58,23 +81,33 @@ def find_language(typed: str) -> str:
     )
 
 
-def write_starter(language: str, folder: Path) -> None:
+def write_starter(language: str, folder: Path, *, search: bool = False) -> Starter:
     """Write the bot, its BOT_FILE and a league file, or nothing if one would replace a file."""
-    starter, templates = STARTERS[language], files(__name__)
+    if search and language not in SEARCH_STARTERS:
+        raise GrabugeError(
+            f"there is no starter that searches in {language}: choose from"
+            f" {', '.join(SEARCH_STARTERS)}. To write a search of your own, test its rules against"
+            " `grabuge positions`"
+        )
+    starter, templates = (SEARCH_STARTERS if search else STARTERS)[language], files(__name__)
+    source = templates / ("search" if search else language) / starter.source
     keys = {"command": starter.command, "build": starter.build}
     bot = "".join(f"{key}: {value}\n" for key, value in keys.items() if value)
     texts = {
-        starter.source: (templates / language / starter.source).read_text("utf-8"),
+        starter.source: source.read_text("utf-8"),
         BOT_FILE: f"# How to run the bot of this folder. It takes a league bot's keys.\n{bot}",
         LEAGUE_FILE: (templates / LEAGUE_FILE).read_text("utf-8"),
     }
+    core = files("grabuge_bots.core")
+    texts |= {f"core/{name}": (core / name).read_text("utf-8") for name in starter.core}
     if os.path.lexists(folder) and not folder.is_dir():
         raise GrabugeError(f"{folder} exists and is not a folder: choose another DIR")
     built = ["bot"] if starter.command == "./bot" else []
-    for name in (*texts, *built):
+    for name in (*(Path(name).parts[0] for name in texts), *built):
         if os.path.lexists(folder / name):
             raise GrabugeError(f"{folder / name} exists, so nothing was written: choose a new DIR")
-    folder.mkdir(parents=True, exist_ok=True)
     for name, text in texts.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
         with open(folder / name, "x", encoding="utf-8") as file:
             file.write(text)
+    return starter

@@ -2,11 +2,13 @@ import json
 import re
 import shlex
 import shutil
+import sys
+from pathlib import Path
 
 import pytest
 
 from grabuge_bots import play_game
-from grabuge_bots.starters import STARTERS, write_starter
+from grabuge_bots.starters import SEARCH_STARTERS, STARTERS, write_starter
 from grabuge_protocol import Rules
 from tests.programs import command
 from tests.tools import needs
@@ -128,6 +130,37 @@ def test_an_edit_is_built_and_replayed_and_an_unchanged_bot_is_not(tmp_path):
     assert "Playing" not in command("grabuge-arena", "run", "league.yaml", cwd=tmp_path).stderr
     source.write_text(source.read_text().replace('"d%c%c"', '"x%c%c"'))
     assert run_league(tmp_path)["mine"]["faults"] == 2
+
+
+@pytest.mark.parametrize(
+    "language", [pytest.param(x, marks=needs(*y.programs)) for x, y in SEARCH_STARTERS.items()]
+)
+def test_a_search_starter_builds_cleanly_passes_check_and_wins(tmp_path, language):
+    command("grabuge", "new", language, tmp_path, "--search")
+    starter = SEARCH_STARTERS[language]
+    if starter.build:
+        done = command(*shlex.split(starter.build), cwd=tmp_path)
+        assert done.stdout + done.stderr == ""
+    # No environment is active, so `python3` would lack the kit.
+    grabuge = "env", "PATH=/usr/bin:/bin", Path(sys.executable).with_name("grabuge")
+    done = command(*grabuge, "check", starter.command, "--json", cwd=tmp_path)
+    unsure = [s["name"] for s in json.loads(done.stdout)["steps"] if s["status"] != "passed"]
+    assert set(unsure) <= {"little time"}
+
+    def result(*flags):
+        game = "game", starter.command, "random", "--players", 2, "--seed", 1, "--json", *flags
+        return json.loads(command(*grabuge, *game, cwd=tmp_path).stdout)
+
+    assert result()["winner"] == 0
+    assert result("--option", "Threat=300") != result()
+
+
+def test_a_search_starter_is_refused_for_other_languages_and_beside_a_core_folder(tmp_path):
+    refused = command("grabuge", "new", "go", tmp_path, "--search", status=2).stderr
+    assert "choose from python, c, cpp" in refused
+    (tmp_path / "core").mkdir()
+    assert "core exists" in command("grabuge", "new", "c", tmp_path, "--search", status=2).stderr
+    assert [path.name for path in tmp_path.rglob("*")] == ["core"]
 
 
 @pytest.mark.parametrize("name", ["bot.c", "bot.yaml", "league.yaml", "bot"])
