@@ -1,20 +1,16 @@
-"""The CPU time of `analyse`, of `export --decisions`, and of marking moments in a report.
+"""The CPU time of `analyse` and of `export --decisions`.
 
 Run `python -m benchmarks.analysis`.
 """
 
 import json
 import tempfile
-import time
 from pathlib import Path
 from statistics import median
 
 import click
 
 from benchmarks.rig import ARENA, count_games, timed, write_league
-from grabuge_arena import Results
-from grabuge_arena.analysis.review import review_game
-from grabuge_arena.web.choice import choose_games
 
 BOTS = ["random", "greedy", "book", "planner"]
 ROUNDS = 3
@@ -41,20 +37,8 @@ def measure(league: Path) -> str:
     return (
         f"analyse {1000 * median(each.cpu for each in analyses) / games:.1f} ms a game,"
         f" {undecided} of {turns:,} turns undecided;"
-        f" export {requests / median(each.cpu for each in exports):,.0f} decisions a second;"
-        f" a report's moments {median(marking_seconds(league) for _ in range(ROUNDS)):.2f} s"
+        f" export {requests / median(each.cpu for each in exports):,.0f} decisions a second"
     )
-
-
-def marking_seconds(league: Path) -> float:
-    """The time to review the games that the league's report can replay."""
-    results = Results.open(league)
-    ranks = {name: rank for rank, name in enumerate(BOTS)}
-    records = list(map(results.record, choose_games(results, ranks).replays))
-    start = time.process_time()
-    for record in records:
-        review_game(record)
-    return time.process_time() - start
 
 
 if __name__ == "__main__":

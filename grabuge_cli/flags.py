@@ -122,3 +122,15 @@ def folder_path(
     if text == "":  # As from an unset variable of the shell's. Path would take it for ".".
         raise click.BadParameter("it is empty")
     return None if text is None else Path(text)
+
+
+private_flag = click.option(
+    "--private",
+    metavar="DIR2",
+    type=click.Path(),
+    callback=folder_path,
+    help="Beside the site, write a private pack for each entry, as DIR2/NAME/index.html.",
+)
+info_flag = click.option(
+    "--info", is_flag=True, help="Show the bots' options, info and say, and in a report the wire."
+)

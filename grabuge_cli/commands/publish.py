@@ -9,21 +9,15 @@ from grabuge_arena.workers.cores import usable_cores
 from grabuge_cli import flags
 from grabuge_cli.entry import warn
 from grabuge_cli.log import showing_log
-from grabuge_protocol.text import printable
+from grabuge_protocol.text import counted, printable
 
 
 @click.command()
 @flags.league_argument
 @click.argument("folder", metavar="DIR", type=click.Path(), callback=flags.folder_path)
 @flags.out_flag
-@click.option(
-    "--private",
-    metavar="DIR2",
-    type=click.Path(),
-    callback=flags.folder_path,
-    help="Also write a private pack for each entry, as DIR2/NAME/index.html.",
-)
-@click.option("--info", is_flag=True, help="Show the bots' info, say and options on the site.")
+@flags.private_flag
+@flags.info_flag
 def publish(
     league_file: Path, folder: Path, out: Path | None, private: Path | None, info: bool
 ) -> None:
@@ -32,7 +26,7 @@ def publish(
     It works from a disk or any web host. Publishing again writes only what is new, and removes only
     files that it wrote.
     """
-    from grabuge_arena.web.site import publishing  # loads Jinja2 and NumPy
+    from grabuge_arena.web import publishing  # loads Jinja2 and NumPy
 
     results = Results.open(league_file, out=out)
     with showing_log(verbose=False, bar=True):
@@ -40,18 +34,14 @@ def publish(
             results, folder, private=private, info=info, processes=usable_cores()
         )
     warn(
-        f"The site replays {_counted(done.games, 'game')}."
-        f" Wrote {_counted(done.written, 'file')}, and removed {done.removed:,}"
+        f"The site replays {counted(done.games, 'game')}."
+        f" Wrote {counted(done.written, 'file')}, and removed {done.removed:,}"
     )
     if done.omitted:
         warn(f"Warning: the oldest {done.omitted:,} games are rated, and are past a site's limit")
     if private:
-        warn(f"{private} holds {_counted(len(done.packs), 'pack')}: give each entry only its own")
+        warn(f"{private} holds {counted(len(done.packs), 'pack')}: give each entry only its own")
         for name, pack in done.packs.items():
             if pack != name:
                 warn(f'The pack of "{printable(name)}" is {private / pack}')
     print(folder / "index.html")
-
-
-def _counted(count: int, word: str) -> str:
-    return f"{count:,} {word}{'s' * (count != 1)}"

@@ -114,7 +114,7 @@ def _write_wire(record: Record, seat: int, move: int | None) -> None:
 
 
 def _write_page(record: Record, path: str) -> None:
-    from grabuge_arena.web.replay import replay_page  # loads Jinja2
+    from grabuge_arena.web.replays import replay_page  # loads Jinja2
 
     page = replay_page(record)
     with click.open_file(path, "wb") as file:

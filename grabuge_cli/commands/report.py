@@ -11,10 +11,11 @@ from grabuge_cli import flags
 @click.command()
 @flags.league_argument
 @flags.out_flag
-def report(league_file: Path, out: Path | None) -> None:
+@flags.info_flag
+def report(league_file: Path, out: Path | None, info: bool) -> None:
     """Write report.html from the stored games, and print its path."""
-    from grabuge_arena.web.league import write_report  # loads Jinja2 and NumPy
+    from grabuge_arena.web.report import write_report  # loads Jinja2 and NumPy
 
     results = Results.open(league_file, out=out)
-    write_report(results, results.standings())
+    write_report(results, info=info)
     print(results.folder.report)

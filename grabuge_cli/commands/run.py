@@ -22,8 +22,7 @@ from grabuge_cli.log import showing_log, silence_dask
 from grabuge_protocol import GrabugeError
 
 if TYPE_CHECKING:
-    from grabuge_arena.results.standings import Standings
-    from grabuge_arena.web.site.live import LiveSite
+    from grabuge_arena.web.live import LiveSite
 
 log = logging.getLogger("grabuge_arena")  # which keeps clear of the progress line
 
@@ -56,6 +55,8 @@ _ONCE = ("fresh", "replace", "redo")  # flags that a resumed or following run mu
     callback=flags.folder_path,
     help="Keep a static site in DIR up to date while playing.",
 )
+@flags.private_flag
+@flags.info_flag
 @click.option(
     "--top", type=int, metavar="K", help="Play only where the top K places are still in doubt."
 )
@@ -70,6 +71,8 @@ def run(league_file: Path, as_json: bool, follow: bool, verbose: bool, **given: 
     """Play a league's missing games, and print the standings."""
     if follow and given["top"] is not None:
         raise GrabugeError("--top plays a final among the bots as they are: leave out --follow")
+    if given["private"] and not given["publish"]:
+        raise GrabugeError("--private keeps packs beside a site: add --publish DIR")
     if given["scheduler"]:
         silence_dask()
     once = [f"--{name}" for name in _ONCE if given[name]]
@@ -123,7 +126,8 @@ def _run_once(
 ) -> Arena:
     keywords = dict(given)
     full = keywords.pop("full")
-    site = _live_site(league, given["out"], keywords.pop("publish"))
+    site = _live_site(league, given["out"], keywords.pop("publish"), keywords.pop("private"))
+    info = keywords.pop("info")
     arena = Arena(league, **keywords)
     arena.following = following
     with arena:
@@ -137,18 +141,20 @@ def _run_once(
         if isinstance(arena.mode, Final):
             (warn if as_json else print)("\n" + with_flags(arena.mode.verdict()))
     except BrokenPipeError:  # A reader that has left, such as `head`, must not cost the report.
-        _report(results, standings, site)
+        _report(results, info, site)
         raise
-    _report(results, standings, site)
+    _report(results, info, site)
     return arena
 
 
-def _live_site(league: League, out: Path | None, folder: Path | None) -> "LiveSite | None":
+def _live_site(
+    league: League, out: Path | None, folder: Path | None, private: Path | None
+) -> "LiveSite | None":
     if folder is None:
         return None
-    from grabuge_arena.web.site.live import LiveSite  # loads Jinja2 and NumPy
+    from grabuge_arena.web.live import LiveSite  # loads Jinja2 and NumPy
 
-    return LiveSite(league, out, folder)
+    return LiveSite(league, out, folder, private)
 
 
 def _play(arena: Arena, follower: Follower | None, site: "LiveSite | None") -> None:
@@ -180,10 +186,10 @@ def _final_keys(arena: Arena) -> dict[str, Any]:
     return {"final": {"top": final.top, "settled": arena.settled, **counts}}
 
 
-def _report(results: Results, standings: "Standings", site: "LiveSite | None") -> None:
-    from grabuge_arena.web.league import write_report  # loads Jinja2
+def _report(results: Results, info: bool, site: "LiveSite | None") -> None:
+    from grabuge_arena.web.report import write_report  # loads Jinja2
 
-    write_report(results, standings)
+    write_report(results, info=info)
     if site:
         site.finish()
     sys.stdout.flush()

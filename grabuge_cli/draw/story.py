@@ -65,8 +65,7 @@ def describe_step(step: Step, viewer: int | None = None) -> str:
             hand = step.game.hands[int(seat)]
             phrases.append(f"{who}draws {hand if viewer in (None, int(seat)) else '?' * len(hand)}")
         elif what != "say":
-            completes = what[0] in "mht" and what[-1] == "K"
-            phrases.append(describe_event(what) + (", completing a pile" if completes else ""))
+            phrases.append(describe_event(what))
     return "; ".join(phrases)
 
 

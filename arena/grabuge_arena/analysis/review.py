@@ -1,5 +1,6 @@
 """One game, turn by turn: what each seat did, and the moments at which it had another line."""
 
+import sys
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import groupby
@@ -53,6 +54,7 @@ class Moment(NamedTuple):
     position: str
     played: Line  # from here to the end of the turn
     instead: Line
+    route: Line = ()  # that a `route_left` gave the next seat, from its table piles
 
 
 class Review(NamedTuple):
@@ -105,8 +107,10 @@ def review_game(record: Record, bots: Collection[str] | None = None) -> Review:
                     format_position(game.view()),
                     turn.moves[move - turn.first_move :],
                 )
+                left = turn.after.view()._replace(hand="")
+                route = Search(sys.maxsize).route(left) if kind == "route_left" else None
                 review.moments.append(
-                    Moment(bot, kind, record.id, move, seat, position, played, instead)
+                    Moment(bot, kind, record.id, move, seat, position, played, instead, route or ())
                 )
                 counts.update(_COUNTED_AS[kind])
         counts["turns_undecided"] += undecided

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 from grabuge_arena.referee.game import Evidence
 from grabuge_protocol import Result
+from grabuge_protocol.text import counted
 from grabuge_protocol.wire.clock import Clock
 
 _FIXED = {
@@ -23,7 +24,7 @@ def describe_event(event: str, mover: str = "", face: Callable[[str], str] = str
     if event in _FIXED:
         return _FIXED[event]
     if event.startswith("draw"):
-        return f"draws {event[4:]}"
+        return f"draws {counted(int(event[4:]), 'card')}"
     kind = event[0]
     if kind == "d":
         return f"discards {face(event[1])} on pile {event[2]}"
@@ -33,13 +34,13 @@ def describe_event(event: str, mover: str = "", face: Callable[[str], str] = str
         source = ("" if event[1] == mover else f"seat {event[1]}'s ") + f"pile {event[2]}"
     else:
         source = "the magazine" if kind == "m" else "the hand"
-    return f"plays {face(event[-1])} from {source}"
+    return f"plays {face(event[-1])} from {source}" + " and completes the pile" * (event[-1] == "K")
 
 
-def describe_result(result: Result, winners: str, fault: str = "") -> str:
-    """One sentence. `winners` names the winning team's bots, and `fault` follows "by forfeit"."""
+def describe_result(result: Result, winners: str) -> str:
+    """One sentence. `winners` names the winning team's bots."""
     who = "A draw" if result.winner is None else f"Team {result.winner} ({winners}) wins"
-    return f"{who} {_ENDINGS.get(result.reason, f'by forfeit{fault}')}, in turn {result.turns}."
+    return f"{who} {_ENDINGS.get(result.reason, 'by forfeit')}, in turn {result.turns}."
 
 
 def with_clocks(names: Sequence[str], clocks: Sequence[Clock]) -> list[str]:

@@ -137,36 +137,51 @@ class Results:
 
     def standings(self, anchor: str | None = None) -> "Standings":
         """Rate the games. An `anchor` takes the place of the league's."""
+        return self._standings(self.anchor(anchor), {name: name for name in self.entered})
+
+    @property
+    def shown(self) -> Mapping[str, str]:
+        """The label of each bot that pages may show, whether or not it is still in the league."""
+        everyone = {name: name for name in (*self.histories, *self.entered)}
+        return everyone if self.labels is None else self.labels
+
+    def labelled_standings(self) -> "Standings":
+        """Those of the bots that are `shown`, by their labels."""
+        return self._standings(self.anchor(), self.shown)
+
+    def _standings(self, anchor: str | None, labels: Mapping[str, str]) -> "Standings":
         from grabuge_arena.ratings.tally import RatedGame
         from grabuge_arena.results.standings import compute_standings  # loads NumPy
 
-        bots, anchor = self._bots, self.anchor(anchor)
-        clocks = {name: self.clock(name) for name in self.names}
+        bots = {name: bot for name, bot in self._bots.items() if name in labels}
+        clocks = {name: self.clock(name) for name in self.names if name in labels}
         differ = len(set(clocks.values())) > 1
         states = {
-            name: BotState(
+            labels[name]: BotState(
                 self.histories[name].current,
                 _STATUSES.get(bots[name].status, "ok"),
                 builtin=self.histories[name].builtin_entry,
                 time=clocks[name] if differ else None,
             )
-            for name in self.names
+            for name in clocks
         }
-        games = (RatedGame(g.deal, g.seats, g.winner, g.offender) for g in self.iter_games())
+        seated = ((x, tuple(labels.get(name, "") for name in x.seats)) for x in self.iter_games())
+        games = (
+            RatedGame(x.deal, seats, x.winner, x.offender) for x, seats in seated if all(seats)
+        )
         with self.store() as store:
             played = store.games.bots(self._last_record)
             finals = store.final_matches(self._last_record)
         absent = [
-            Absent(name, bot.cause, bot.summary)
+            Absent(labels[name], bot.cause, bot.summary)
             if bot.summary
-            else Absent(name, _UNPLAYED, _UNPLAYED)
+            else Absent(labels[name], _UNPLAYED, _UNPLAYED)
             for name, bot in bots.items()
             if name not in played
         ]
         selected = any(match.key in finals for match in self.matches)
-        return compute_standings(
-            self.names, games, states, absent, selected=selected, anchor=anchor
-        )
+        anchor = anchor and labels.get(anchor)
+        return compute_standings(states, games, states, absent, selected=selected, anchor=anchor)
 
     def anchor(self, typed: str | None = None) -> str | None:
         """The bot that this names, or else the league's anchor, if it has one."""

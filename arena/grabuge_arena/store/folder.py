@@ -73,6 +73,10 @@ class ResultsFolder:
         file += [league.roster.path] if league.roster else []
         return tuple(path.absolute() for path in (*file, self.path, *self.published()))
 
+    def databases(self) -> list[Path]:
+        """The store, and those that were set aside."""
+        return [self.database, *self.path.glob(f"set-aside/*/{self.database.name}")]
+
     def published(self) -> list[Path]:
         """The folders that have been published into from here, and still hold a site or packs."""
         found = []

@@ -1,1 +1,1 @@
-"""The HTML report and the replay viewer."""
+"""The pages: a league's site, its report in one file, each entry's pack, and a game's replay."""

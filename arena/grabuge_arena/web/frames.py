@@ -1,114 +1,166 @@
-"""A record as frames, for a viewer that knows no rules. It holds no seed and no face-down card.
+"""A game as a list of events, for a viewer that knows no rules.
 
-A frame is a list of *places*: the fixed ones below, then each seat's hand and its four table
-piles. static/table.js reads them in the same order. A move carries only the places that it changed.
-Sites keep frames, so a change to their layout needs a new FORMAT in site/output.py.
+The table is a set of named places. Each holds a string of cards from bottom to top, with `?` for a
+card that is never seen. `effects` says what each event does to them, and static/tape.js applies it.
+Sites keep frames, so a change to their layout needs a new FORMAT in output.py.
 """
 
-from functools import lru_cache
-from typing import Any
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
 
-from grabuge_arena.analysis.review import Review, review_game
-from grabuge_arena.analysis.wording import TITLES, describe_moment
+from grabuge_arena.analysis.review import Moment
+from grabuge_arena.analysis.wording import TITLES
 from grabuge_arena.referee.wording import describe_event, describe_result
 from grabuge_protocol import Game
-from grabuge_protocol.game.cards import PILES
+from grabuge_protocol.game.cards import BELOW, HAND_SIZE, PILES, RANKS
 from grabuge_protocol.record.model import Record
-from grabuge_protocol.record.replay import Step, steps
 
-CENTRE, STOCK, MAGAZINE_TOPS, MAGAZINE_SIZES, SEATS = 0, 1, 2, 4, 6
-PLACES_A_SEAT = 1 + len(PILES)
+# A place, a pattern in its cards, and what replaces that. None is the cards after the event's `=`.
+Change = tuple[str, str, str | None]
 
-_FAULTS = {
-    "illegal": ", after an illegal move",
-    "protocol": ", after a bad reply",
-    "timeout": ", on time",
-    "crash": ", after a crash",
-    "talk": ", for conferring",
+_LEADS = {
+    "win_missed": "It could have won here:",
+    "route_missed": "It could have reached its magazine's card:",
+    "route_left": "This line would have kept the opponents from their magazine's card:",
 }
 
 
-def game_frames(record: Record, review: Review | None = None) -> dict[str, Any]:
-    """The deal, each request with its moves, and the moments. Move N is the Nth of `steps`."""
+class Effect(NamedTuple):
+    """What an event does."""
+
+    move: str  # as a bot writes it, if the event is a move
+    words: str
+    changes: Sequence[Change] = ()
+    flight: tuple[str, str, str] | None = None  # the card, where it was, and where it now lies
+
+
+def effects(players: int) -> dict[str, Effect]:
+    """Every event that a table of this size can see."""
+    return {f"{seat}:{event}": x for seat in range(players) for event, x in _effects(seat, players)}
+
+
+def _effects(seat: int, players: int) -> Iterator[tuple[str, Effect]]:
+    hand, own, other = f"hand{seat}", f"magazine{seat % 2}", f"magazine{1 - seat % 2}"
+    piles = [f"{owner}{pile}" for owner in range(players) for pile in PILES]
+
+    def effect(event: str, move: str, *rest: Any) -> tuple[str, Effect]:
+        return event, Effect(move, describe_event(event, str(seat), _face), *rest)
+
+    for rank in RANKS:
+        built: list[Change] = [("centre", f"{BELOW[rank]}(?!{BELOW[rank]})", rank)]
+        if rank == "A":
+            built = [("centre", "^", rank)]
+        elif rank == "K":
+            won = [(own, ".$", ""), *built]  # A winning card stays in the centre.
+            yield "mK!", Effect("m", "plays K from the magazine", won, (rank, own, "centre"))
+            built = [("centre", "Q$", ""), ("stock", "$", "?" * len(RANKS))]
+        target = built[-1][0]
+        yield effect(f"h{rank}", f"h{rank}", [(hand, rank, ""), *built], (rank, hand, target))
+        tops = {"m": own} | {f"t{x}": f"pile{x}" for x in piles if (int(x[0]) - seat) % 2 == 0}
+        for move, place in tops.items():
+            yield effect(move + rank, move, [(place, ".$", ""), *built], (rank, place, target))
+        laid = {f"p{rank}": other} | {f"d{rank}{x}": f"pile{seat}{x}" for x in PILES}
+        for move, place in laid.items():
+            yield effect(move, move, [(hand, rank, ""), (place, "$", rank)], (rank, hand, place))
+    for count in range(1, HAND_SIZE + 1):
+        yield effect(f"draw{count}", "", [("stock", "." * count, ""), (hand, "^", None)])
+    cleared = [(place, ".+", "") for place in ("centre", *(f"pile{x}" for x in piles))]
+    yield effect("gather", "", [*cleared, ("stock", "$", None)])
+    yield effect("end", "end")
+    yield effect("decline", "decline")
+
+
+def game_frames(record: Record, moments: Sequence[Moment] | None) -> dict[str, Any]:
+    """The deal, each turn's moves, and the moments if they are known. It holds no bot's words.
+
+    Move N is the Nth of `steps`. A turn's moves are joined by `|`, and a move's events by spaces.
+    """
     game = Game(record.rules, record.seed)
-    deal = frame = _places(game)
-    replies: list[list[Any]] = []
-    for step in steps(record):
-        if step.first:
-            reply = step.reply
-            moves: list[list[Any]] = []
-            talk = [reply.info, reply.say] if reply.info or reply.say is not None else []
-            replies.append([reply.turn, reply.seat, reply.time, moves, *talk])
-        before, frame = frame, _places(step.game)
-        changes = [[place, now] for place, now in enumerate(frame) if now != before[place]]
-        moves.append([step.move, _words(step.events), changes, *_flight(step)])
+    deal, magazines, log = _places(game), game.magazines[:], game.log
+    least = [len(cards) for cards in magazines]
+    turns: list[tuple[int, int, list[str]]] = []
+    notes: list[dict[str, Any]] = []
+    waiting, made = list(reversed(moments or ())), 0
+    for turn, seat, time, moves, _, say in record.replies:
+        if turn > len(turns):
+            turns.append((seat, time, told := []))
+        while waiting and waiting[-1].move == made:
+            notes += _notes(waiting.pop(), game)
+        if say is not None:
+            game.say()
+        for move in moves:
+            log.clear()
+            game.apply(move)
+            told.append(log[0] if len(log) == 1 else _with_cards(game))
+            if move == "m":
+                least[seat % 2] = min(least[seat % 2], len(game.magazines[seat % 2]))
+        if not moves:
+            told.append("")
+        made += len(moves) or 1
+    result = record.result
+    if result.reason == "magazine" and told[-1].endswith("K"):
+        told[-1] += "!"
+    for team, cards in enumerate(magazines):
+        deal[f"magazine{team}"] = cards[: len(cards) - least[team] + 1][::-1].rjust(len(cards), "?")
     return {
         "id": record.id,
         "seats": [seat.name for seat in record.seats],
-        "dealer": game.dealer,
+        "dealer": (turns[0][0] - 1) % len(record.seats),
         "deal": deal,
-        "replies": replies,
-        "moments": [
-            [each.move, each.seat, each.kind, TITLES[each.kind], describe_moment(each)]
-            for each in (review or review_game(record)).moments
-        ],
-        "verdict": _verdict(record),
-        "offender": record.result.offender,
-        "cause": record.cause,
+        "turns": [(seat, time, "|".join(told)) for seat, time, told in turns],
+        "notes": None if moments is None else notes,
+        "verdict": describe_result(result, side_name(record, result.winner or 0)),
+        "offender": result.offender,
     }
 
 
-def _places(game: Game) -> list[str | int]:
-    even, odd = game.magazines
-    places: list[str | int] = [game.centre, len(game.stock), even[:1], odd[:1], len(even), len(odd)]
-    for hand, piles in zip(game.hands, game.tables, strict=True):
-        places.append(hand)
-        places += piles
+def _places(game: Game) -> dict[str, str]:
+    places = {"centre": "", "stock": "?" * len(game.stock)}
+    for seat, hand in enumerate(game.hands):
+        places |= {f"hand{seat}": hand} | {f"pile{seat}{pile}": "" for pile in PILES}
     return places
 
 
-def _flight(step: Step) -> tuple[str, int, int] | tuple[()]:
-    """The card that moved, the place that it left and the place where it now lies."""
-    move, seat = step.move, step.reply.seat
-    if move in ("", "end", "decline"):
-        return ()
-    hand = SEATS + PLACES_A_SEAT * seat
-    if move[0] == "d":
-        return move[1], hand, hand + 1 + PILES.index(move[2])
-    if move[0] == "p":
-        return move[1], hand, MAGAZINE_TOPS + 1 - seat % 2
-    card = next(event[-1] for event in step.events if event[2:].startswith(move))
-    if move == "m":
-        source = MAGAZINE_TOPS + seat % 2
-    elif move[0] == "t":
-        source = SEATS + PLACES_A_SEAT * int(move[1]) + 1 + PILES.index(move[2])
-    else:
-        source = hand
-    return card, source, CENTRE if card in step.game.centre else STOCK
+def _with_cards(game: Game) -> str:
+    """The events of the last move, with the cards that a draw or a gathering brought."""
+    events = []
+    for event in game.log:
+        if event.startswith("draw", 2):
+            event += "=" + game.hands[int(event[0])]
+        elif event.endswith("gather"):  # The next seat has drawn from them since.
+            event += "=" + "?" * (len(game.stock) + len(game.hands[game.seat]))
+        events.append(event)
+    return " ".join(events)
 
 
-@lru_cache(maxsize=4096)
-def _words(events: tuple[str, ...]) -> str:
-    """What the whole table saw of a move, so that the words suit any seat's view."""
-    phrases = [_phrase(event, events[0][0]) for event in events if event[2:] != "say"]
-    return ", ".join(phrases) or "makes no move"
+def _notes(moment: Moment, game: Game) -> Iterator[dict[str, Any]]:
+    """The better line from `game`, and any route that the turn then left to the opponents."""
+    note = {"owner": moment.seat, "kind": moment.kind, "title": TITLES[moment.kind]}
+    line = _events(game.copy(), moment.instead)
+    yield note | {"at": moment.move, "lead": _LEADS[moment.kind], "line": line}
+    if moment.route:
+        _events(after := game.copy(), moment.played)
+        if after.phase == "penalty":
+            after.apply("decline")
+        lead = f"Seat {after.seat} can now reach its magazine's card from the table piles alone:"
+        at, line = moment.move + len(moment.played), _events(after, moment.route)
+        yield note | {"at": at, "lead": lead, "line": line}
 
 
-def _phrase(event: str, mover: str) -> str:
-    seat, what = event.split(":")
-    return ("" if seat == mover else f"seat {seat} ") + describe_event(what, mover, _rank)
+def _events(game: Game, line: Sequence[str]) -> list[str]:
+    """Play a line. Gives each move's own event, which shows no card that the line would draw."""
+    events = []
+    for move in line:
+        game.log.clear()
+        game.apply(move)
+        events.append(game.log[0])
+    return events
 
 
-def _rank(card: str) -> str:
+def _face(card: str) -> str:
     return "10" if card == "T" else card
 
 
 def side_name(record: Record, team: int) -> str:
     """The names of a team's bots, each once."""
     return " + ".join(sorted({seat.name for seat in record.seats[team::2]}))
-
-
-def _verdict(record: Record) -> str:
-    result = record.result
-    winners = side_name(record, result.winner or 0)
-    return describe_result(result, winners, _FAULTS.get(result.reason, ""))

@@ -1,19 +1,24 @@
-"""One HTML file that holds its own styles, script and data, and says what else it may load."""
+"""One HTML file that holds its own styles and script, and the data that a page loads."""
 
 import base64
 import fcntl
 import hashlib
 import json
 import os
+import re
+import zlib
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
+from grabuge_arena.config.dates import iso_date
 from grabuge_protocol import GrabugeError
+from grabuge_protocol.text import counted
 
 _HERE = Path(__file__).parent
 _TEMPLATES = Environment(
@@ -24,6 +29,9 @@ _TEMPLATES = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
+_TEMPLATES.globals |= {"counted": counted, "iso_date": iso_date}
+# A long name may be wrapped after its separators.
+_TEMPLATES.filters["wrappable"] = lambda name: Markup("<wbr>").join(re.split(r"(?<=[_.])", name))
 
 
 def render_page(
@@ -39,22 +47,20 @@ def render_page(
 
     With `loads_scripts`, the page's own script may load others.
     """
-    style, script = _joined(styles), _joined(scripts)
+    (style, style_digest), (script, script_digest) = _joined(*styles), _joined(*scripts)
     # Only this script and these styles may run, even if some bot's text did get out as markup.
-    allowed = _digest(script) + " 'strict-dynamic'" * loads_scripts
+    allowed = script_digest + " 'strict-dynamic'" * loads_scripts
     policy = (
-        f"default-src 'none'; script-src {allowed}; style-src {_digest(style)};"
+        f"default-src 'none'; script-src {allowed}; style-src {style_digest};"
         " img-src data:; base-uri 'none'; form-action 'none'"
     )
-    page = render_part(
-        template, **values, style=Markup(style), script=Markup(script), policy=Markup(policy)
-    )
+    page = render_part(template, **values, style=style, script=script, policy=Markup(policy))
     return page.encode(errors="backslashreplace")
 
 
-def render_part(template: str, /, **values: object) -> str:
+def render_part(template: str, /, **values: object) -> Markup:
     """Fill a template that is some of a page."""
-    return _TEMPLATES.get_template(template).render(values)
+    return Markup(_TEMPLATES.get_template(template).render(values))
 
 
 def write_page(page: bytes, path: Path) -> None:
@@ -79,15 +85,20 @@ def _remove_drafts(page: Path) -> None:
             draft.unlink()
 
 
-def script_json(value: object) -> Markup:
-    """JSON for the inside of a script element, which only a `<` could end."""
-    text = json.dumps(value, separators=(",", ":"), ensure_ascii=False, allow_nan=False)
-    return Markup(text.replace("<", "\\u003c"))
+def packed(value: object) -> str:
+    """JSON, compressed so that no host has to, in base 64. static/data.js reads it."""
+    text = json.dumps(value, separators=(",", ":"), allow_nan=False)
+    return base64.b64encode(zlib.compress(text.encode())).decode()
 
 
-def _joined(names: Sequence[str]) -> str:
-    return "\n".join((_HERE / "static" / name).read_text(encoding="utf-8") for name in names)
+def data_file(data: str) -> bytes:
+    """Packed values, apart by spaces, as a script. A page on a disk may load one, but not fetch."""
+    return b'deliver("%s")\n' % data.replace(" ", '","').encode()
 
 
-def _digest(text: str) -> str:
-    return f"'sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}'"
+@cache
+def _joined(*names: str) -> tuple[Markup, str]:
+    """The text of these files, and its digest for the policy."""
+    text = "\n".join((_HERE / "static" / name).read_text(encoding="utf-8") for name in names)
+    digest = base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()
+    return Markup(text), f"'sha256-{digest}'"

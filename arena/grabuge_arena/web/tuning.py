@@ -30,7 +30,7 @@ def write_tuning_page(result: TuneResult) -> None:
     scale = next((scale for scale in _ELO_SCALES if worst <= scale), _ELO_SCALES[-1])
     page = render_page(
         "tuning.html",
-        ("page.css", "report.css", "tuning.css"),
+        ("page.css", "league.css", "tuning.css"),
         (),
         title=f"Tuning {result.bot}",
         result=result,

@@ -4,6 +4,7 @@
 players: 4
 partners: same    # Each bot partners a copy of itself. Try mixed.
 deals: 20         # for each match. Raise it for a surer rating: only the new deals are played.
+report_info: true # The report shows your bot's info. Leave this out before you share it.
 
 bots:
   - name: mine

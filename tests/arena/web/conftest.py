@@ -13,6 +13,8 @@ from tests.programs import command
 
 QUIET = ["gpu", "quic", "background-networking", "component-update", "sync"]
 VISITS = count()
+SETTLED = """() => !document.querySelector("#viewer") || !byId("viewer").hidden
+  || byId("missing")?.hidden === false || byId("found")?.textContent.startsWith("No games")"""
 
 
 @pytest.fixture(scope="module")
@@ -58,6 +60,7 @@ def visit(tab, engine):
         address = f"{path.as_uri()}?{next(VISITS)}"  # A new address, so that it is loaded anew.
         opened.add(address)
         tab.goto(f"{address}#{link}")
+        tab.wait_for_function(SETTLED)
         return tab
 
     open_page.trouble = trouble
@@ -84,7 +87,7 @@ def played(tmp_path_factory):
     settings |= {"seed": 0x5EED5EED5EED5EED5EED, "rules": {"magazine": 6}}
     path = folder / "cup.yaml"
     path.write_text(json.dumps(settings | {"bots": ["greedy", "book", moody]}))
-    run = command("grabuge-arena", "run", path, "--json")
+    run = command("grabuge-arena", "run", path, "--json", "--info")
     lines = command("grabuge-arena", "export", path).stdout.splitlines()
     return SimpleNamespace(
         path=path,

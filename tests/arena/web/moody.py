@@ -14,6 +14,7 @@ class Moody(Bot):
     def choose(self, request):
         print("a private remark", file=sys.stderr, flush=True)
         request.info(f"I hold {request.view.hand} {MARKUP}")
+        request.metric(calm=7)
         if request.view.turn > 4 and not os.path.exists("crashed"):
             os.mkdir("crashed")
             os._exit(3)

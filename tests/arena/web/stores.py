@@ -1,7 +1,9 @@
 """Results far larger than a test could play: made-up outcomes, which share one real record."""
 
+import base64
 import json
 import random
+import re
 import sqlite3
 import zlib
 from contextlib import closing
@@ -14,7 +16,7 @@ from grabuge_arena.store import write_store
 from grabuge_arena.store.catalog import RunBot
 from grabuge_arena.store.folder import ResultsFolder
 from grabuge_arena.store.settings import StoredSettings
-from grabuge_arena.web.league import write_report
+from grabuge_arena.web.report import write_report
 from grabuge_arena.workers.events import TimeUse
 from grabuge_protocol.record.reader import read_record
 from tests.pages import ROOT
@@ -56,6 +58,10 @@ def make_store(folder, names, deals, record, *, reach=1, forfeit_every=0, **keys
                 size = (game.result.turns, len(game.replies))
                 rows.append((number, match.key, leg, seats, *outcome, *size))
     with closing(sqlite3.connect(results.database)) as connection, connection:
+        connection.executemany(
+            "INSERT INTO match_versions VALUES (?, ?)",
+            {(row[1], json.dumps(dict.fromkeys(sorted(json.loads(row[3])), 1))) for row in rows},
+        )
         evidence = ("<" * 9000, "<" * 9000, zlib.compress(record))
         connection.execute("INSERT INTO records VALUES (1, ?, ?, '', ?)", evidence)
         connection.executemany(
@@ -64,8 +70,23 @@ def make_store(folder, names, deals, record, *, reach=1, forfeit_every=0, **keys
     return path
 
 
-def report_of(path):
+def report_of(path, **keywords):
     """Write the league's report, and give its path."""
     results = Results.open(path)
-    write_report(results, results.standings())
+    write_report(results, **keywords)
     return results.folder.report
+
+
+def inside(page):
+    """The values in each data file that a page holds, by the file's name."""
+    files = re.findall(r'data-file="(.*?)">(.*?)<', page.read_text("utf-8"))
+    return {name: list(map(unpacked, text.split())) for name, text in files}
+
+
+def unpacked(part):
+    return json.loads(zlib.decompress(base64.b64decode(part)))
+
+
+def whole_text(page):
+    """A page, and all that its data unpack to."""
+    return page.read_text("utf-8") + json.dumps(inside(page))

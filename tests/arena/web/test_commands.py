@@ -17,7 +17,7 @@ def test_report_replaces_the_file_whole_and_keeps_the_folder_to_itself(played, t
     out = tmp_path / "a-private-folder"
     shutil.copytree(played.report.parent, out)
     with open(out / "report.html", "rb") as reader:
-        done = command("grabuge-arena", "report", played.path, "--out", out)
+        done = command("grabuge-arena", "report", played.path, "--out", out, "--info")
         assert reader.read() == played.report.read_bytes()
     assert done.stdout == f"{out / 'report.html'}\n"
     text = (out / "report.html").read_text("utf-8")

@@ -8,11 +8,7 @@ from itertools import product
 import pytest
 
 from grabuge_arena import Results
-from grabuge_arena.ratings.tally import RatedGame
-from grabuge_arena.results.rows import Absent, BotState
-from grabuge_arena.results.standings import compute_standings
 from grabuge_arena.store.games import GameFacts, Games
-from grabuge_arena.web.league import write_report
 from grabuge_protocol import Game
 from grabuge_protocol.record.reader import read_record
 from grabuge_protocol.record.replay import steps
@@ -30,7 +26,7 @@ def record_of(played, game_id):
 
 
 def by_rank(played):
-    return sorted(played.standings["standings"], key=lambda row: (row["rank"], row["name"]))
+    return played.standings["standings"]
 
 
 def listed(page):
@@ -39,15 +35,20 @@ def listed(page):
 
 def test_the_standings_are_those_of_the_json(visit, played):
     page, rows = visit(played.report), by_rank(played)
-    assert page.locator("#standings tbody th").all_inner_texts() == [row["name"] for row in rows]
-    assert page.locator(".rating").all_inner_texts() == [f"{row['rating']:.2f}" for row in rows]
-    assert page.locator(".skill").all_inner_texts() == [f"{row['skill']:.2f}" for row in rows]
-    assert page.locator(".score").all_inner_texts() == [f"{row['score']:.1%}" for row in rows]
-    assert page.locator("#standings td.rank").all_inner_texts() == [str(x["rank"]) for x in rows]
+    for selector, form in [
+        ("th a", "{name}"),
+        (".figure b", "{skill:.2f}"),
+        (".score", "{score:.1%}"),
+        (".rank", "{rank}"),
+    ]:
+        shown = page.locator(f"#standings tbody {selector}").all_inner_texts()
+        assert shown == [form.format(**row) for row in rows]
     assert page.locator("#notes li").all_inner_texts() == played.standings["notes"]
 
 
-def test_partnerships_are_in_order_of_their_records_and_the_best_partner_is_named(visit, played):
+def test_partnerships_are_in_order_of_their_records_and_no_more_is_claimed_than_is_known(
+    visit, played
+):
     page, records = visit(played.report), defaultdict(lambda: [0, 0, 0])
     for game, team in product(played.games, (0, 1)):
         outcome = {team: 0, None: 1, 1 - team: 2}[game["winner"]]
@@ -56,9 +57,9 @@ def test_partnerships_are_in_order_of_their_records_and_the_best_partner_is_name
     assert {row[0]: list(map(int, row[1].split("\N{EN DASH}"))) for row in rows} == records
     scores = [float(row[2].strip("%")) for row in rows]
     assert scores == sorted(scores, reverse=True)
-    assert f"is {by_rank(played)[0]['name']}:" in page.inner_text("#partnerships .lead")
-    assert page.locator("#best-partners tr").count() == 3
-    assert "Effect is how much better" in page.inner_text("#partnerships")
+    assert by_rank(played)[0]["chance_above_next"] < 0.975
+    assert "best partner in" not in page.inner_text("#partnerships")
+    assert "leads" not in page.inner_text("#standings")
 
 
 def test_an_interval_is_drawn_on_the_scale_above_it(visit, played):
@@ -105,9 +106,14 @@ def test_the_policy_stops_a_script_that_got_in(visit, played, tmp_path):
 def test_each_bot_has_its_time_and_its_faults_by_kind(visit, played):
     rows = visit(played.report).locator("#conduct tbody tr").all_inner_texts()
     cells = {row.split("\t")[0]: [x.strip() for x in row.split("\t") if x.strip()] for row in rows}
-    assert cells[MARKUP][3] == "1 illegal 1 crash"
+    assert cells[MARKUP][3] == "1 crash 1 illegal"
     assert cells["book"][3] == "none"
     assert all(float(clock) > 0 and float(cpu) > 0 for _, clock, cpu, _ in cells.values())
+
+
+def test_a_bots_metrics_are_averaged(visit, played):
+    rows = visit(played.report).locator("#metrics tr").all_inner_texts()
+    assert [MARKUP, "calm", "7", "7"] in [row.split("\t")[:4] for row in rows]
 
 
 def test_a_game_opens_from_the_list_and_steps_by_keyboard(visit, played):
@@ -134,10 +140,10 @@ def test_a_link_opens_a_game_at_a_move_for_a_seat(visit, played):
     assert 0 <= page.locator("#felt").bounding_box()["y"] < 300
 
 
-def test_a_forfeit_ends_with_its_cause_and_wire(visit, played):
+def test_a_link_to_a_forfeit_opens_at_its_cause_and_wire(visit, played):
     game = next(game for game in played.games if game["reason"] == "illegal")
     page = visit(played.report, f"game={game['id']}")
-    page.click("#game-id >> text=the forfeit")
+    assert "standings LEAGUE --forfeits" in page.inner_text(".ending")
     assert "there is no seat 7" in page.inner_text(".cause")
     assert "< bestmove" in page.inner_text(".ending pre")
     assert "I hold" in page.locator(".info").last.inner_text()
@@ -145,58 +151,25 @@ def test_a_forfeit_ends_with_its_cause_and_wire(visit, played):
     assert page.locator(".cause, .ending pre").count() == 0
 
 
-def test_the_list_filters_by_bot_result_and_id(visit, played):
+def choose(page, **menus):
+    for name, value in menus.items():
+        page.select_option(f"#list-{name}", value)
+        page.wait_for_function("() => byId('found').textContent")
+    return listed(page)
+
+
+def test_the_list_filters_by_bot_result_opponent_and_fault(visit, played):
     page, games = visit(played.report), played.games
     assert listed(page) == {game["id"] for game in games}
-    page.select_option("#filter-result", "forfeit")
-    assert listed(page) == {game["id"] for game in games if game["offender"] is not None}
-    names = [row["name"] for row in by_rank(played)]
-    page.select_option("#filter-bot", str(names.index("book")))
-    assert listed(page) == set()
-    page.select_option("#filter-result", "won")
-    won = {game["id"] for game in games if "book" in game["seats"][game["winner"] :: 2]}
-    assert listed(page) == won
-    page.fill("#filter-id", max(won))
-    assert listed(page) == {max(won)}
-
-
-def test_the_list_filters_by_opponent_and_kind_of_fault(visit, played):
-    page, games = visit(played.report), played.games
-    names = [row["name"] for row in by_rank(played)]
-    for kind in ("crash", "illegal", "timeout"):
-        page.select_option("#filter-fault", kind)
-        assert listed(page) == {game["id"] for game in games if game["reason"] == kind}
-    page.select_option("#filter-fault", "none")
-    page.select_option("#filter-bot", str(names.index("book")))
-    page.select_option("#filter-opponent", str(names.index("greedy")))
-    met = {
-        game["id"]
-        for game in games
-        for team in (0, 1)
-        if "book" in game["seats"][team::2] and "greedy" in game["seats"][1 - team :: 2]
+    assert choose(page, result="forfeited") == {x["id"] for x in games if x["offender"] is not None}
+    assert choose(page, result="", fault="crash") == {
+        x["id"] for x in games if x["reason"] == "crash"
     }
-    assert met
-    assert listed(page) == met - {game["id"] for game in games if game["offender"] is not None}
-
-
-def test_the_list_accounts_for_every_game_that_it_does_not_show(visit, tmp_path, monkeypatch):
-    monkeypatch.setattr("grabuge_arena.web.choice.MOST_MOVES", 300)
-    monkeypatch.setattr("grabuge_arena.web.choice.MOST_LISTED", 60)
-    record = (RECORDS / "two-players.txt").read_bytes()
-    path = make_store(tmp_path, list("abcdef"), 10, record)
-    last = Results.open(path).standings().rows[-1]
-    page = visit(report_of(path))
-    assert "The league has 40 more, which" in page.inner_text("#found")
-    page.select_option("#filter-bot", "5")
-    page.select_option("#filter-result", "won")
-    won, watchable = len(listed(page)), page.locator("#game-rows .watch").count()
-    assert watchable < won < last.wins
-    page.check("#filter-replay")
-    assert page.inner_text("#found") == (
-        f"Showing {watchable} of 60, {watchable} with a replay. The filters hide {60 - won}."
-        f" “Only with a replay” hides {won - watchable} that match."
-        f" The league has {last.wins - won} more that match, which this file doesn't list."
-    )
+    assert choose(page, bot="book", result="forfeited") == set()
+    won = [game for game in games if "book" in game["seats"][game["winner"] :: 2]]
+    assert choose(page, result="won") == {game["id"] for game in won}
+    met = {x["id"] for x in won if "greedy" in x["seats"][1 - x["winner"] :: 2]}
+    assert choose(page, opponent="greedy") == met != set()
 
 
 def test_a_timeout_shows_its_date_and_every_seats_times(visit, tmp_path, monkeypatch):
@@ -206,56 +179,61 @@ def test_a_timeout_shows_its_date_and_every_seats_times(visit, tmp_path, monkeyp
     database = Results.open(path).folder.database
     with closing(sqlite3.connect(database)) as store, store:
         store.execute("UPDATE games SET reason = 'timeout'")
-    link = f"game={Results.open(path).games()[0].id}&move=9999"
-    assert "kept no date or times" in visit(report_of(path), link).inner_text(".ending")
-
     facts = GameFacts(86400.0 + 3661, [9.5] + [0.25] * (seats - 1), [None] + [0.5] * (seats - 1))
     monkeypatch.setattr(Games, "facts", lambda *_: facts)
-    for panel in (".ending", "#absent"):
-        page = visit(report_of(path), link)
-        assert page.inner_text(f"{panel} caption") == "Played on 1970-01-02 at 01:01:01 UTC"
-        times = page.locator(f"{panel} .times td:not(.name)").all_inner_texts()
-        assert times == ["9.50 s", "\N{EN DASH}"] + ["0.25 s", "0.50 s"] * (seats - 1)
-        monkeypatch.setattr("grabuge_arena.web.choice._LEAST_COST", 10**6)  # so no replay
+    told = visit(report_of(path), f"game={Results.open(path).games()[0].id}").inner_text(".times")
+    assert "1970-01-02T01:01:01" in told
+    assert "seat 0 used 9.50 s, seat 1 used 0.25 s (0.50 s of CPU)" in told
 
 
 @pytest.mark.parametrize(("link", "shown"), [("abc-7b", "abc-7b"), ("1;%20echo%20hello", "ID")])
 def test_a_game_that_isnt_embedded_gives_the_command_for_it(visit, played, link, shown):
     page = visit(played.report, f"game={link}")
     assert not page.is_visible("#viewer")
-    assert page.inner_text("#absent .command") == (
+    assert page.inner_text("#missing .command") == (
         f"grabuge-arena export cup.yaml --game {shown} | grabuge replay - --html game.html"
     )
 
 
-def test_it_fits_a_phone_and_follows_the_colour_scheme(visit, played):
-    page = visit(played.report, width=360)
+# The words that are broken between two lines.
+BROKEN = """() => [...document.querySelectorAll("#standings .name a")]
+  .flatMap((x) => [...x.childNodes])
+  .filter((node) => {
+    const range = new Range();
+    range.selectNodeContents(node);
+    return node.length && range.getClientRects().length > 1;
+  }).map((node) => node.data)"""
+LONG = [f"Surname{n * 7919 % 1000}_Firstname_{n:07}_assignsubmission_file_" for n in range(31)]
+
+
+@pytest.fixture(scope="module")
+def large(tmp_path_factory):
+    record = (RECORDS / "two-players.txt").read_bytes()
+    return report_of(make_store(tmp_path_factory.mktemp("large"), LONG, 2, record))
+
+
+def test_long_names_fit_a_phone_in_either_colour_scheme(visit, large):
+    page = visit(large, f"bot={LONG[7]}", width=360)
     assert page.evaluate("document.documentElement.scrollWidth") == 360
+    wide = "nodes => nodes.filter((x) => x.scrollWidth > x.clientWidth).length"
+    assert (page.eval_on_selector_all(".scroll", wide), page.evaluate(BROKEN)) == (0, [])
     light = page.evaluate("getComputedStyle(document.body).backgroundColor")
     page.emulate_media(color_scheme="dark")
     assert page.evaluate("getComputedStyle(document.body).backgroundColor") != light
 
 
-def test_a_large_league_shows_one_bot_at_a_time(visit, tmp_path):
-    names = [f"bot{number}" for number in range(30)]
-    record = (RECORDS / "two-players.txt").read_bytes()
-    page = visit(report_of(make_store(tmp_path, names, 2, record)))
-    rank = page.locator("#standings tbody th").all_inner_texts().index("bot7")
-    page.select_option("#opponents-of", str(rank))
-    assert set(page.locator("#opponents th").all_inner_texts()) == {"bot6", "bot8"}
+def test_a_large_league_shows_one_bots_opponents_at_a_time(visit, large):
+    opponents = visit(large, f"bot={LONG[7]}").locator("#opponents th").all_inner_texts()
+    assert {name.lstrip("0123456789") for name in opponents} == {LONG[6], LONG[8]}
 
 
-def test_statuses_are_marked_and_an_absent_bots_cause_is_not_published(visit, tmp_path):
-    record = (RECORDS / "two-players.txt").read_bytes()
-    results = Results.open(make_store(tmp_path, ["one", "two"], 2, record))
-    games = [RatedGame(x.deal, x.seats, x.winner, x.offender) for x in results.games()]
-    absent = [Absent(MARKUP, "/home/ann/secret: not found", "it doesn't start")]
-    states = {"one": BotState(3, "stale")}
-    write_report(results, compute_standings(["one", "two"], games, states, absent))
-    page = visit(results.folder.report)
-    assert page.locator("#standings .tag").all_inner_texts() == ["v3", "stale"]
-    assert page.inner_text("#never-played") == f"{MARKUP}: it doesn't start"
-    assert "secret" not in results.folder.report.read_text("utf-8")
+def test_the_projector_shows_what_tells_long_names_apart_in_large_letters(visit, large):
+    page = visit(large, "projector", width=1024, height=768)
+    names = page.locator("#board .who").all_inner_texts()
+    assert sorted(names) == sorted(f"{x.split('_')[0]} {x.split('_')[2]}" for x in LONG)
+    sizes = "nodes => nodes.map((x) => parseFloat(getComputedStyle(x).fontSize))"
+    assert min(page.eval_on_selector_all("#board .who", sizes)) >= 20
+    assert page.evaluate("document.documentElement.scrollHeight") == 768
 
 
 def test_a_league_without_games_says_so(visit, tmp_path):

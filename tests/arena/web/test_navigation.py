@@ -1,13 +1,11 @@
 """Keys, the browser's history and small windows: where browsers differ, so in two of them."""
 
-import re
-
 import pytest
 
-from grabuge_arena.web.replay import replay_page
+from grabuge_arena.web.replays import replay_page
 from grabuge_protocol.record.reader import read_record
 from tests.arena.web.browsing import needs_chromium, needs_firefox
-from tests.arena.web.stores import RECORDS, make_store, report_of
+from tests.arena.web.stores import RECORDS, inside, make_store, report_of
 
 # After each of ten turns, what is outside the window or under something else.
 OUT_OF_SIGHT = """(selectors) => {
@@ -40,13 +38,11 @@ def report(tmp_path_factory):
     """Eight seats, and enough bots for every menu."""
     names = [f"a-student-{number}" for number in range(22)]
     record = (RECORDS / "eight-players.txt").read_bytes()
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("grabuge_arena.web.choice.MOST_MOVES", 2000)
-        return report_of(make_store(tmp_path_factory.mktemp("eight"), names, 1, record))
+    return report_of(make_store(tmp_path_factory.mktemp("eight"), names, 1, record))
 
 
 def second_game(report):
-    return re.findall(r'data-game="(.*?)"', report.read_text("utf-8"))[1]
+    return inside(report)["list"][0][1][0]
 
 
 def shown(page):
@@ -59,11 +55,11 @@ def shown(page):
 
 
 def wait_for(page, game):
-    page.wait_for_selector(f".current[data-id='{game}']", state="attached")
+    page.wait_for_selector(f"#game-id:has-text('{game}')")
 
 
 def test_the_keys_do_what_the_legend_says_whatever_was_used_last(visit, report):
-    page = visit(report, "games")
+    page = visit(report, "viewer")
     page.keyboard.press("ArrowRight")  # with nothing clicked yet
     assert shown(page)[1:] == [1, ""]
     page.select_option("#view", "2")
@@ -82,17 +78,24 @@ def test_the_keys_do_what_the_legend_says_whatever_was_used_last(visit, report):
     assert not page.is_visible("#piles-text")
 
 
-def test_the_keyboard_still_works_the_menus_and_the_rest_of_the_page(visit, report):
-    page = visit(report)
-    page.keyboard.press("ArrowRight")  # with the viewer far below
-    page.focus("#filter-id")
-    page.keyboard.press("v")
-    assert page.input_value("#filter-id") == "v"
-    page.fill("#filter-id", "")
+def test_the_keys_go_to_what_is_in_sight(visit, report):
+    page = visit(report, "viewer")
+    page.evaluate("scrollTo(0, 0)")  # The viewer keeps the focus.
+    page.keyboard.press("ArrowRight")
+    assert shown(page)[1] == 0
+    page.select_option("#list-fault", "none")
+    page.focus("#list-fault")
+    page.evaluate("byId('viewer').scrollIntoView()")
+    page.keyboard.press("ArrowUp")
+    page.keyboard.press("ArrowRight")
+    assert (shown(page)[1], page.input_value("#list-fault")) == (1, "none")
     page.focus("#last")
     page.keyboard.press("Tab")
     page.keyboard.press("ArrowDown")
-    assert (shown(page)[1:], page.input_value("#speed")) == ([0, ""], "350")
+    assert page.input_value("#speed") == "350"
+    page.evaluate("scrollTo(0, 0)")
+    page.keyboard.press("Space")
+    assert page.get_attribute("#play", "aria-label") == "Play"
 
 
 def test_back_and_forward_show_what_the_address_names(visit, report):
@@ -112,43 +115,38 @@ def test_a_section_link_keeps_the_game_in_the_address(visit, report):
     game = second_game(report)
     page = visit(report, f"game={game}&move=7&seat=3")
     page.keyboard.press("ArrowRight")
-    page.click("nav >> text=Head to head")
-    # The made-up games share a record, and so the id that the viewer writes.
-    link = page.evaluate("location.hash")[1:]
-    assert link.startswith("head-to-head&game=")
-    assert link.endswith("&move=8&seat=3")
-    assert 0 < page.locator("#head-to-head").bounding_box()["y"] < 100
-    page = visit(report, f"head-to-head&game={game}&move=8&seat=3")
+    page.click("nav >> text=Comparisons")
+    link = f"head-to-head&game={game}&move=8&seat=3"
+    assert page.evaluate("location.hash") == f"#{link}"
+    page.wait_for_function("() => inSight(byId('head-to-head')) > 0.99")
+    page = visit(report, link)
     assert shown(page) == [game, 8, "3"]
     assert 0 < page.locator("#head-to-head").bounding_box()["y"] < 100
 
 
-def test_after_another_page_the_controls_agree_with_what_they_control(visit, report, tmp_path):
+def test_a_bot_and_its_filters_outlast_a_reload_and_back(visit, report, tmp_path):
     (tmp_path / "other.html").write_text("<!doctype html><meta charset=utf-8><p id=other>Other")
+    state = """() => byId("found").textContent && ["bot", "opponent"]
+      .map((x) => byId(`list-${x}`).value).concat(byId("found").textContent).join(", ")"""
+
+    def settles(text):
+        page.wait_for_function(f"(text) => ({state})() === text", arg=text)
+
     page = visit(report)
-    state = """() => [
-      ...["opponents", "game-rows"].map((x) => byId(x).innerText),
-      ...["opponents-of", "filter-bot"].map((x) => byId(x).value),
-      byId("view").value, document.querySelectorAll(".hand .back").length,
-      byId("scrub").value, byId("place").innerText,
-    ]"""
-    for menu in ("#opponents-of", "#filter-bot"):
-        page.select_option(menu, "12")
-    page.select_option("#filter-result", "won")
-    # As if the page were left before the address had followed the viewer.
-    page.evaluate("byId('view').value = '1', byId('scrub').value = 9")
+    page.click("#standings a:text-is('a-student-3')")
+    settles("a-student-3, , 4 of its 4 games")
+    page.select_option("#list-bot", "a-student-12")
+    page.select_option("#list-opponent", "a-student-13")
+    chosen = "a-student-12, a-student-13, 2 of its 4 games"
+    settles(chosen)
+    page.reload()
+    settles(chosen)
     page.evaluate("addEventListener('unload', () => {})")  # so that the page is loaded anew
     visit(tmp_path / "other.html")
     page.go_back()
-    page.wait_for_selector("#opponents-of")
-    page.wait_for_load_state()
-    # Browsers differ in which controls they restore. Announcing each one must change nothing.
-    restored = page.evaluate(state)
-    page.eval_on_selector_all(
-        "select, #scrub",
-        "nodes => nodes.forEach((x) => [x.oninput, x.onchange].forEach((f) => f?.({ target: x })))",
-    )
-    assert page.evaluate(state) == restored
+    settles(chosen)
+    page.evaluate("history.go(-2)")
+    settles("a-student-3, , 4 of its 4 games")
 
 
 @pytest.mark.parametrize(

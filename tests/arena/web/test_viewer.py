@@ -3,7 +3,7 @@
 import pytest
 
 from grabuge_arena.analysis.review import review_game
-from grabuge_arena.web.replay import replay_page
+from grabuge_arena.web.replays import replay_page
 from grabuge_protocol import Game
 from grabuge_protocol.record.reader import read_record
 from grabuge_protocol.record.replay import steps
@@ -40,6 +40,10 @@ def move_shown(page):
     return int(page.input_value("#scrub"))
 
 
+def noted_moves(moments):
+    return {x.move + n for x in moments for n in (0, len(x.route and x.played))}
+
+
 def highlight_of(step):
     if step.move in ("", "end", "decline"):
         return None
@@ -55,10 +59,14 @@ def highlight_of(step):
 )
 def test_every_move_draws_the_table_that_the_rules_give(watch, name):
     record = golden(name)
-    page = watch(record, reduced_motion="reduce")
+    page = watch(record, "move=0", reduced_motion="reduce")
     deal = table_of(Game(record.rules, record.seed))
     assert page.evaluate(READ_TABLE) == deal
-    wanted = [[table_of(step.game), highlight_of(step)] for step in steps(record)]
+    noted = noted_moves(review_game(record).moments)
+    wanted = [
+        [table_of(step.game), None if number in noted else highlight_of(step)]
+        for number, step in enumerate(steps(record), 1)
+    ]
     page.evaluate("document.body.hidden = true")  # to save laying out each frame
     assert page.evaluate(PRESS_FORWARD, len(wanted)) == wanted
     page.evaluate("document.body.hidden = false")
@@ -107,6 +115,7 @@ def test_scrubbing_moves_the_table_and_the_link(watch):
     assert page.evaluate(READ_TABLE) == table_of(list(steps(record))[8].game)
     page.wait_for_url("**/*move=9")
     page.reload()
+    page.wait_for_selector("#viewer")
     assert move_shown(page) == 9
 
 
@@ -178,16 +187,69 @@ def test_moments_are_marked_told_and_kept_from_other_seats_views(watch):
     marks = "() => [...document.querySelectorAll('#marks .mark')].map((x) => +x.dataset.move)"
     assert page.evaluate(marks) == [moment.move for moment in moments]
 
-    moves = sorted({moment.move for moment in moments} - {0})
+    moves = sorted(noted_moves(moments) - {0})
     for key, move in ("m", moves[0]), ("m", moves[1]), ("Shift+M", moves[0]):
         page.keyboard.press(key)
         assert move_shown(page) == move
     last = moments[-1]
     page.locator("#marks .mark").last.click()
     assert move_shown(page) == last.move
-    assert " ".join(last.instead) in page.locator(".moment").last.inner_text()
+    assert page.locator(".moment li code").all_inner_texts()[: len(last.instead)] == [*last.instead]
 
     other = next(moment.seat for moment in moments if moment.seat != last.seat)
     page.select_option("#view", str(other))
     assert page.evaluate(marks) == [moment.move for moment in moments if moment.seat == other]
     assert all(f"seat {other}," in text for text in page.locator(".moment").all_inner_texts())
+
+
+STEPS = """() => [...document.querySelectorAll("[data-step]")]
+  .sort((a, b) => a.dataset.step - b.dataset.step).map((x) => x.dataset.card)"""
+
+
+def cards_of(game, line):
+    """The card that each move of a line takes."""
+    game = game.copy()
+    for move in line:
+        game.log.clear()
+        game.apply(move)
+        if move not in ("end", "decline"):
+            yield move[1] if move[0] in "dp" else game.log[0][-1]
+
+
+def test_a_moment_shows_its_line_and_any_route_that_was_left_on_the_table(watch):
+    record = golden("penalties")
+    games = [Game(record.rules, record.seed), *(step.game for step in steps(record))]
+    moments = review_game(record).moments
+    left = next(x for x in moments if x.route and games[x.move + len(x.played)].phase == "play")
+    page = watch(record, f"seat={left.seat}")
+    for move, line in [
+        (left.move, left.instead),
+        (left.move + len(left.played), left.route),
+    ]:
+        page.fill("#scrub", str(move))
+        assert page.evaluate(STEPS) == list(cards_of(games[move], line))
+        assert page.get_attribute(".moving", "aria-label") == f"Seat {games[move].seat}"
+    assert "from the magazine" in page.locator(".moment li").last.inner_text()
+
+
+def test_a_stranger_is_told_the_aim_the_codes_and_what_a_king_and_a_draw_do(watch):
+    record = golden("two-players")
+    page = watch(record)
+    assert "The first team to play all of it wins" in page.inner_text("#log")
+    assert page.locator("#guide dt").all_inner_texts()[:4] == ["h7", "m", "t2b", "d7a"]
+    for event, words in ("hK", "completes the pile"), ("draw5", "draws 5 cards"):
+        found = (n for n, x in enumerate(steps(record), 1) if f"{x.reply.seat}:{event}" in x.events)
+        page.fill("#scrub", str(next(found)))
+        assert words in page.inner_text(".now")
+
+
+@pytest.mark.parametrize("width", [390, 1366])
+def test_hands_piles_and_teams_are_labelled_in_words(watch, width):
+    page = watch(golden("eight-players"), "move=40", width=width)
+    labels = page.eval_on_selector_all(
+        ".seat7 :is(.hand, .piles, .pile)",
+        "nodes => nodes.map((x) => getComputedStyle(x, '::before').content).join(' ')",
+    )
+    assert "hand" in labels
+    assert "pile" in labels
+    assert page.locator(".plate .team").all_inner_texts() == ["team 0", "team 1"] * 4

@@ -1,5 +1,5 @@
 "use strict";
-// Making elements. Text only ever enters the page as text nodes and attribute values.
+// Making elements, and the address. Text only ever enters the page as text nodes and attribute values.
 
 const byId = (id) => document.getElementById(id);
 const grouped = (number) => number.toLocaleString("en");
@@ -21,17 +21,26 @@ function svg(tag, attributes, ...children) {
   return filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 }
 
-/** Call `draw` now, when a control changes, and when the browser has restored them after Back, which fires no input. */
-function drawFrom(controls, draw) {
-  for (const control of controls) control.oninput = draw;
-  addEventListener("pageshow", draw);
-  draw();
-}
+/** The children of a node that may be wrapped after a name's separators. */
+const wrappable = (name) => name.split(/(?<=[_.])/).flatMap((part) => [part, html("wbr", {})]);
 
 /** The names of one team's bots, each once. */
 function sideName(seats, team) {
   return [...new Set(seats.filter((_, seat) => seat % 2 === team))].sort().join(" + ");
 }
 
-/** The pairs after the `#` of the page's address. */
-const linked = () => new URLSearchParams(location.hash.slice(1));
+/** The share of a node, or of the window if that is lower, that is in sight. */
+function inSight(node) {
+  const { top, bottom, height } = node.getBoundingClientRect();
+  return height && Math.max(0, Math.min(bottom, innerHeight) - Math.max(top, 0)) / Math.min(height, innerHeight);
+}
+
+/** The pairs after the `#`, as in #standings&bot=NAME&game=ID&move=7. A key with no value names a section. */
+const linked = (hash = location.hash) => new URLSearchParams(hash.slice(1));
+const sectionOf = (link) => [...link].find(([, value]) => !value)?.[0];
+
+/** The address with another section, or none, and with these pairs changed. A null takes one out. */
+function addressWith(section, changes = {}) {
+  const pairs = Object.entries({ ...Object.fromEntries(linked()), ...changes }).filter(([, value]) => (value ?? "") !== "");
+  return `#${[section, new URLSearchParams(pairs)].filter((part) => part && String(part)).join("&")}`;
+}

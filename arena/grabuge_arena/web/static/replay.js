@@ -1,7 +1,8 @@
 // Starts the page of one game.
 
 const viewer = new Viewer();
-const onlyGame = JSON.parse(byId("frames").textContent);
-const followLink = () => viewer.open(onlyGame, linked());
-addEventListener("hashchange", followLink);
-followLink();
+loadData("game").then(([game]) => {
+  const followLink = () => viewer.open(game, linked());
+  addEventListener("hashchange", followLink);
+  followLink();
+});

@@ -4,87 +4,78 @@ const PILE_DEPTH = 5; // the cards of a table pile that there is room to fan out
 
 const rankName = (card) => (card === "T" ? "10" : card);
 const rankNames = (cards) => [...cards].map(rankName).join(" ");
-const faceUp = (card) => html("span", "card", rankName(card));
+const faceUp = (card) => html("span", { class: "card", "data-card": card }, rankName(card));
 const faceDown = () => html("span", "card back");
 const counter = (name, size) => html("p", "count", name, html("span", {}, html("b", {}, size), " left"));
 
-/** `viewer` is the seat whose knowledge is shown, or null for every hand. */
+/** `viewer` is the seat whose knowledge is shown, or null for every hand. Gives the card that moved, and from where. */
 function drawTable(felt, tape, viewer) {
   const { frame, move, game } = tape;
+  const note = tape.noteOf(viewer);
+  const [moved, from, to] = move?.flight ?? [];
+  const marked = note?.seat ?? (move ?? tape.moves[0]).seat;
   const places = new Map();
 
-  function place(number, kind, label, cards) {
-    const node = html("div", { class: kind, role: "img", "aria-label": label }, ...cards);
-    places.set(number, node);
-    return node;
+  function place(name, kind, label, cards) {
+    places.set(name, html("div", { class: kind, role: "img", "aria-label": label, title: label }, ...cards));
+    return places.get(name);
   }
 
-  function pile(number, letter) {
-    const cards = frame[number];
+  function pile(seat, letter) {
+    const cards = frame[`pile${seat}${letter}`];
     const shown = cards.length > PILE_DEPTH ? cards.slice(1 - PILE_DEPTH) : cards;
     const nodes = [...shown].map(faceUp);
     if (shown !== cards) nodes.unshift(html("span", "card more", `+${cards.length - shown.length}`));
     const label = `Pile ${letter}, bottom to top: ${rankNames(cards) || "empty"}`;
-    const node = place(number, "pile", label, cards ? nodes : [html("span", "card slot")]);
-    node.title = label;
-    node.dataset.letter = letter;
-    return node;
+    return filled(place(`pile${seat}${letter}`, "pile", label, cards ? nodes : [html("span", "card slot")]), { "data-letter": letter }, []);
   }
 
   function seatAt(name, seat) {
-    const cards = frame[handOf(seat)];
+    const cards = frame[`hand${seat}`];
     const open = viewer === null || viewer === seat;
     const label = `Hand: ${open ? rankNames(cards) || "empty" : `${cards.length} hidden`}`;
-    const hand = place(handOf(seat), "hand", label, [...cards].map(open ? faceUp : faceDown));
-    const piles = [...PILES].map((letter, index) => pile(handOf(seat) + 1 + index, letter));
-    const moving = (move ?? tape.moves[0]).seat === seat ? " moving" : "";
-    const tags = seat === game.dealer ? [html("span", "dealer", "dealer")] : [];
+    const plate = [html("span", "number", seat), html("span", { class: "who", title: name }, name), html("span", "team", `team ${seat % 2}`)];
     return html(
       "div",
-      { class: `seat seat${seat} team${seat % 2}${moving}`, role: "group", "aria-label": `Seat ${seat}` },
-      html("p", "plate", html("span", "number", seat), html("span", { class: "who", title: name }, name), ...tags),
-      hand,
-      html("div", "piles", ...piles),
+      { class: `seat seat${seat} team${seat % 2}${marked === seat ? " moving" : ""}`, role: "group", "aria-label": `Seat ${seat}` },
+      html("p", "plate", ...plate),
+      place(`hand${seat}`, "hand", label, [...cards].map(open ? faceUp : faceDown)),
+      html("div", "piles", ...[...PILES].map((letter) => pile(seat, letter))),
     );
   }
 
   function magazine(team) {
-    const [top, size] = [frame[MAGAZINE_TOPS + team], frame[MAGAZINE_SIZES + team]];
-    const label = `Team ${team}'s magazine: ${top ? `${rankName(top)} on top` : "empty"}`;
-    const cards = [top ? faceUp(top) : html("span", "card slot")];
-    return html(
-      "div",
-      `magazine team${team}`,
-      place(MAGAZINE_TOPS + team, size > 1 ? "stack deep" : "stack", label, cards),
-      counter("magazine", size),
-    );
+    const cards = frame[`magazine${team}`];
+    const label = `Team ${team}'s magazine: ${cards ? `${rankName(cards.at(-1))} on top` : "empty"}`;
+    const top = place(`magazine${team}`, cards.length > 1 ? "stack deep" : "stack", label, [cards ? faceUp(cards.at(-1)) : html("span", "card slot")]);
+    return html("div", `magazine team${team}`, top, counter(`team ${team}'s magazine`, cards.length));
   }
 
-  const tops = frame[CENTRE];
   // A finished pile goes under the stock. Its king is shown on the way, for this one frame.
-  const stock = move?.to === STOCK ? faceUp(move.card) : frame[STOCK] ? faceDown() : html("span", "card slot");
+  const stock = to === "stock" ? faceUp(moved) : frame.stock ? faceDown() : html("span", "card slot");
   const middle = html(
     "div",
     "middle",
     magazine(0),
-    place(CENTRE, "centre", `Centre: ${rankNames(tops) || "empty"}`, [...tops].map(faceUp)),
-    html(
-      "div",
-      "stock",
-      place(STOCK, "stack", "Stock", [stock]),
-      counter("stock", frame[STOCK]),
-    ),
+    place("centre", "centre", `Centre: ${rankNames(frame.centre) || "empty"}`, [...frame.centre].map(faceUp)),
+    html("div", "stock", place("stock", "stack", "Stock", [stock]), counter(to === "stock" ? "full pile to the stock" : "stock", frame.stock.length)),
     magazine(1),
   );
   felt.className = `felt seats${game.seats.length}`;
   felt.replaceChildren(...game.seats.map(seatAt), middle);
 
-  if (!move?.card) return null;
-  const target = places.get(move.to);
-  const card = move.to === CENTRE ? target.children[tops.indexOf(move.card)] : target.lastChild;
+  const last = (name, selector) => [...places.get(name).querySelectorAll(selector)].at(-1);
+  if (note) {
+    note.line.forEach(({ flight }, index) => {
+      const card = flight && (last(flight[1], `[data-card="${flight[0]}"]:not([data-step])`) ?? last(flight[1], ".more"));
+      if (card) card.dataset.step ??= index + 1;
+    });
+  }
+  if (note || !moved) return null;
+  const card = last(to, `[data-card="${moved}"]`);
   card.classList.add("moved");
-  places.get(move.from).classList.add("source");
-  return { card, source: places.get(move.from) };
+  places.get(from).classList.add("source");
+  return { card, source: places.get(from) };
 }
 
 /** Slide the moved card in from the place that it left. */
@@ -95,10 +86,8 @@ function flyCard({ card, source }, duration) {
   card.animate({ transform: [start, "none"] }, { duration, easing: "ease-out" });
 }
 
-function pilesAsText({ game, frame }) {
-  const lines = game.seats.flatMap((_, seat) =>
-    [...PILES].map((letter, index) => [`seat ${seat} ${letter}`, frame[handOf(seat) + 1 + index]]),
-  );
-  const full = lines.filter(([, cards]) => cards).map(([name, cards]) => `${name}  ${rankNames(cards)}`);
-  return full.length ? ["Bottom to top:", ...full].join("\n") : "All are empty.";
+function pilesAsText({ frame }) {
+  const full = Object.entries(frame).filter(([name, cards]) => name.startsWith("pile") && cards);
+  const lines = full.map(([name, cards]) => `seat ${name[4]} ${name[5]}  ${rankNames(cards)}`);
+  return lines.length ? ["Bottom to top:", ...lines].join("\n") : "All are empty.";
 }

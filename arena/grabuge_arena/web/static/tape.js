@@ -1,30 +1,38 @@
-// A game's frames, wound forwards and back. The places are those of frames.py.
+// A game's frames, wound forwards and back. frames.py says what each event does to the places.
 
-const CENTRE = 0;
-const STOCK = 1;
-const MAGAZINE_TOPS = 2;
-const MAGAZINE_SIZES = 4;
 const PILES = "abcd";
-const handOf = (seat) => 6 + (1 + PILES.length) * seat;
 
 class Tape {
-  constructor(game) {
+  constructor(game, effects) {
     this.game = game;
+    this.frames = [game.deal];
     this.moves = [];
-    this.sizes = [0, 1].map((team) => [game.deal[MAGAZINE_SIZES + team]]);
-    const frame = [...game.deal];
-    for (const [turn, seat, time, moves, info = [], say = null] of game.replies) {
-      moves.forEach(([token, words, changes, card, from, to], index) => {
-        const undo = changes.map(([place]) => [place, frame[place]]);
-        for (const [place, value] of changes) frame[place] = value;
-        const talk = index ? { info: [], say: null } : { info, say };
-        this.moves.push({ turn, seat, time, token, words, changes, undo, card, from, to, ...talk });
-        this.sizes.forEach((sizes, team) => sizes.push(frame[MAGAZINE_SIZES + team]));
-      });
-    }
-    this.moments = game.moments.map(([at, seat, kind, title, words]) => ({ at, seat, kind, title, words }));
-    this.frame = [...game.deal];
+    game.turns.forEach(([seat, time, moves], index) => {
+      for (const events of moves.split("|")) {
+        const move = { turn: index + 1, seat, time, token: "", words: "makes no move", info: [], say: null };
+        const frame = { ...this.frames.at(-1) };
+        (events ? events.split(" ") : []).forEach((event, later) => {
+          const [name, cards] = event.split("=");
+          const [token, words, changes, flight] = effects[name];
+          for (const [place, pattern, now] of changes) frame[place] = frame[place].replace(new RegExp(pattern), now ?? cards);
+          if (later) move.words += `${Number(name[0]) === seat ? "," : `; seat ${name[0]}`} ${words}`;
+          else Object.assign(move, { token, words, flight });
+        });
+        this.moves.push(move);
+        this.frames.push(frame);
+      }
+    });
+    for (const [index, info, say] of game.talk) Object.assign(this.moves[index], { info, say });
+    this.notes = (game.notes ?? []).map((note) => ({
+      ...note,
+      seat: Number(note.line[0][0]),
+      line: note.line.map((event) => effects[event]).map(([token, words, , flight]) => ({ token, words, flight })),
+    }));
     this.at = 0; // how many moves have been made
+  }
+
+  get frame() {
+    return this.frames[this.at];
   }
 
   /** The move that led to this frame: none at the deal. */
@@ -37,16 +45,17 @@ class Tape {
   }
 
   seek(number) {
-    const goal = Math.max(0, Math.min(this.moves.length, number));
-    while (this.at !== goal) {
-      const changes = this.at < goal ? this.moves[this.at++].changes : this.moves[--this.at].undo;
-      for (const [place, value] of changes) this.frame[place] = value;
-    }
+    this.at = Math.max(0, Math.min(this.moves.length, number));
   }
 
-  /** The moments that a seat's view may show, since each gives away a hand. */
-  momentsOf(viewer) {
-    return this.moments.filter(({ seat }) => viewer === null || viewer === seat);
+  /** The notes on moments that a seat's view may show, since each gives away a hand. */
+  notesOf(viewer) {
+    return this.notes.filter(({ owner }) => viewer === null || viewer === owner);
+  }
+
+  /** The note that the table shows. */
+  noteOf(viewer) {
+    return this.notesOf(viewer).find(({ at }) => at === this.at);
   }
 
   /** The nearest frame between two turns, ahead (1) or behind (-1). */

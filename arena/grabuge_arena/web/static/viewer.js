@@ -3,6 +3,7 @@
 class Viewer {
   constructor() {
     this.root = byId("viewer");
+    this.effects = loadData("effects");
     this.tape = null;
     this.seat = null; // whose knowledge is shown; null for every hand
     this.timer = null;
@@ -32,23 +33,15 @@ class Viewer {
     addEventListener("pointerdown", () => (this.pointed = true));
     addEventListener("keydown", (event) => this.press(event, actions));
     // Back must find the move that was left.
-    addEventListener("click", ({ target }) => target.closest("a") && this.linkTimer && this.writeLink(), true);
+    for (const kind of ["click", "input"]) addEventListener(kind, () => this.linkTimer && !this.timer && this.writeLink(), true);
     addEventListener("hashchange", () => this.stop());
   }
 
-  /** Keys count while the viewer has the focus, or is what the reader sees and no other control has it. */
-  takesKeysFrom(target) {
-    if (this.root.hidden) return false;
-    if (this.root.contains(target)) return true;
-    const { top, bottom, height } = this.root.getBoundingClientRect();
-    const seen = Math.min(bottom, innerHeight) - Math.max(top, 0);
-    return seen > Math.min(height, innerHeight) / 2 && !target.matches("input, select, button, summary, .scroll");
-  }
-
+  /** The keys are the viewer's while it is what the reader sees, whatever has the focus, and never otherwise. */
   press(event, actions) {
     const { key, shiftKey, target } = event;
     if (key === "Tab") this.pointed = false;
-    if (event.ctrlKey || event.metaKey || event.altKey || !this.takesKeysFrom(target)) return;
+    if (event.ctrlKey || event.metaKey || event.altKey || inSight(this.root) < 0.5) return;
     const action = {
       ArrowLeft: shiftKey ? actions["turn-back"] : actions.back,
       ArrowRight: shiftKey ? actions["turn-forward"] : actions.forward,
@@ -59,20 +52,21 @@ class Viewer {
       v: () => this.lookFrom(String((this.seat ?? -1) + 1)),
     }[key.length === 1 ? key.toLowerCase() : key];
     // A menu keeps the focus after a click, and a stray key would then show another seat's hand.
-    const stray = this.pointed && target.matches("select") && /^(.|Arrow.*|Page.*)$/.test(key);
+    const stray = (this.pointed || !inSight(target)) && target.matches("select") && /^(.|Arrow.*|Page.*)$/.test(key);
     if (!action && !stray) return;
     event.preventDefault();
     // A control may act on the rest of the keystroke, and a mark may be about to be replaced.
-    if (target.matches("select, button, summary")) this.root.focus({ preventScroll: true });
+    if (target.matches("select, button, summary, .scroll")) this.root.focus({ preventScroll: true });
     action?.();
   }
 
-  /** Show a game at the `move` and `seat` of `link`. `wire` and `times` are as in `faultNodes`. */
-  open(game, link, wire, times) {
-    this.close();
-    this.tape = new Tape(game);
-    this.evidence = [wire, times];
-    const side = (team) => html("span", `side team${team}`, sideName(game.seats, team));
+  /** Show a game at the `move` and `seat` of `link`. With no move, a forfeit opens at the failing one. */
+  async open(game, link) {
+    const [effects] = await this.effects;
+    this.stop();
+    this.tape = new Tape(game, effects);
+    const side = (team) => html("span", `side team${team}`, html("small", {}, `team ${team} `), sideName(game.seats, team));
+    byId("reviewed").hidden = !(byId("unreviewed").hidden = game.notes !== null);
     byId("sides").replaceChildren(side(0), html("span", "soft", " v "), side(1));
     byId("game-id").textContent = `Game ${game.id}`;
     const views = game.seats.map((name, seat) => new Option(`What seat ${seat} knew: ${name}`, seat));
@@ -81,7 +75,7 @@ class Viewer {
     this.moveCursor = drawRace(byId("race"), this.tape);
     this.root.hidden = false;
     this.setSeat(link.get("seat"));
-    this.tape.seek(Math.trunc(Number(link.get("move"))) || 0);
+    this.tape.seek(link.has("move") || game.offender === null ? Math.trunc(Number(link.get("move"))) || 0 : Infinity);
     this.draw();
   }
 
@@ -116,8 +110,8 @@ class Viewer {
 
   /** The nearest moment ahead (1) or behind (-1), if there is one. */
   goToMoment(direction) {
-    const beyond = this.tape.momentsOf(this.seat).filter(({ at }) => direction * (at - this.tape.at) > 0);
-    if (beyond.length) this.go(beyond.at(direction > 0 ? 0 : -1).at);
+    const beyond = this.tape.notesOf(this.seat).map(({ at }) => direction * (at - this.tape.at)).filter((gap) => gap > 0);
+    if (beyond.length) this.go(this.tape.at + direction * Math.min(...beyond));
   }
 
   show(number) {
@@ -175,7 +169,7 @@ class Viewer {
     byId("caption").textContent = captionOf(tape, seat);
     byId("piles-text").textContent = pilesAsText(tape);
     this.moveCursor(tape.at);
-    drawLog(byId("log"), tape, seat, this.evidence);
+    drawLog(byId("log"), tape, seat);
     return drawTable(byId("felt"), tape, seat);
   }
 
@@ -187,6 +181,6 @@ class Viewer {
   writeLink() {
     clearTimeout(this.linkTimer);
     this.linkTimer = null;
-    history.replaceState(null, "", byId("place").href);
+    history.replaceState(null, "", addressWith(null, { game: this.tape.game.id, move: this.tape.at, seat: this.seat }));
   }
 }

@@ -1,14 +1,13 @@
 """Playing and publishing a test's league in this process, and reading what was published."""
 
-import base64
 import json
 import re
 import sqlite3
-import zlib
 from contextlib import closing
 
 from grabuge_arena import Arena, League, Results
-from grabuge_arena.web.site.publishing import publish
+from grabuge_arena.web.publishing import publish
+from tests.arena.web.stores import unpacked
 
 
 def play(league, **keywords):
@@ -25,7 +24,7 @@ def publish_all(league, **keywords):
 def values(path):
     """What a data file delivers."""
     parts = re.fullmatch(r"deliver\((.*)\)\n", path.read_text())[1]
-    return [json.loads(zlib.decompress(base64.b64decode(x))) for x in json.loads(f"[{parts}]")]
+    return [unpacked(x) for x in json.loads(f"[{parts}]")]
 
 
 def decoded(folder):

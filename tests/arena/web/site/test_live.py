@@ -3,7 +3,7 @@
 import pytest
 
 from grabuge_arena import Arena, League
-from grabuge_arena.web.site import live
+from grabuge_arena.web import live
 from grabuge_protocol import GrabugeError
 from tests.arena.web.site.conftest import write_quick
 from tests.arena.web.site.files import contents, replayed
@@ -17,11 +17,13 @@ def no_rest(monkeypatch):
 
 def test_a_run_leaves_the_site_that_publish_would_write(league):
     write_quick(league)
-    done = league.arena("run", "--publish", league.path / "site")
+    done = league.arena("run", "--publish", league.path / "site", "--private", "packs")
+    assert len(replayed(league.path / "packs/a")) == 8
     assert f"Site: {league.path / 'site/index.html'}" in done.stderr
     left = contents(league.path / "site")
     assert len(replayed(league.path / "site")) == 12
-    assert "Wrote 0 files" in league.arena("publish", league.path / "site").stderr
+    again = league.arena("publish", league.path / "site", "--private", "packs")
+    assert "Wrote 0 files" in again.stderr
     assert contents(league.path / "site") == left
 
 
@@ -58,3 +60,8 @@ def test_a_site_that_would_hold_the_results_is_refused_before_any_game(league):
     done = league.arena("run", "--publish", league.path, status=2)
     assert "it holds the results" in done.stderr
     assert not league.database.exists()
+
+
+def test_packs_need_a_site(league):
+    write_quick(league)
+    assert "add --publish DIR" in league.arena("run", "--private", "packs", status=2).stderr

@@ -9,9 +9,9 @@ import pytest
 
 from grabuge_arena import League, Results
 from grabuge_arena.analysis.league import analyse
-from grabuge_arena.web.site.folders import pack_names
-from grabuge_arena.web.site.logs import read_log
-from grabuge_arena.web.site.publishing import publish
+from grabuge_arena.web.folders import pack_names
+from grabuge_arena.web.logs import read_log
+from grabuge_arena.web.publishing import publish
 from tests.arena.web.site.conftest import MARKERS, MARKUP
 from tests.arena.web.site.files import change_store, decoded, publish_all, replayed
 from tests.league_folder import LeagueFolder
@@ -113,17 +113,18 @@ def test_a_pack_has_the_facts_of_analyse(course):
     counts = facts.counts
     assert f"{counts['games']} games that count, in which it had {counts['turns']} turns" in page
     cards = facts.rates["magazine_cards"]
-    assert f'{cards.value:.2f}</b></td><td class="soft">{cards.low:.2f} to {cards.high:.2f}' in page
+    assert f'{cards.value:.2f}</b> <span class="soft error">({cards.low:.2f} to' in page
+    results = Results.open(course.file)
+    best = next(row.name for row in results.standings().rows if row.name != "ann")
+    other = analyse(results, best)[best].rates["magazine_cards"]
+    assert re.search(f"Magazine cards a turn.*?</td><td><b>{other.value:.2f}</b>", page)
     links = set(re.findall(r"#game=(\S+)&amp;move=(\d+)", page))
     assert links
     assert links <= {(moment.game, str(moment.move)) for moment in facts.moments}
 
 
 def test_no_name_becomes_a_path(course):
-    assert {path.name for path in (course.path / "packs").iterdir()} == {
-        ".grabuge-files.json",
-        *PACKS.values(),
-    }
+    assert {x.name for x in (course.path / "packs").iterdir() if x.is_dir()} == {*PACKS.values()}
     assert not (course.path / "index.html").exists()
     hostile = [".", "..", "../x", "/etc", "a\\b", "-rf", "CON", "nul.txt", "x.", "é" * 200, "a:b"]
     hostile += [".grabuge-files.json", "Bob", "bob", "Zo\u00e9", "Zoe\u0301", "a/b", "a_b/"]

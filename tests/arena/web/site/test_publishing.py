@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 
 from grabuge_arena import Results
-from grabuge_arena.web.site import ladder, output, publishing
-from grabuge_arena.web.site.publishing import publish
+from grabuge_arena.web import output, publishing
+from grabuge_arena.web.publishing import publish
 from grabuge_protocol import GrabugeError
 from tests.arena.store.test_formats import restore
 from tests.arena.web.site.conftest import write_quick
@@ -61,7 +61,7 @@ def test_a_lost_or_cut_file_is_written_again(played_league):
     first, second, *_ = played_league.path.glob("site/games/*/*.js")
     first.unlink()
     second.write_bytes(b"")
-    (played_league.path / "packs/a/reviews.json").write_text("[")
+    (played_league.path / "packs/.grabuge-reviews.json").write_text("[")
     publish_all(played_league)
     assert published(played_league) == before
 
@@ -99,36 +99,39 @@ def test_a_deal_with_new_cards_is_listed_and_drawn_again(played_league):
     assert "MK_" not in decoded(league.path / "site")
 
 
-def test_movement_is_since_the_last_run_that_played_and_since_last_week(played_league):
+def test_movement_is_since_a_day_and_a_week_before_and_outlasts_a_hand_in(played_league):
     league = played_league
 
     def moves():
         publish_all(league, private=None)
-        page = (league.path / "site/index.html").read_text()
-        rows = re.findall(r'<tr><td class="rank">.*?#bot=(\w)(.*?)</tr>', page, re.DOTALL)
+        page = (league.path / "site/index.html").read_text().partition('id="notes"')[0]
+        rows = re.findall(r'<tr><th scope="row".*?#bot=(\w+)(.*?)</tr>', page, re.DOTALL)
         return {name: re.findall(r'class="moved[^>]*>([^<]*)', row) for name, row in rows}
 
     def ranks():
         return {row.name: row.rank for row in Results.open(league.file).standings().rows}
 
-    def moved(before, now):
-        gains = {x: before[x] - now[x] for x in now if x in before}
-        arrows = {x: f"{'▼▲'[gain > 0]}{abs(gain)}" for x, gain in gains.items()}
-        return {x: arrows.get(x, "new").replace("▼0", "=") for x in now}
+    def moved(*earlier):
+        gains = {x: [then[x] - now for then in earlier if x in then] for x, now in ranks().items()}
+        return {x: [f"{'▼▲'[n > 0]}{abs(n)}" if n else "=" for n in gains[x]] for x in gains}
 
-    assert moves() == {"a": [], "b": [], "c": []}
+    def play_with(*builtins, days_later=0):
+        change_store(league, f"UPDATE runs SET started = started - {days_later} * 86400")
+        change_store(league, f"UPDATE game_facts SET date = date - {days_later} * 86400")
+        league.update(bots=[*json.loads(league.file.read_text())["bots"], *builtins])
+        play(league)
+
+    assert moves() == moved() == {"a": [], "b": [], "c": []}
+    first = ranks()
+    for builtin in "greedy", "random":
+        play_with(builtin)
+        assert moves() == moved(first)
+    assert "▼" in str(moves())
     week = ranks()
-    change_store(league, "UPDATE runs SET started = started - 8e5")
-    change_store(league, "UPDATE game_facts SET date = date - 8e5")
-    league.update(bots=[*json.loads(league.file.read_text())["bots"], "greedy"])
-    play(league)
-    run = ranks()
-    write_quick(league, ["a", "b", "c", "d"])
-    play(league)
-    play(league)  # This one has nothing to play.
-    by_run, by_week = moved(run, ranks()), moved(week, ranks())
-    assert by_run != by_week
-    assert moves() == {name: [by_run[name], by_week[name]] for name in "abcd"}
+    play_with("book", days_later=8)
+    day = ranks()
+    play_with("planner", days_later=2)
+    assert moves() == moved(day, week)
 
 
 class Killed(BaseException):
@@ -178,13 +181,12 @@ def test_two_commands_at_once_take_turns(played_league):
 
 
 def test_past_the_limit_the_newest_games_are_published(played_league, monkeypatch):
-    for module in (ladder, publishing):
-        monkeypatch.setattr(module, "MOST_GAMES", 4)
+    monkeypatch.setattr(publishing, "MOST_GAMES", 4)
     done = publish_all(played_league)
     assert (done.games, done.omitted) == (4, 8)
     newest = played_league.records()[-4:]
     assert replayed(played_league.path / "site") == {re.search(r"id (\S+)", x)[1] for x in newest}
-    assert "leaves out 8 older ones" in (played_league.path / "site/index.html").read_text()
+    assert "leaves out 8 older games" in (played_league.path / "site/index.html").read_text()
 
 
 def test_results_of_format_1_are_published_from_their_folder(league):
@@ -196,16 +198,53 @@ def test_results_of_format_1_are_published_from_their_folder(league):
     assert (league.path / "p/mine/index.html").exists()
 
 
-def test_a_site_of_format_1_is_published_over(played_league):
-    site = played_league.path / "site"
-    old = site / "games/0b686ac4a40a19/1.js"
-    old.parent.mkdir(parents=True)
-    for path in (old, site / "index.html"):
-        path.write_text("old")
-    shutil.copy(Path(__file__).with_name("fixtures") / "list-1.json", site / LIST)
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_site_of_each_format_is_published_over(played_league, version):
+    site, match = played_league.path / "site", Results.open(played_league.file).matches[0].key
+    listed = Path(__file__).with_name("fixtures").joinpath(f"list-{version}.json").read_text()
+    (site / "games" / match).mkdir(parents=True)
+    for name in (f"games/{match}/1.js", "index.html"):
+        (site / name).write_text("old")
+    (site / LIST).write_text(listed.replace("0b686ac4a40a19", match))
     publish_all(played_league)
-    assert not old.parent.exists()
-    assert "Standings" in (site / "index.html").read_text()
+    assert published(played_league) == from_nothing(played_league)
+
+
+@pytest.mark.parametrize("other", ["folder", "private"])
+def test_another_leagues_site_and_packs_are_refused_and_kept(played_league, other):
+    league = played_league
+    publish_all(league)
+    before = published(league)
+    shutil.rmtree(league.results)
+    league.update(seed=2, deals=1)
+    play(league)
+    with pytest.raises(GrabugeError, match="holds the games of another league"):
+        publish_all(league, **{other: league.path / "new"})
+    assert published(league) == before
+
+
+def test_packs_are_for_their_owner_alone_until_that_is_changed(played_league):
+    packs, shared = played_league.path / "packs", played_league.path / "shared"
+    publish_all(played_league)
+    assert packs.stat().st_mode & 0o777 == 0o700
+    packs.chmod(0o750)
+    publish_all(played_league)
+    assert packs.stat().st_mode & 0o777 == 0o750
+    shared.mkdir(0o755)
+    (shared / "notes.txt").touch()
+    publish_all(played_league, private=shared)
+    assert [x.stat().st_mode & 0o777 for x in (shared, shared / "a")] == [0o755, 0o700]
+
+
+def test_shared_cards_show_only_once_every_match_has_played_them(league):
+    write_quick(league)
+    league.update(cards="shared")
+    play(league)
+    change_store(league, "DELETE FROM games WHERE record = (SELECT max(record) FROM games)")
+    publish_all(league)
+    assert {game[-2] for game in replayed(league.path / "site")} == {"1"}
+    assert {game[-2] for game in replayed(league.path / "packs/a")} == {"1"}
+    assert "4 games will show only once" in (league.path / "site/index.html").read_text()
 
 
 def listing(kind="site", version=1, name="index.html"):

@@ -1,1 +1,0 @@
-"""A league as static files: a public site, and a private pack for each entry."""
