@@ -1,5 +1,6 @@
 """What the site and each pack hold, in every byte."""
 
+import json
 import os
 import re
 import shutil
@@ -13,7 +14,8 @@ from grabuge_arena.web.folders import pack_names
 from grabuge_arena.web.logs import read_log
 from grabuge_arena.web.publishing import publish
 from tests.arena.web.site.conftest import MARKERS, MARKUP
-from tests.arena.web.site.files import change_store, decoded, publish_all, replayed
+from tests.arena.web.site.files import change_store, decoded, play, publish_all, replayed
+from tests.arena.web.stores import report_of, whole_text
 from tests.league_folder import LeagueFolder
 from tests.tools import needs
 
@@ -161,3 +163,21 @@ def test_the_published_folders_are_no_part_of_a_bot_and_a_sandbox_hides_them(lea
     assert "doctype" not in seen
     assert "stamp.js" not in seen
     assert league.stored() == 2
+
+
+def test_a_roster_shows_aliases_alone_and_nothing_of_a_folder_that_is_not_on_it(league):
+    for name in "Surname_one", "Surname_two", "Surname_stray":
+        (league.path / "in" / name).mkdir(parents=True)
+        (league.path / "in" / name / "bot.yaml").write_text(json.dumps({"builtin": "greedy"}))
+    roll = league.path / "roll.csv"
+    roll.write_text("folder,alias\n*_one,Otter\n*_two,Heron\n")
+    league.write(["book"], bots_from="in/*", roster="roll.csv", seed=2**70, sandbox=False, deals=1)
+    league.update(rules={"magazine": 2})
+    play(league)
+    for alias in "Otter", "Stoat":
+        roll.write_text(f"folder,alias\n*_one,{alias}\n*_two,Heron\n")
+        assert publish_all(league).games == 6
+        public = decoded(league.path / "site") + whole_text(report_of(league.file))
+        assert set(re.findall("Otter|Stoat|Heron|Surname", public)) == {alias, "Heron"}
+        assert "Surname_two" not in decoded(league.path / "packs" / "Surname_one")
+    assert not (league.path / "packs" / "Surname_stray").exists()
