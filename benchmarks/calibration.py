@@ -2,7 +2,7 @@
 
     python -m benchmarks.calibration [PART] ...
 
-The parts are leagues, ranks, forfeits, partnerships, sprt, twins and swap.
+The parts are leagues, ranks, forfeits, shared, partnerships, sprt, twins and swap.
 Every part is seeded. Each exits with status 1 if a rate is worse than the docs promise.
 """
 
@@ -14,6 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from grabuge_arena.ratings.fit import Z_95, Fit
+from grabuge_arena.ratings.posterior import of_differences
 from grabuge_arena.ratings.skill import BETA, MU
 from grabuge_arena.ratings.sprt import SequentialTest
 from grabuge_arena.ratings.tally import RatedGame, Side, Tally
@@ -204,6 +205,65 @@ def forfeits() -> bool:
     return all(rate <= 0.07 for rate in rates)
 
 
+def alike_games(
+    rng: np.random.Generator,
+    skills: Mapping[str, float],
+    matches: Sequence[tuple[Side, Side]],
+    deals: int,
+    alike: float,
+) -> Iterator[RatedGame]:
+    """Games on shared cards. Each bot has its own fortune with the cards of each side of a deal.
+
+    The bots whose names start with one letter have the share `alike` of that in common.
+    """
+    size, form = (deals, 2), {}
+    families = {letter: rng.normal(0, alike**0.5, size) for letter in sorted({x[0] for x in skills})}
+    for name, skill in skills.items():
+        form[name] = skill / BETA + families[name[0]] + rng.normal(0, (1 - alike) ** 0.5, size)
+    for index, (first, second) in enumerate(matches):
+        one, other = ((form[a] + form[b]) / 2 for a, b in (first, second))
+        winners = np.stack([one[:, 0] < other[:, 1], other[:, 0] < one[:, 1]], axis=1)
+        seats = seating(first, second), seating(second, first)
+        for deal, pair in enumerate(winners.astype(int).tolist(), 1):
+            yield from (RatedGame(f"{index}-{deal}", seats[n], pair[n], None) for n in (0, 1))
+
+
+def shared() -> bool:
+    """Five bots that may play `alike`, and one that doesn't."""
+    heading(
+        "league | deals | alike | b1's interval covers | if the sharing were ignored | "
+        "a1's gap to a2 covers | its width, over that if the sharing were ignored"
+    )
+    rng, rates = np.random.default_rng(4), []
+    names = ["a1", "a2", "a3", "a4", "a5", "b1"]
+    same, mixed = round_robin(names, "same"), round_robin(names, "mixed")
+    gauntlet = [match for match in same if "b1" in match[1]]
+    for label, matches, deals, alike in [
+        ("gauntlet", gauntlet, 5, 0.95),
+        ("gauntlet", gauntlet, 20, 0.95),
+        ("gauntlet", gauntlet, 200, 0.95),
+        ("`same`", same, 5, 0),
+        ("`same`", same, 50, 0),
+        ("`mixed`", mixed, 20, 0),
+    ]:
+        covered, gaps, widths = [], [], []
+        for _ in range(LEAGUES):
+            drawn = rng.normal(0, 1, len(names))
+            truth = drawn - drawn.mean()
+            skills = dict(zip(names, truth.tolist(), strict=True))
+            games = list(alike_games(rng, skills, matches, deals, alike))
+            fits = [Fit(Tally(names, games, shared=known)) for known in (True, False)]
+            found = (fit.estimates()["b1"] for fit in fits)
+            covered.append([x.skill_low <= MU + skills["b1"] <= x.skill_high for x in found])
+            errors = [of_differences(fit.covariance)[0, 1] ** 0.5 for fit in fits]
+            gaps.append(abs((fits[0].skills - truth)[:2] @ [1, -1]) < Z_95 * errors[0])
+            widths.append(errors[0] / errors[1])
+        rates += [np.mean(covered, axis=0)[0], np.mean(gaps)]
+        cells = *map(percent, zip(*covered, strict=True)), percent(gaps), f"{np.mean(widths):.2f}"
+        line(label, deals, f"{alike:.0%}", *cells)
+    return all(rate >= 0.93 for rate in rates)
+
+
 def partnerships() -> bool:
     heading(
         "league | deals | spread | deal's luck | true effect | intervals that cover | "
@@ -326,7 +386,8 @@ def line(*cells: object) -> None:
 
 def main() -> int:
     parts: dict[str, Callable[[], bool]] = {
-        part.__name__: part for part in (leagues, ranks, forfeits, partnerships, sprt, twins, swap)
+        part.__name__: part
+        for part in (leagues, ranks, forfeits, shared, partnerships, sprt, twins, swap)
     }
     chosen = sys.argv[1:] or list(parts)
     if not set(chosen) <= set(parts):

@@ -21,6 +21,7 @@ from grabuge_arena.ratings.posterior import (
     of_differences,
     posterior,
 )
+from grabuge_arena.ratings.shared_cards import CommonLuck
 from grabuge_arena.ratings.skill import BETA, MU, SIGMA
 from grabuge_arena.ratings.sprt import elo_of_score
 from grabuge_arena.ratings.tally import MatchTally, Tally
@@ -78,11 +79,16 @@ class Fit:
             precision = fitted_precision(design, won, lost, precision)
         found = posterior(design, won, lost, precision)
         leverage = found.information * design.variances(found.covariance)
-        # The variance of each match's deals, over that of unrelated games.
-        self.dispersion = _dispersion(matches, cdf(design.leads(found.skills)), leverage)
-        scatter = found.information * self.dispersion
+        dispersion = _dispersion(matches, cdf(design.leads(found.skills)), leverage)
+        scatter = found.information * dispersion  # the variance of each match's slope
         self.misfit = _misfit(found.slopes, scatter, leverage)
-        middle = design.gram(scatter * self.misfit) + precision * np.eye(design.bots)
+        self.common = common = CommonLuck(matches, scatter / luck**2)
+        self.dispersion = dispersion * common.own  # of the luck that is each match's own
+        rows, bots = np.indices(design.columns.shape)[0].ravel(), design.columns.ravel()
+        # What each shared deal added to the slope of the log-likelihood in each bot's skill.
+        self.by_deal = common.totals(rows, bots, design.weights.ravel(), design.bots)
+        middle = design.gram(scatter * (common.own + self.misfit - 1))
+        middle += self.by_deal @ self.by_deal.T * luck**2 + precision * np.eye(design.bots)
         self.skills: Floats = found.skills * luck  # about the prior's mean
         self.covariance: Floats = found.covariance @ middle @ found.covariance * luck**2
         self.inverse: Floats = found.covariance * luck**2  # the same, if games were unrelated

@@ -84,19 +84,22 @@ def _effects(
     side = np.repeat(np.arange(count), [len(rows) for rows in sides])
     row, sign = np.array([entry for rows in sides for entry in rows]).T
 
-    def unexplained(information: Floats, inverse: Floats) -> Floats:
+    def unexplained(information: Floats, inverse: Floats) -> tuple[Floats, Floats]:
+        """The information on each term that the skills leave, and how they move to mimic it."""
         cells = side[:, None] * design.bots + design.columns[row]
         values = design.weights[row] * (sign * information)[:, None]
         overlap = totals(cells, values, count * design.bots).reshape(count, design.bots)
-        explained: Floats = ((overlap @ inverse) * overlap).sum(axis=1)
-        return totals(side, information, count) - explained
+        moves = overlap @ inverse
+        return totals(side, information, count) - (moves * overlap).sum(axis=1), moves
 
     information = fit.information[row]
-    precision = unexplained(information, fit.inverse) + PRIOR_PRECISION
+    precision, moves = unexplained(information, fit.inverse)
+    precision += PRIOR_PRECISION
     effects = totals(side, sign * fit.slopes[row], count) / precision
     dispersion = (totals(side, information * fit.dispersion[row], count) + PRIOR_PRECISION) / (
         totals(side, information, count) + PRIOR_PRECISION
     )
-    errors = np.sqrt(dispersion / precision)
-    shown = np.flatnonzero(unexplained(np.ones(len(row)), schedule) > 1e-6)
+    common = fit.common.totals(row, side, sign, count) - moves @ fit.by_deal
+    errors = np.sqrt(dispersion / precision + (common**2).sum(axis=1) / precision**2)
+    shown = np.flatnonzero(unexplained(np.ones(len(row)), schedule)[0] > 1e-6)
     return [(int(number), float(effects[number]), float(errors[number])) for number in shown]

@@ -20,7 +20,7 @@ Side = tuple[str, ...]
 class RatedGame(NamedTuple):
     """What ratings need to know of a game. Even seats are team 0."""
 
-    deal: str  # shared by the two games of one deal, and by no others
+    deal: str  # the same for a deal's two games only. With shared cards it must end in "-NUMBER"
     seats: tuple[str, ...]  # the name of the bot in each seat
     winner: int | None  # a team, or None for a draw
     offender: int | None  # the seat that forfeited
@@ -57,12 +57,18 @@ class MatchTally:
     games: list[int] = field(default_factory=lambda: [0] * 3)
     forfeited: list[int] = field(default_factory=lambda: [0] * 3)  # which `games` counts too
     deals: list[int] = field(default_factory=lambda: [0] * 5)  # those with both games played
+    # With shared cards: at each deal's number, its half points plus 1, or 0 if it wasn't played.
+    by_deal: bytearray = field(default_factory=bytearray)
 
 
 class Tally:
-    """What is kept of the games. It grows with the matches, and not with the deals."""
+    """What is kept of the games. It grows with the matches, and by a byte for a shared deal."""
 
-    def __init__(self, names: Iterable[str], games: Iterable[RatedGame] = ()) -> None:
+    def __init__(
+        self, names: Iterable[str], games: Iterable[RatedGame] = (), *, shared: bool = False
+    ) -> None:
+        """With `shared`, the deals of one number have the same cards in every match."""
+        self._shared = shared
         # Sorted, so that not even rounding depends on the order of the bots in the league file.
         self.names = sorted(names)
         self.numbers = {name: number for number, name in enumerate(self.names)}
@@ -87,6 +93,10 @@ class Tally:
             match.games[score] += 1
             if deal == last_deal:
                 match.deals[score + last_score] += 1
+                if self._shared:
+                    number = int(deal.rpartition("-")[2])
+                    match.by_deal += bytes(max(number + 1 - len(match.by_deal), 0))
+                    match.by_deal[number] = score + last_score + 1
             if offender is not None:
                 self.faults[seats[offender]] += 1
                 match.forfeited[score] += 1
@@ -115,6 +125,7 @@ class Tally:
             if any(games := list(map(int.__sub__, match.games, match.forfeited))):
                 tally.match(sides).games = games
                 tally.match(sides).deals = [0] * 5 if any(match.forfeited) else match.deals
+                tally.match(sides).by_deal = match.by_deal
         return tally
 
     def is_mixed(self) -> bool:

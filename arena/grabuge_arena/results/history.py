@@ -75,7 +75,8 @@ def compute_history(
         )
         labels = {_label(name, number) for name, x in histories.items() for number in x.versions}
         labels.update(label for match in players.values() for label in match.values())
-        fit = Fit(Tally(labels, rated), selected=bool(catalog.finals()))
+        tally = Tally(labels, rated, shared=results.stored.cards == "shared")
+        fit = Fit(tally, selected=bool(catalog.finals()))
     first: dict[str, float | None] = {}
     for key in sorted(dates, key=lambda key: dates[key] or 0, reverse=True):
         first |= dict.fromkeys(players[key].values(), dates[key])

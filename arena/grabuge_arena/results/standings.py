@@ -107,13 +107,15 @@ def compute_standings(
     absent: Sequence[Absent] = (),
     *,
     selected: bool = False,
+    shared: bool = False,
     anchor: str | None = None,
 ) -> Standings:
     """Read `games` once, in schedule order, with the two games of a deal side by side.
 
-    They are `selected` if a final chose some of them. The `anchor` needn't be among `names`.
+    They are `selected` if a final chose some of them, and `shared` as `Tally` says. The `anchor`
+    needn't be among `names`.
     """
-    tally = Tally(names, games)
+    tally = Tally(names, games, shared=shared)
     fit = Fit(tally, selected=selected)
     rows = _rows(fit, states or {}, anchor)
     played = [row for row in rows if row.games]

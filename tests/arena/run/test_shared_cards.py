@@ -68,3 +68,16 @@ def test_the_rounds_hold_each_deal_once_and_are_few(deals):
     rounds = list(shared_rounds(deals))
     assert [number for each in rounds for number in each] == list(range(1, deals + 1))
     assert len(rounds) <= 12
+
+
+def test_copies_of_one_opponent_on_the_same_cards_are_no_new_evidence(league):
+    copies = {name: {"builtin": "greedy"} for name in ("a", "b", "c", "d")}
+    bots = {"mine": fake(), **copies}
+    league.write(bots, cards="shared", deals=20, gauntlet=["mine"], rules={"magazine": 3})
+    play(league)
+    results = Results.open(league.file)
+    rows = {row.name: row for row in results.standings().rows}
+    reach = {name: row.skill_high - row.skill for name, row in rows.items()}
+    # Their mean is as uncertain as one of them, while the gaps among them are sharp.
+    assert reach["mine"] > 1.3 * reach["a"]
+    assert len({rows[name].rank for name in copies}) == 1
