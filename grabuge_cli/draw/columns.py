@@ -1,6 +1,7 @@
 """Tables and paragraphs as plain lines that fit the terminal."""
 
 import shutil
+import sys
 import textwrap
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from itertools import zip_longest
@@ -11,6 +12,11 @@ Line = Mapping[str, str]  # the cells of a line, by their columns' headings
 
 _NAME_ROOM = 12  # columns are dropped before a name is folded to less than this
 _GAP = "  "
+
+
+def table_width() -> int:
+    """The columns that a table may take. In a file or a pipe, no line is folded."""
+    return shutil.get_terminal_size((sys.maxsize, 0)).columns
 
 
 def table(lines: Sequence[Line], text: Container[str], spare: Iterable[str] = ()) -> list[str]:
@@ -24,7 +30,7 @@ def table(lines: Sequence[Line], text: Container[str], spare: Iterable[str] = ()
 
     def room() -> int:
         others = sum(width + len(_GAP) for heading, width in widths.items() if heading != folded)
-        return shutil.get_terminal_size().columns - others
+        return table_width() - others
 
     for heading in spare:
         if room() < min(widths[folded], _NAME_ROOM):

@@ -3,14 +3,13 @@
 import csv
 import json
 import re
-import shutil
 import sys
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
 from grabuge_arena.results.notes import EFFECT_MEANING, RANKING_RULE
 from grabuge_arena.results.rows import Row
-from grabuge_cli.draw.columns import Line, chance, elo_range, estimate, paragraphs, table
+from grabuge_cli.draw.columns import Line, chance, elo_range, estimate, paragraphs, table, table_width
 from grabuge_cli.draw.csv import csv_cell
 from grabuge_cli.entry import warn
 from grabuge_protocol.text import counted, printable
@@ -18,7 +17,7 @@ from grabuge_protocol.text import counted, printable
 if TYPE_CHECKING:
     from grabuge_arena.results.standings import Standings
 
-_SPARE = ("sigma", "mu", "rating", "W-D-L", ">next", ">anchor", "likely ranks", "Elo range")
+_SPARE = ("W-D-L", "likely ranks", "Elo range")
 _NO_GAMES = dict.fromkeys(("games", "wins", "draws", "losses", "faults"), 0)
 _MEANINGS = {
     "skill": "TrueSkill fitted to all games at once ({held} is 25), and its 95% interval.",
@@ -53,13 +52,15 @@ def show_standings(
 
 
 def _terminal(standings: "Standings", full: bool) -> Iterator[str]:
-    lines = [_line(row, standings, full) for row in standings.rows]
+    lines = [_line(row, standings) for row in standings.rows]
     yield f"Standings after {counted(standings.games, 'game')}"
     yield from table(lines, ["bot"], _SPARE) if lines else ()
     if standings.absent:
         yield from ("", "Never played", *paragraphs(_absent(standings), "- "))
     if full and standings.games:
-        yield from ("", *paragraphs(_legend(standings, lines[0])))
+        details = [_details(row, standings) for row in standings.rows]
+        yield from ("", *table(details, ["bot"]))
+        yield from ("", *paragraphs(_legend(standings, {**lines[0], **details[0]})))
         yield from _head_to_head(standings)
         yield from _partnerships(standings)
     if notes := _notes(standings, full):
@@ -67,7 +68,10 @@ def _terminal(standings: "Standings", full: bool) -> Iterator[str]:
 
 
 def _markdown(standings: "Standings", full: bool) -> Iterator[str]:
-    lines = [_line(row, standings, full) for row in standings.rows]
+    lines = [
+        {**_line(row, standings), **(_details(row, standings) if full else {})}
+        for row in standings.rows
+    ]
     headings = list(lines[0]) if lines else []
     rule = {heading: "---" if heading == "bot" else "--:" for heading in headings}
     escaped = ({**line, "bot": _escape(line["bot"])}.values() for line in lines)
@@ -88,24 +92,33 @@ def _escape(text: str) -> str:
     return re.sub(r"^(\d+)([.)])", r"\1\\\2", escaped)
 
 
-def _line(row: Row, standings: "Standings", full: bool) -> Line:
+def _label(row: Row) -> dict[str, str]:
     marks = f" ({', '.join(row.marks)})" if row.marks else ""
-    line = {"#": str(row.rank or "-"), "bot": printable(row.name + marks)}
-    if full or not standings.anchored:
-        line["skill"] = estimate(row.skill, row.skill_high)
+    return {"#": str(row.rank or "-"), "bot": printable(row.name + marks)}
+
+
+def _line(row: Row, standings: "Standings") -> Line:
+    line = _label(row)
     if standings.anchored:
         line |= elo_range(row.elo, row.elo_low, row.elo_high)
+    else:
+        line["skill"] = estimate(row.skill, row.skill_high)
     line["score"] = "-" if row.score is None else f"{row.score:.1%}"
     line["W-D-L"] = f"{row.wins}-{row.draws}-{row.losses}"
     ranks = dict.fromkeys([row.rank_low, row.rank_high])
     line["likely ranks"] = "-".join(map(str, ranks)) if row.games else "-"
     if any(each.faults for each in standings.rows):
         line["faults"] = str(row.faults)
-    if full:
-        line[">next"] = chance(row.chance_above_next)
-        line |= {">anchor": chance(row.chance_above_anchor)} if standings.anchored else {}
-        line |= {name: f"{getattr(row, name):z.2f}" for name in ("rating", "mu", "sigma")}
     return line
+
+
+def _details(row: Row, standings: "Standings") -> Line:
+    line = _label(row)
+    if standings.anchored:
+        line["skill"] = estimate(row.skill, row.skill_high)
+        line[">anchor"] = chance(row.chance_above_anchor)
+    line[">next"] = chance(row.chance_above_next)
+    return line | {name: f"{getattr(row, name):z.2f}" for name in ("rating", "mu", "sigma")}
 
 
 def _notes(standings: "Standings", full: bool) -> list[str]:
@@ -134,7 +147,8 @@ def _absent(standings: "Standings") -> list[str]:
 def _head_to_head(standings: "Standings") -> Iterator[str]:
     """A grid, if it fits. Bots may share a rank, so its lines and columns are numbered afresh."""
     names = [row.name for row in standings.rows if row.games]
-    if (len(names) + 3) * len("  100") > shutil.get_terminal_size().columns:
+    if (len(names) + 3) * len("  100") > table_width():
+        yield from ("", *paragraphs(["The grid of opponents is too wide: send this to a file."]))
         return
     lines = []
     for number, name in enumerate(names, 1):

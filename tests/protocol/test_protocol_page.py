@@ -44,7 +44,9 @@ def without_times(lines):
 def test_the_command_gives_the_transcript(shell):
     trace = shell(code_blocks(PAGE, "sh")[0])
     seat_0 = [line[1:] for line in trace if line.startswith(("0>", "0<"))]
-    assert without_times(seat_0) == without_times(TRANSCRIPT)
+    gap = TRANSCRIPT.index("...")
+    shown = [*seat_0[:gap], "...", *seat_0[gap + 1 - len(TRANSCRIPT) :]]
+    assert without_times(shown) == without_times(TRANSCRIPT)
 
 
 def test_the_bot_answers_the_transcript_and_ignores_new_lines_and_keys(shell):
@@ -68,5 +70,6 @@ def test_the_example_options_are_one_of_each_type():
 @pytest.mark.parametrize("word", ["newgame", "position", "go", "gameover"])
 def test_the_reference_explains_each_key_of_a_line(word):
     line = next(line for line in TRANSCRIPT if line.startswith(f"> {word} "))
+    keys = line.split()[2::2] + ["turntime"] * (word == "go")
     table = page_text(PAGE).partition(f"| `{word}` key |")[2].partition("\n\n")[0]
-    assert re.findall(r"^\| `(\w+)`", table, re.MULTILINE) == line.split()[2::2]
+    assert re.findall(r"^\| `(\w+)`", table, re.MULTILINE) == keys

@@ -65,12 +65,15 @@ def test_the_full_table_has_the_rest():
     games = match(["book"], ["greedy"], WW=30, WL=15, LL=5)
     standings = compute_standings(["book", "greedy"], games)
     book = standings.rows[0]
-    lines = [" ".join(line.split()) for line in printed(standings, 90).splitlines()]
+    lines = [" ".join(line.split()) for line in printed(standings).splitlines()]
     assert lines[:3] == [
         "Standings after 100 games",
-        "# bot skill score W-D-L likely ranks >next rating mu sigma",
-        f"1 book {book.skill:.2f} +-{book.skill_high - book.skill:.2f} 75.0% 75-0-25 1 >99% "
-        f"{book.rating:.2f} {book.mu:.2f} {book.sigma:.2f}",
+        "# bot skill score W-D-L likely ranks",
+        f"1 book {book.skill:.2f} +-{book.skill_high - book.skill:.2f} 75.0% 75-0-25 1",
+    ]
+    assert lines[5:7] == [
+        "# bot >next rating mu sigma",
+        f"1 book >99% {book.rating:.2f} {book.mu:.2f} {book.sigma:.2f}",
     ]
     grid = lines.index("no. bot 1 2")
     assert lines[grid + 1 : grid + 3] == ["1 book - 75", "2 greedy 25 -"]
@@ -101,7 +104,7 @@ def test_large_numbers_and_long_names_fit_100_columns_uncut():
     assert max(map(cell_len, text.splitlines())) <= 100
     for number in "12345678-54321-7600001", "98765":
         assert text.count(number) == 2
-    assert text.split("skill: ")[0].count("猫") == 30
+    assert text.split(">next")[0].count("猫") == 30
 
 
 @pytest.mark.parametrize("width", [10, 30, 50])
@@ -142,7 +145,7 @@ def test_an_empty_league_can_be_shown_in_every_form():
 @pytest.mark.parametrize("name", HOSTILE)
 def test_a_name_stays_text_in_the_terminal_and_in_markdown(name):
     standings = compute_standings([name, "z"], match([name], ["z"], WW=1))
-    assert printed(standings, 200).count(name) == 5  # two tables and three notes
+    assert printed(standings, 200).count(name) == 6  # three tables and three notes
     tokens = MarkdownIt("js-default", {"html": True}).parse(standings_markdown(standings))
     pieces = [piece for token in tokens for piece in token.children or ()]
     assert {piece.type for piece in pieces} == {"text"}

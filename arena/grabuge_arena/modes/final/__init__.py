@@ -128,7 +128,7 @@ class Final(RoundRobin):
         self._max_deals, self._playing, self._match_of = max_games // len(LEGS), playing, match_of
         self.ending = None
         names = [*(bot.name for bot in self._league.bots), *self._league.unreadable]
-        self._tally = Tally(names)
+        self._tally = Tally(names, shared=self._league.cards == "shared")
         self._numbers: defaultdict[str, set[int]] = defaultdict(set)  # of the deals, by match
         self._awaited: set[_Deal] = set()
         self._seen: list[Summary] = []  # since the last fit
