@@ -217,7 +217,9 @@ def alike_games(
     The bots whose names start with one letter have the share `alike` of that in common.
     """
     size, form = (deals, 2), {}
-    families = {letter: rng.normal(0, alike**0.5, size) for letter in sorted({x[0] for x in skills})}
+    families = {
+        letter: rng.normal(0, alike**0.5, size) for letter in sorted({x[0] for x in skills})
+    }
     for name, skill in skills.items():
         form[name] = skill / BETA + families[name[0]] + rng.normal(0, (1 - alike) ** 0.5, size)
     for index, (first, second) in enumerate(matches):

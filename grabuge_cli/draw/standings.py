@@ -9,7 +9,15 @@ from typing import TYPE_CHECKING, Any
 
 from grabuge_arena.results.notes import EFFECT_MEANING, RANKING_RULE
 from grabuge_arena.results.rows import Row
-from grabuge_cli.draw.columns import Line, chance, elo_range, estimate, paragraphs, table, table_width
+from grabuge_cli.draw.columns import (
+    Line,
+    chance,
+    elo_range,
+    estimate,
+    paragraphs,
+    table,
+    table_width,
+)
 from grabuge_cli.draw.csv import csv_cell
 from grabuge_cli.entry import warn
 from grabuge_protocol.text import counted, printable

@@ -181,7 +181,10 @@ class Results:
         ]
         selected = any(match.key in finals for match in self.matches)
         anchor = anchor and labels.get(anchor)
-        return compute_standings(states, games, states, absent, selected=selected, anchor=anchor)
+        shared = self.stored.cards == "shared"
+        return compute_standings(
+            states, games, states, absent, selected=selected, shared=shared, anchor=anchor
+        )
 
     def anchor(self, typed: str | None = None) -> str | None:
         """The bot that this names, or else the league's anchor, if it has one."""
