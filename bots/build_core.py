@@ -20,7 +20,7 @@ CORE = ROOT / "bots/grabuge_bots/core"
 ZIG = [sys.executable, "-m", "ziglang", "cc"]
 
 # Without contraction, floating point gives the same results in every build.
-FLAGS = ["-std=c11", "-O3", "-ffp-contract=off", "-fPIC", "-fno-semantic-interposition"]
+FLAGS = ["-std=c11", "-O3", "-Wall", "-Wextra", "-ffp-contract=off", "-fPIC", "-fno-semantic-interposition"]
 BUILDS: dict[str, list[str]] = {"portable": []}
 if platform.machine().lower() in ("x86_64", "amd64"):
     BUILDS["avx2"] = ["-mavx2", "-mbmi", "-mbmi2", "-mlzcnt", "-mpopcnt"]
@@ -41,10 +41,10 @@ def system_compiler() -> list[str] | None:
     return command
 
 
-def compile_library(target: Path, *flags: str | Path) -> None:
+def compile_library(target: Path, *flags: str | Path, compiler: list[str] | None = None) -> None:
     """Compile every C file of the core, and any that `flags` name, into a shared library."""
     # Left alone, zig builds for this very processor, and adds debugging information.
-    compiler = system_compiler() or [*ZIG, "-mcpu=baseline", "-s"]
+    compiler = compiler or system_compiler() or [*ZIG, "-mcpu=baseline", "-s"]
     sources = sorted(CORE.glob("*.c"))
     command = [*compiler, *FLAGS, "-shared", "-I", CORE, *flags, *sources, "-lm", "-o", target]
     if subprocess.run(command).returncode:
