@@ -20,7 +20,15 @@ CORE = ROOT / "bots/grabuge_bots/core"
 ZIG = [sys.executable, "-m", "ziglang", "cc"]
 
 # Without contraction, floating point gives the same results in every build.
-FLAGS = ["-std=c11", "-O3", "-Wall", "-Wextra", "-ffp-contract=off", "-fPIC", "-fno-semantic-interposition"]
+FLAGS = [
+    "-std=c11",
+    "-O3",
+    "-Wall",
+    "-Wextra",
+    "-ffp-contract=off",
+    "-fPIC",
+    "-fno-semantic-interposition",
+]
 BUILDS: dict[str, list[str]] = {"portable": []}
 if platform.machine().lower() in ("x86_64", "amd64"):
     BUILDS["avx2"] = ["-mavx2", "-mbmi", "-mbmi2", "-mlzcnt", "-mpopcnt"]

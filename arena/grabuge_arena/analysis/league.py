@@ -24,7 +24,7 @@ from grabuge_protocol.record.metrics import Metrics, add_metrics, game_metrics
 MEANS = {"magazine_cards": "turns", "new_hands": "turns", "cards_kept": "turns"}
 SHARES = {"routes_missed": "routes", "wins_missed": "winning_routes", "routes_left": "turns"}
 
-_GAMES_A_PROCESS = 100  # Starting a process takes about as long as reviewing this many.
+_GAMES_A_PROCESS = 300  # Starting a process takes about as long as reviewing this many.
 
 
 @dataclass(frozen=True)

@@ -75,7 +75,7 @@ class Search:
 
     def reply(self, position: str, rules: Rules, player: Player, time: int) -> list[str]:
         """The best plan's moves and its reason, with `time` milliseconds on the clock."""
-        text, seconds = self._text, time / 1000 / _CLOCK_SHARE
+        text, seconds = self._text, _allowance(time)
         problem = binding.search_reply(
             self.address, _rules_of(rules), position.encode(), player, seconds, text
         )
@@ -84,7 +84,7 @@ class Search:
 
     def plans(self, view: CView, player: Player, count: int, time: float) -> list[Plan]:
         """Up to `count` plans, best first."""
-        seconds, plans = time / 1000 / _CLOCK_SHARE, list[Plan]()
+        seconds, plans = _allowance(time), list[Plan]()
         check(binding.search_plans(self.address, view, player, min(count, 2**30), seconds))
         while plan := binding.search_plan(self.address, len(plans)):
             binding.plan_and_outcome_text(plan, view, self._text)
@@ -126,6 +126,11 @@ class Search:
             if not raised:
                 raise
         raise raised[0]
+
+
+def _allowance(time: float) -> float:
+    """The seconds that a search may take, with `time` milliseconds on the clock."""
+    return min(max(time, 0), 1e300) / 1000 / _CLOCK_SHARE
 
 
 def _outcome(line: str) -> Outcome:

@@ -107,6 +107,7 @@ const char *game_from_view(Game *game, const View *view, const char *hidden, con
     if (game->hands[view->seat] != view->hand || game->stock.size != view->stock) return DISAGREES;
     for (int rank = 0; rank < RANKS; rank++) total += view->centre.tops[rank] * (rank + 1);
     for (int i = 0; i < SEAT_PILES * players; i++) total += view->piles[i].size;
+    if (view->turn < 0) return "turns are counted from 1"; /* The limit must come soon enough. */
     return total > MOST_CARDS ? "a game has at most 255 cards" : NULL;
 }
 
@@ -162,7 +163,10 @@ static void take_from_hand(Game *game, int rank) {
 static bool play(Game *game, int rank) {
     centre_build(&game->view.centre, rank);
     game->moved = true;
-    if (game->ending) return false; /* Rule 10: nothing follows the winning card. */
+    if (game->ending) { /* Rule 10: nothing follows the winning card, so even a king stays. */
+        if (rank == KING) game->view.centre.tops[KING] = 1, game->view.centre.takes |= 2u << KING;
+        return false;
+    }
     if (rank == KING) shuffle_into_stock(game, (uint8_t[]){0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12}, RANKS);
     return draw_if_empty(game);
 }

@@ -250,6 +250,7 @@ const char *search_plans(Search *search, const View *view, const Player *player,
     if (count < 1 || player->nodes < 1 || player->nodes > MOST_NODES)
         return "count must be from 1, and nodes from 1 to 1000000";
     if (!view->magazine_sizes[0] || !view->magazine_sizes[1]) return "the game is over";
+    if (!view->hand && view->stock) return "a seat with no cards would have drawn from the stock";
     search->player = player, search->problem = NO_MEMORY;
     search->plays.deadline = seconds < INFINITY ? seconds_now() + seconds : INFINITY;
     int judged = 0;

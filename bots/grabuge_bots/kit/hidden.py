@@ -36,6 +36,7 @@ class _Link(NamedTuple):
 
 
 _NO_SEAM = _Split("", "", 1.0)
+_MOST_HIDDEN = 10_000  # in a position written by hand, which need not add up
 
 
 class HiddenCards:
@@ -233,5 +234,7 @@ def check_position(view: View, rules: Rules) -> None:
         problem = f"a hand holds 0 to {HAND_SIZE} cards, and the stock 0 or more"
     elif any(len(top) != 1 or size < 1 for top, size in view.magazines):
         problem = "each magazine needs one top card and a count of 1 or more"
+    elif view.stock + sum(size for _, size in view.magazines) > _MOST_HIDDEN:
+        problem = f"the stock and the magazines may hold at most {_MOST_HIDDEN:,} cards"
     if problem:
         raise GrabugeError(f"not a position to move in: {problem}")

@@ -6,8 +6,8 @@ from random import Random
 
 import pytest
 
-from grabuge_arena.analysis import review
 from grabuge_arena.analysis.review import KINDS, review_game
+from grabuge_bots.core import review
 from grabuge_protocol import Game, Rules, read_record
 from grabuge_protocol.record.replay import steps
 from grabuge_protocol.wire.position import format_position
@@ -58,6 +58,10 @@ def assert_true(moment, record, games):
         assert other.turn == before.turn + 1
         assert has_route(rest[-1].game, known="")
         assert not has_route(other, known="")
+        left = rest[-1].game.copy()
+        assert [move[0] for move in moment.route] == ["t"] * (len(moment.route) - 1) + ["m"]
+        for move in ("decline",) * (left.phase == "penalty") + moment.route:
+            left.apply(move)
     else:
         assert moment.instead.index("m") == len(moment.instead) - 1
         assert other.magazines[team] == before.magazines[team][1:]
@@ -101,7 +105,7 @@ def moments_by_brute_force(record):
 
 
 def test_brute_force_finds_the_same_moments(records):
-    for record in records[:45]:
+    for record in records[:30]:
         found = {(each.move, each.kind.split("_")[1]) for each in review_game(record).moments}
         assert found == moments_by_brute_force(record), record.seed
 

@@ -37,7 +37,9 @@ def wild_position(rng):
     tables = ",".join("/".join(x or "-" for x in piles[n : n + 4]) for n in range(0, len(piles), 4))
     seat, hand = rng.randrange(players), ascending(cards(5))
     hands = [len(hand) if n == seat else rng.randint(0, 5) for n in range(players)]
-    centre = ascending(cards(rng.choice([3, 3, 20, 250])).replace("K", "", rng.choice([-1] * 9 + [0])))
+    centre = ascending(
+        cards(rng.choice([3, 3, 20, 250])).replace("K", "", rng.choice([-1] * 9 + [0]))
+    )
     magazines = ",".join(f"{rng.choice(RANKS)}:{1 + number(9)}" for _ in range(2))
     phase = rng.choice(["play"] * 4 + ["discard", "penalty"])
     line = (

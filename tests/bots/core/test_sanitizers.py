@@ -1,4 +1,4 @@
-"""The other tests of the core again, in a build that stops at any warning or undefined behaviour."""
+"""The core's other tests again, in a build that stops at any warning or undefined behaviour."""
 
 import os
 import subprocess
@@ -14,6 +14,8 @@ PYTEST = """
 import ctypes, sys, pytest
 from grabuge_bots.core import library
 library.load = lambda folder: ctypes.CDLL(sys.argv[1])
+from grabuge_bots.core import binding
+assert binding.library._name == sys.argv[1]
 sys.exit(pytest.main(["-xqs", "-p", "no:cacheprovider", *sys.argv[2:]]))
 """
 
