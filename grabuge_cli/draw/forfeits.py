@@ -10,6 +10,7 @@ from typing import Any
 from grabuge_arena.config.dates import iso_date
 from grabuge_arena.referee.wording import evidence_lines, forfeit_line
 from grabuge_arena.results.results import Forfeit, Results
+from grabuge_protocol.text import counted
 
 
 def forfeits_in_brief(results: Results, out: Path | None) -> Iterator[str]:
@@ -22,7 +23,7 @@ def forfeits_in_brief(results: Results, out: Path | None) -> Iterator[str]:
     if counts:
         yield "\nForfeits"
     for (name, reason), count in sorted(counts.items()):
-        yield f"{name}: {count:,} game{'s' * (count != 1)} ({reason}). The first:"
+        yield f"{name}: {counted(count, 'game')} ({reason}). The first:"
         yield from (f"  {line}" for line in _lines(examples[name, reason], source, in_full=True))
     if counts.total() > len(counts):
         yield f"All {counts.total():,}: grabuge-arena standings {source} --forfeits\n"

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from grabuge_arena.analysis.review import Moment
 from grabuge_arena.analysis.wording import TITLES
-from grabuge_arena.referee.wording import describe_event, describe_result
+from grabuge_arena.referee.wording import describe_event, describe_result, with_clocks
 from grabuge_protocol import Game
 from grabuge_protocol.game.cards import BELOW, HAND_SIZE, PILES, RANKS
 from grabuge_protocol.record.model import Record
@@ -104,7 +104,7 @@ def game_frames(record: Record, moments: Sequence[Moment] | None) -> dict[str, A
         deal[f"magazine{team}"] = cards[: len(cards) - least[team] + 1][::-1].rjust(len(cards), "?")
     return {
         "id": record.id,
-        "seats": [seat.name for seat in record.seats],
+        "seats": with_clocks([seat.name for seat in record.seats], record.clocks),
         "dealer": (turns[0][0] - 1) % len(record.seats),
         "deal": deal,
         "turns": [(seat, time, "|".join(told)) for seat, time, told in turns],

@@ -61,6 +61,9 @@ def test_a_legacy_code_page_is_named_with_its_line():
     [
         ("crash", "grabuge-record 1", "name: league", "1: not a game record"),
         ("crash", "record 1", "record 3", "1: this record has format 3"),
+        ("clocks", "record 2", "record 1", '4: expected a "clock" line'),
+        ("clocks", "clock turntime 200\n", "", '5: expected a "clock" line'),
+        ("clocks", "d6d d5a\n", "d6d d5a\nspent 1\n", '20: expected a "result" line'),
         ("crash", "seed 6", "seed six", '2: "six" is not a whole number'),
         ("crash", " seed 6", "", "2: can't read"),
         ("crash", "seed 6", "seed 7", "7: "),
