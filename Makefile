@@ -11,7 +11,7 @@ test: .venv/installed-dev
 	$(BIN)/pytest -n auto --dist worksteal
 
 test-quick: .venv/installed-dev
-	$(BIN)/pytest -n auto --dist worksteal --quick --quiet --durations 3
+	$(BIN)/pytest -n auto --dist worksteal -m 'quick or not slow' --quiet --durations 3
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -14,17 +14,18 @@ build()  # The tests are of today's C, whether or not the package was installed 
 pytest.register_assert_rewrite("tests.league_folder", "tests.programs")
 
 from tests.league_folder import LeagueFolder  # noqa: E402
-from tests.quick import QuickRun  # noqa: E402
+
+SLOW_FIXTURES = {"league", "engine", "played", "course", "cluster", "bare_cluster", "started"}
 
 
-def pytest_addoption(parser):
-    parser.addoption("--quick", action="store_true", help="Skip the tests that start a process.")
+def pytest_itemcollected(item):
+    """A test that needs a league, a browser or a cluster is slow without saying so."""
+    if SLOW_FIXTURES.intersection(item.fixturenames):
+        item.add_marker("slow")
 
 
-def pytest_configure(config):
+def pytest_configure():
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # Under load, NumPy's threads spin for each other.
-    if config.getoption("quick"):
-        config.pluginmanager.register(QuickRun())
     # Commands are those of this install, even if another one is on PATH.
     os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     # A shell ignores SIGINT for a background job, nohup ignores SIGHUP, and children inherit that.

@@ -14,6 +14,8 @@ from tests.league_folder import fake
 from tests.programs import command
 from tests.protocol.playouts import recorded_game
 
+pytestmark = pytest.mark.slow
+
 POSITION = (
     "position seat 0 turn 3 phase play hand 5K centre 4 magazines 7:9,Q:9"
     " tables 6/-/-/-,-/-/-/- hands 2,5 stock 90 idle 0"

@@ -11,6 +11,8 @@ import pytest
 from tests.league_folder import PLAIN, PYTHON, fake
 from tests.programs import command
 
+pytestmark = pytest.mark.slow
+
 BOT = shlex.join([*PYTHON, str(PLAIN)])
 SHORT = ["--seed", "7", "--magazine", "3"]
 

@@ -17,6 +17,8 @@ from tests.league_folder import PROMPTLY
 from tests.pages import ROOT
 from tests.programs import command
 
+pytestmark = pytest.mark.slow
+
 
 class Terminal:
     """`grabuge play` with a pseudo-terminal of its own."""

@@ -1,10 +1,14 @@
 import re
 import shlex
 
+import pytest
+
 from tests.pages import page_text
 from tests.programs import command
 from tests.repositories import git
 from tests.tools import needs
+
+pytestmark = pytest.mark.slow
 
 
 @needs("git")

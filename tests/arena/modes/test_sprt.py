@@ -8,6 +8,8 @@ import pytest
 from tests.league_folder import PLAIN, PYTHON
 from tests.programs import command
 
+pytestmark = pytest.mark.slow
+
 WEAK = shlex.join([*PYTHON, str(PLAIN), "last"])
 QUICK = ["--magazine", 3, "--turn-limit", 60, "--seed", 1, "--elo1", 100]
 

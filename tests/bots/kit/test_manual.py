@@ -12,6 +12,8 @@ import grabuge_bots
 import grabuge_protocol
 from tests.pages import code_blocks, page_text, run_examples
 
+pytestmark = pytest.mark.slow
+
 PAGE = "docs/python-kit.md"
 
 

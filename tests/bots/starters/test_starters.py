@@ -13,6 +13,8 @@ from grabuge_protocol import Rules
 from tests.programs import command
 from tests.tools import needs
 
+pytestmark = pytest.mark.slow
+
 
 def programs(language):
     starter = STARTERS[language]

@@ -12,6 +12,8 @@ from tests.pages import ROOT, code_blocks, page_text
 from tests.programs import command
 from tests.tools import needs
 
+pytestmark = pytest.mark.slow
+
 FLAWED = ROOT / "tests/fakes/flawed.py"
 
 

@@ -22,7 +22,7 @@ from grabuge_protocol import GrabugeError
 from tests.league_folder import PROMPTLY
 from tests.tools import needs
 
-pytestmark = needs("bwrap")
+pytestmark = [pytest.mark.slow, needs("bwrap")]
 
 
 @pytest.fixture

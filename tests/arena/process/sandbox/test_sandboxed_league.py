@@ -13,7 +13,7 @@ import pytest
 from grabuge_arena.process.sandbox import MAX_TASKS
 from tests.tools import needs
 
-pytestmark = needs("bwrap")
+pytestmark = [pytest.mark.slow, needs("bwrap")]
 
 ARENA = Path(sys.executable).with_name("grabuge-arena")
 TRESPASSER = Path(__file__).parents[3] / "fakes/trespasser.py"
