@@ -16,11 +16,12 @@ PICTURE = Path(__file__).with_name("report.png")
 LEAGUE = """\
 name: The built-in bots
 partners: same
-deals: 15
+deals: 30
 seed: 1
-bots: [greedy, book, planner, expert]
+report_info: true
+bots: [greedy, book, planner, expert, master]
 """
-LEFT_OUT = "nav, .hint, .notes, #partnerships, #conduct, #settings, #games > :not(h2, #viewer)"
+LEFT_OUT = "nav, .hint, .notes, #head-to-head, #conduct, #games, #guide, #about"
 QUIET = ("gpu", "quic", "background-networking", "component-update", "sync", "lcd-text")
 
 
@@ -33,17 +34,18 @@ def play(folder: Path) -> Path:
 
 
 def photograph(report: Path, chromium: str) -> None:
-    """The standings, the charts, and a game just past its middle."""
+    """The standings, and a game just past its middle."""
     with sync_playwright() as playwright:
         flags = [f"--disable-{feature}" for feature in QUIET]
         browser = playwright.chromium.launch(executable_path=chromium, args=flags)
-        page = browser.new_page(viewport={"width": 1160, "height": 900}, reduced_motion="reduce")
+        page = browser.new_page(viewport={"width": 1160, "height": 1300}, reduced_motion="reduce")
         page.goto(report.as_uri())
+        page.wait_for_selector("#viewer")
+        page.eval_on_selector_all(LEFT_OUT, "nodes => nodes.forEach((x) => (x.hidden = true))")
         page.fill("#scrub", str(int(page.get_attribute("#scrub", "max") or 0) * 3 // 5))
         page.keyboard.press("Shift+ArrowRight")
         page.keyboard.press("ArrowLeft")
         page.locator("#scrub").blur()
-        page.eval_on_selector_all(LEFT_OUT, "nodes => nodes.forEach((x) => (x.hidden = true))")
         page.screenshot(path=PICTURE, full_page=True)
 
 

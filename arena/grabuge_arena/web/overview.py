@@ -19,7 +19,7 @@ from grabuge_arena.web import replays
 from grabuge_arena.web.axis import Axis
 from grabuge_arena.web.deals import Deal, open_deals
 from grabuge_arena.web.output import FORMAT
-from grabuge_arena.web.page import render_page, render_part
+from grabuge_arena.web.page import packed, render_page, render_part
 from grabuge_arena.web.settings import bot_settings, league_settings, scheduled_games
 from grabuge_protocol import GrabugeError
 
@@ -56,6 +56,7 @@ class Overview:
         labels = results.shown
         self.names = {labels[x]: x for x in sorted(labels, key=lambda x: labels[x].casefold())}
         self.entered = [labels[name] for name in results.entered if name in labels]
+        self.short_names = _short_names(list(self.names))
         self.rows = {row.name: row for row in self.standings.rows}
         self.played = [row for row in self.standings.rows if row.games]
         self.figures = {x.name: figure for x in self.played if (figure := self._figure(x))}
@@ -142,7 +143,6 @@ class Overview:
             "effect_meaning": EFFECT_MEANING,
             "effect_axis": Axis([0, *(end for *_, x in sides if x for end in (x.low, x.high))]),
             "conduct": [(label, uses.get(name), faults[name]) for label, name in bots.items()],
-            "short_names": _short_names(list(bots)),
             "settings": league_settings(results),
             "options": [
                 (x, text) for x in bots if info and (text := bot_settings(results, bots[x]))
@@ -169,6 +169,10 @@ class Overview:
             more_opponents=len(met) - len(nearest),
         )
 
+    def ladder(self, bots: Iterable[tuple[str, str, str]], **more: object) -> str:
+        """The data of ladder.js. Each bot is its label, its list's file and its own part."""
+        return packed({"bots": list(bots), "short": self.short_names, **more})
+
     def page(self, parts: Mapping[str, Markup], files: Mapping[str, str], **facts: Any) -> bytes:
         """The page, with these data files inside it. `facts` are for static/league.js."""
         return render_page(
@@ -184,7 +188,7 @@ class Overview:
 
 
 def _short_names(names: Sequence[str]) -> dict[str, str]:
-    """For the projector: long names without the words that most of them share."""
+    """Where room is short: long names without the words that most of them share."""
     words = {name: re.split(r"[\s_]+", name) for name in names if len(name) > _LONG_NAME}
     counts = Counter(word for each in words.values() for word in set(each))
     shared = {word for word, count in counts.items() if count > max(2, len(words) / 2)}

@@ -15,7 +15,7 @@ from grabuge_arena.web.deals import Deal
 from grabuge_arena.web.logs import read_log, split_log
 from grabuge_arena.web.output import digest
 from grabuge_arena.web.overview import STYLES, Overview
-from grabuge_arena.web.page import packed, render_page
+from grabuge_arena.web.page import render_page
 from grabuge_arena.web.replays import Reader, redacted, seeds_of, times
 from grabuge_arena.web.settings import bot_settings
 
@@ -80,7 +80,7 @@ class Pack:
             part=overview.bot_part(self.label, private=True),
         )
         parts = {"heading": overview.render("heading", own=self.label), "ladder": feedback}
-        ladder = packed({"bots": [(self.label, "games.js", "")]})
+        ladder = overview.ladder([(self.label, "games.js", "")])
         return overview.page(parts, {"ladder.js": ladder}, own=self.label, info=True)
 
     def _shown(self, game_id: GameId, game: Summary, version: int) -> ShownForfeit:

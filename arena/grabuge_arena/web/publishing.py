@@ -142,7 +142,7 @@ class _Publisher:
         bots = [(label, _list_file(label), overview.bot_part(label)) for label in overview.names]
         key = digest((parts, bots, lists))
         files = (
-            data_file(packed({"key": key, "parts": parts, "bots": bots, "list": _LATEST_FILE})),
+            data_file(overview.ladder(bots, key=key, parts=parts, list=_LATEST_FILE)),
             overview.page(parts, {}, key=key, info=self._info),
             data_file(packed({"format": FORMAT, "key": key})),
         )

@@ -45,7 +45,7 @@ def write_report(results: Results, *, info: bool = False) -> None:
                 files[deal.file] = f"{data} {key}"
     shown = [deal for deal in overview.deals if deal.file in files]
     bots = [(label, "list", overview.bot_part(label)) for label in overview.names]
-    files |= {"list": packed(game_rows(shown)), "ladder.js": packed({"bots": bots, "list": "list"})}
+    files |= {"list": packed(game_rows(shown)), "ladder.js": overview.ladder(bots, list="list")}
     parts = overview.parts(info, len(shown))
     page = overview.page(parts, files, info=info, command=export_command(results))
     write_page(page, results.folder.report)

@@ -42,7 +42,8 @@ async function showGame(id, isLatest) {
   byId("missing").hidden = !id || Boolean(found);
   byId("missing").querySelector("span").textContent = match ? id : "ID";
   if (!found) return viewer.close();
-  await viewer.open({ ...found[0][leg], ...found[1][leg], id }, linked());
+  const short = new Map(Object.entries(ladder?.short ?? {}));
+  await viewer.open({ ...found[0][leg], ...found[1][leg], id, seats: found[0][leg].seats.map((name) => short.get(name) ?? name) }, linked());
   byId("game-id").append(" · ", html("a", { href: `#game=${match}-${number}${"ba"[leg]}` }, "the same deal, sides swapped"));
 }
 

@@ -65,9 +65,9 @@ class Viewer {
     const [effects] = await this.effects;
     this.stop();
     this.tape = new Tape(game, effects);
-    const side = (team) => html("span", `side team${team}`, html("small", {}, `team ${team} `), sideName(game.seats, team));
+    const side = (team) => html("span", `side who team${team}`, html("small", {}, `team ${team} `), sideName(game.seats, team));
     byId("reviewed").hidden = !(byId("unreviewed").hidden = game.notes !== null);
-    byId("sides").replaceChildren(side(0), html("span", "soft", " v "), side(1));
+    byId("sides").replaceChildren(side(0), html("span", "soft", "v"), side(1));
     byId("game-id").textContent = `Game ${game.id}`;
     const views = game.seats.map((name, seat) => new Option(`What seat ${seat} knew: ${name}`, seat));
     byId("view").replaceChildren(new Option("All hands", ""), ...views);
