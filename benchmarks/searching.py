@@ -53,7 +53,9 @@ def ready_master(arena: str) -> Iterator[Master]:
     """Start it as the referee does, as far as its first `readyok`."""
     command = [str(Path(arena).with_name("python")), "-P", "-m", "grabuge_bots.builtin", "master"]
     one_thread = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=one_thread) as process:
+    with subprocess.Popen(
+        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=one_thread
+    ) as process:
         master = Master(process)
         master.answer(b"grabuge 1\n")
         master.answer(format_opening(Game(Rules(), 0), 0, 1))

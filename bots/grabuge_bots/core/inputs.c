@@ -31,9 +31,9 @@ static inline void write_window(Byte *window, const Byte *channel, int card) {
 static const Summary *summary_of(Encoder *encoder, Pile pile) {
     static const int GAPS[RANKS] = {0, 1, 2, 3, 4, 4, 5, 5, 5, 6, 6, 7, 8};
     uint32_t cards = pile.top, slot = cards * 0x9E3779B1 >> 23;
-    Summary *summary = &encoder->piles[slot].summary;
-    if (encoder->piles[slot].key == ~cards) return summary;
-    encoder->piles[slot].key = ~cards, *summary = (Summary){0};
+    Summary *summary = &encoder->piles[slot];
+    if (summary->key == ~cards) return summary;
+    *summary = (Summary){.key = ~cards};
     Counts *counts = &summary->counts;
     counts->tally.shape[SHAPE - 4 + MIN(pile.height, 3)] = 1;
     Ranks rising = 0;
@@ -63,6 +63,19 @@ static inline void add_summary(Summary *restrict sum, const Summary *restrict pi
         ((Byte *)&sum->counts)[i] += ((const Byte *)&pile->counts)[i];
     for (int start = 0; start < 16; start++) sum->from[start] |= pile->from[start];
     sum->run |= pile->run, sum->rising |= pile->rising, sum->shallow |= pile->shallow;
+}
+
+/* The sum of the partners' piles, which no discard changes. */
+static const Summary *partners_summary(Encoder *encoder, const Pile *piles, int count) {
+    struct Partners *last = &encoder->partners[piles == encoder->turn->their_piles];
+    uint32_t differs = last->count ^ count;
+    for (int i = SEAT_PILES; i < count; i++) differs |= last->tops[i] ^ piles[i].top;
+    if (!differs) return &last->sum;
+    Summary sum = {0};
+    for (int i = SEAT_PILES; i < count; i++)
+        add_summary(&sum, summary_of(encoder, piles[i])), last->tops[i] = piles[i].top;
+    last->sum = sum, last->count = count;
+    return &last->sum;
 }
 
 /* One team, with the hand and the first four piles of its seat in question. */
@@ -154,8 +167,7 @@ static void write_team(Encoder *encoder, Inputs *inputs, bool waits, Team *team,
     for (int i = 0; i < 4; i++) add_summary(&sum, summary_of(encoder, team->piles[i]));
     memcpy(side->own_shape, sum.counts.tally.shape, SHAPE);
     memcpy(detail->channels[OWN_TOP], sum.counts.tally.depths[0], RANKS);
-    for (int i = 4; i < team->pile_count; i++)
-        add_summary(&sum, summary_of(encoder, team->piles[i]));
+    add_summary(&sum, partners_summary(encoder, team->piles, team->pile_count));
     team->sum = sum, team->in_hand = hand_ranks(team->hand);
     team->dug = dig(takes, team->in_hand, team->piles, team->pile_count);
     write_side(side, team, takes, waits);

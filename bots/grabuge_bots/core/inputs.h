@@ -65,16 +65,18 @@ typedef struct {
 } Counts;
 
 typedef struct {
-    Counts counts;
+    _Alignas(32) Counts counts;
     uint16_t from[16]; /* for each rank, those that a run from it could take off in order */
     uint16_t run, rising, shallow;
+    uint32_t key; /* in the cache */
 } Summary;
 
 /* It starts as zeros. */
 typedef struct {
     const Turn *turn;
     int unseen[RANKS]; /* how many cards of each rank are out of sight */
-    struct { Summary summary; uint32_t key; } piles[512]; /* a cache, by a hash of eight cards */
+    Summary piles[512]; /* a cache, by a hash of eight cards */
+    struct Partners { Summary sum; uint32_t tops[TEAM_PILES], count; } partners[2]; /* each team's last */
     struct { Inputs inputs; Byte padding[64]; uint64_t scene; } rows[3]; /* the last of each kind */
 } Encoder;
 

@@ -1,6 +1,10 @@
 /* The value network, and the judge that it makes. */
 #include "network.h"
 
+#ifdef __AVX2__
+#include <immintrin.h>
+#endif
+
 Evaluator *evaluator_new(const int16_t *numbers, size_t count, double impatience, bool narrow) {
     if (count < 3) return NULL;
     int inputs = numbers[0], first = numbers[1], second = numbers[2];
@@ -31,26 +35,49 @@ Evaluator *evaluator_new(const int16_t *numbers, size_t count, double impatience
 
 void evaluator_free(Evaluator *evaluator) { free(evaluator); }
 
+/* A bit for each of 64 bytes that differ. This is the only code for particular processors. */
+static inline uint64_t differing(const Byte *a, const Byte *b) {
+    uint64_t same = 0;
+#if defined __AVX2__
+    for (int i = 0; i < 64; i += 32) {
+        __m256i equal = _mm256_cmpeq_epi8(_mm256_loadu_si256((const void *)(a + i)),
+                                          _mm256_loadu_si256((const void *)(b + i)));
+        same |= (uint64_t)(uint32_t)_mm256_movemask_epi8(equal) << i;
+    }
+#else
+    Byte equal[64];
+    for (int i = 0; i < 64; i++) equal[i] = a[i] == b[i];
+    for (int i = 0; i < 64; i += 8) {
+        uint64_t eight;
+        memcpy(&eight, equal + i, 8);
+        same |= eight * 0x0102040810204080 >> 56 << i;
+    }
+#endif
+    return ~same;
+}
+
 typedef struct {
-    int16_t columns[INPUTS], changes[INPUTS];
+    int16_t columns[PADDED + 8], changes[PADDED];
     int count;
 } Changes;
 
 static void find_changes(struct Layer *layer, const Byte *inputs, int size, Changes *out) {
-    Byte differs[PADDED];
     int n = 0;
-    for (int i = 0; i < PADDED; i++) differs[i] = inputs[i] != layer->inputs[i];
     for (int start = 0; start < size; start += 64) {
-        uint64_t bits = 0, eight;
-        for (int i = 0; i < 64; i += 8) {
-            memcpy(&eight, differs + start + i, 8);
-            bits |= eight * 0x0102040810204080 >> 56 << i;
-        }
-        for (; bits; bits &= bits - 1) out->columns[n++] = start + __builtin_ctzll(bits);
+        uint64_t bits = differing(inputs + start, layer->inputs + start);
+        int16_t *column = out->columns + n;
+        n += __builtin_popcountll(bits);
+        do /* Eight at a time, needed or not: a loop of the right length is often mispredicted. */
+            for (int i = 0; i < 8; i++, bits &= bits - 1)
+                *column++ = start + __builtin_ctzll(bits | (uint64_t)1 << 63);
+        while (bits);
     }
     while (n && out->columns[n - 1] >= size) n--;
-    for (int i = 0; i < n; i++) out->changes[i] = inputs[out->columns[i]] - layer->inputs[out->columns[i]];
-    memcpy(layer->inputs, inputs, PADDED);
+    for (int i = 0; i < n; i++) {
+        int column = out->columns[i];
+        out->changes[i] = inputs[column] - layer->inputs[column];
+        layer->inputs[column] = inputs[column];
+    }
     out->count = n;
 }
 
