@@ -1,7 +1,8 @@
 """The inputs, the network's exact sums, and its file."""
 
-from ctypes import byref, c_double, c_int, c_void_p, create_string_buffer, string_at
+from ctypes import byref, c_char, c_double, c_int, c_void_p, string_at
 from itertools import islice
+from mmap import mmap
 from pathlib import Path
 
 import numpy as np
@@ -27,7 +28,8 @@ network_gain = function("network_gain", c_double, c_void_p, c_int, c_void_p)
 
 def inputs_for(game, kinds=(MAGAZINE, DRAW, END)):
     """The inputs of `master`, which begin with those of `expert`, if the seat moves no card."""
-    turn, outcome, encoder = (create_string_buffer(100_000) for _ in range(3))
+    room = c_char * 2**20  # of a mapping, which is aligned for vectors
+    turn, outcome, encoder = (room.from_buffer(mmap(-1, 2**20)) for _ in range(3))
     view, rows = CGame.copy_of(game).view, []
     turn_start(turn, outcome, byref(view))
     encoder_start(encoder, turn)
