@@ -1,4 +1,4 @@
-"""Do the stated error rates hold? Prints the tables of docs/statistics.md.
+"""Do the stated error rates hold? Prints the figures of docs/statistics.md.
 
     python -m benchmarks.calibration [PART] ...
 

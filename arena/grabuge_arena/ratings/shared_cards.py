@@ -13,7 +13,7 @@ from grabuge_arena.ratings.tally import MatchTally
 
 # A few deals say little of a correlation, so both parts are raised by some deals' worth of luck.
 _OWN_DEALS = 3  # for the bots that have yet to play a deal differently
-_COMMON_DEALS = 1  # much as Student's t would
+_COMMON_DEALS = 3  # which widens a 95% interval about as Student's t would
 
 
 class CommonLuck:
