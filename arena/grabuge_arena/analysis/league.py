@@ -17,14 +17,14 @@ from grabuge_arena.referee.summary import Summary
 from grabuge_arena.results.results import Results
 from grabuge_arena.workers.cores import usable_cores
 from grabuge_arena.workers.events import TimeUse
-from grabuge_protocol import read_record
 from grabuge_protocol.record.metrics import Metrics, add_metrics, game_metrics
+from grabuge_protocol.record.reader import read_stored_record
 
 # Each rate's count, and the count that it is divided by.
 MEANS = {"magazine_cards": "turns", "new_hands": "turns", "cards_kept": "turns"}
 SHARES = {"routes_missed": "routes", "wins_missed": "winning_routes", "routes_left": "turns"}
 
-_GAMES_A_PROCESS = 300  # Starting a process takes about as long as reviewing this many.
+_GAMES_A_PROCESS = 1000  # Starting a process takes about as long as reviewing this many.
 
 
 @dataclass(frozen=True)
@@ -112,7 +112,7 @@ def _reviews(tasks: Iterable[_Task], total: int) -> Generator[_Reviewed, None, N
 
 
 def _review(task: _Task) -> _Reviewed:
-    game, record = task.game, read_record(task.text, f"game {task.game.id}")
+    game, record = task.game, read_stored_record(task.text, f"game {task.game.id}")
     return game.deal, review_game(record, task.bots), game_metrics(record.replies, game.seats)
 
 

@@ -40,13 +40,7 @@ class Review(NamedTuple):
 def review_game(record: Record, bots: Collection[str] | None = None) -> Review:
     """Review the seats of these bots, or all. No seat's findings depend on which are chosen."""
     names = {n: x.name for n, x in enumerate(record.seats) if bots is None or x.name in bots}
-    script = " ".join(
-        [
-            ("@ " if say is None else "say @ ") + " @ ".join(answers)
-            for _, _, _, answers, _, say in record.replies.runs
-        ]
-    )
-    by_seat, findings = core.review(record.rules, record.seed, script, names)
+    by_seat, findings = core.review(record, names)
     counts = {name: Counter(games=1) for name in names.values()}
     for seat, numbers in by_seat.items():
         counts[names[seat]].update(dict(zip(core.COUNTS, numbers, strict=True)))

@@ -11,7 +11,8 @@ from typing import Any, NamedTuple
 from grabuge_arena.analysis.review import Moment
 from grabuge_arena.analysis.wording import TITLES
 from grabuge_arena.referee.wording import describe_event, describe_result, with_clocks
-from grabuge_protocol import Game
+from grabuge_bots.core.review import events
+from grabuge_protocol import View, parse_position
 from grabuge_protocol.game.cards import BELOW, HAND_SIZE, PILES, RANKS
 from grabuge_protocol.record.model import Record
 
@@ -75,86 +76,50 @@ def game_frames(record: Record, moments: Sequence[Moment] | None) -> dict[str, A
 
     Move N is the Nth of `steps`. A turn's moves are joined by `|`, and a move's events by spaces.
     """
-    game = Game(record.rules, record.seed)
-    deal, magazines, log = _places(game), game.magazines[:], game.log
-    least = [len(cards) for cards in magazines]
-    turns: list[tuple[int, int, list[str]]] = []
-    notes: list[dict[str, Any]] = []
-    waiting, made = list(reversed(moments or ())), 0
-    for turn, seat, time, moves, _, say in record.replies:
-        if turn > len(turns):
-            turns.append((seat, time, told := []))
-        while waiting and waiting[-1].move == made:
-            notes += _notes(waiting.pop(), game)
-        if say is not None:
-            game.say()
-        for move in moves:
-            log.clear()
-            game.apply(move)
-            told.append(log[0] if len(log) == 1 else _with_cards(game))
-            if move == "m":
-                least[seat % 2] = min(least[seat % 2], len(game.magazines[seat % 2]))
-        if not moves:
-            told.append("")
-        made += len(moves) or 1
+    (*hands, stock, even, odd), told, least = events(record)
+    deal = {"centre": "", "stock": "?" * int(stock)}
+    for seat, hand in enumerate(hands):
+        deal |= {f"hand{seat}": hand} | {f"pile{seat}{pile}": "" for pile in PILES}
+    for team, cards in enumerate((even, odd)):
+        deal[f"magazine{team}"] = cards[max(0, least[team] - 1) :].rjust(len(cards), "?")
+    firsts = {run[0]: run[1:3] for run in reversed(record.replies.runs)}  # seat and time, by turn
+    turns = [(*firsts[turn], moves) for turn, moves in enumerate(told, 1)]
     result = record.result
-    if result.reason == "magazine" and told[-1].endswith("K"):
-        told[-1] += "!"
-    for team, cards in enumerate(magazines):
-        deal[f"magazine{team}"] = cards[: len(cards) - least[team] + 1][::-1].rjust(len(cards), "?")
     return {
         "id": record.id,
         "seats": with_clocks([seat.name for seat in record.seats], record.clocks),
         "dealer": (turns[0][0] - 1) % len(record.seats),
         "deal": deal,
-        "turns": [(seat, time, "|".join(told)) for seat, time, told in turns],
-        "notes": None if moments is None else notes,
+        "turns": turns,
+        "notes": None if moments is None else [note for x in moments for note in _notes(x)],
         "verdict": describe_result(result, side_name(record, result.winner or 0)),
         "offender": result.offender,
     }
 
 
-def _places(game: Game) -> dict[str, str]:
-    places = {"centre": "", "stock": "?" * len(game.stock)}
-    for seat, hand in enumerate(game.hands):
-        places |= {f"hand{seat}": hand} | {f"pile{seat}{pile}": "" for pile in PILES}
-    return places
-
-
-def _with_cards(game: Game) -> str:
-    """The events of the last move, with the cards that a draw or a gathering brought."""
-    events = []
-    for event in game.log:
-        if event.startswith("draw", 2):
-            event += "=" + game.hands[int(event[0])]
-        elif event.endswith("gather"):  # The next seat has drawn from them since.
-            event += "=" + "?" * (len(game.stock) + len(game.hands[game.seat]))
-        events.append(event)
-    return " ".join(events)
-
-
-def _notes(moment: Moment, game: Game) -> Iterator[dict[str, Any]]:
-    """The better line from `game`, and any route that the turn then left to the opponents."""
+def _notes(moment: Moment) -> Iterator[dict[str, Any]]:
+    """The better line, and any route that the turn then left to the opponents."""
+    view = parse_position(moment.position)
     note = {"owner": moment.seat, "kind": moment.kind, "title": TITLES[moment.kind]}
-    line = _events(game.copy(), moment.instead)
+    line = _events(view, view.seat, moment.instead, view.magazines[view.team].top)
     yield note | {"at": moment.move, "lead": _LEADS[moment.kind], "line": line}
     if moment.route:
-        _events(after := game.copy(), moment.played)
-        if after.phase == "penalty":
-            after.apply("decline")
-        lead = f"Seat {after.seat} can now reach its magazine's card from the table piles alone:"
-        at, line = moment.move + len(moment.played), _events(after, moment.route)
+        seat, first = (view.seat + 1) % view.players, moment.played[0]
+        card = first[1] if first[0] == "p" else view.magazines[seat % 2].top  # after a penalty
+        lead = f"Seat {seat} can now reach its magazine's card from the table piles alone:"
+        at, line = moment.move + len(moment.played), _events(view, seat, moment.route, card)
         yield note | {"at": at, "lead": lead, "line": line}
 
 
-def _events(game: Game, line: Sequence[str]) -> list[str]:
-    """Play a line. Gives each move's own event, which shows no card that the line would draw."""
-    events = []
-    for move in line:
-        game.log.clear()
-        game.apply(move)
-        events.append(game.log[0])
-    return events
+def _events(view: View, seat: int, line: Sequence[str], magazine_card: str) -> list[str]:
+    """Each move's own event, which shows no card that the line would draw."""
+    found = []
+    for index, move in enumerate(line):
+        card = magazine_card if move == "m" else ""
+        if move[0] == "t":
+            card = view.tables[int(move[1])][PILES.index(move[2])][-1 - line[:index].count(move)]
+        found.append(f"{seat}:{move}{card}")
+    return found
 
 
 def _face(card: str) -> str:

@@ -11,8 +11,8 @@ from grabuge_arena.store.games import GameFacts, Games
 from grabuge_arena.web.deals import Deal
 from grabuge_arena.web.frames import effects, game_frames, side_name
 from grabuge_arena.web.page import packed, render_page
-from grabuge_protocol import read_record
 from grabuge_protocol.record.model import Record
+from grabuge_protocol.record.reader import read_stored_record
 
 STYLES = ("page.css", "viewer.css", "table.css")
 SCRIPTS = ("dom.js", "data.js", "tape.js", "table.js", "commentary.js", "viewer.js")
@@ -100,7 +100,7 @@ def draw_replays(task: ReplayTask) -> Replays:
     """A reader's data has two parts: the frames, which all share, and the bots' words."""
     records, reviews, frames = [], [], []
     for game in task.games:
-        record = read_record(game.text, "a stored game")
+        record = read_stored_record(game.text, "a stored game")
         seats = (x._replace(name=label) for x, label in zip(record.seats, game.labels, strict=True))
         records.append(record := record._replace(seats=tuple(seats)))
         reviews += [review_game(record)] if task.review else []

@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "routes.h"
+#include "script.h"
 
 typedef struct {
     int turns, magazine_cards, routes, routes_missed, winning_routes, wins_missed, routes_left;
@@ -189,8 +190,7 @@ static const char *replay_move(Review *review, Move move) {
     if (!RESERVE(review->moves, 1)) return NO_MEMORY;
     review->moves.items[review->moves.count++] = move;
     const View *view = &review->game.view;
-    review->kept = view->hand_sizes[view->seat] -
-                   (move.kind == MOVE_HAND || move.kind == MOVE_DISCARD || move.kind == MOVE_PENALTY);
+    review->kept = cards_kept(view, move);
     if (game_apply(&review->game, move) == MOVE_ILLEGAL) return "a move is not legal";
     if (move.kind != MOVE_DISCARD && move.kind != MOVE_END && !review->kept && view->hand)
         review->new_hands++, review->stretch++;
@@ -206,27 +206,22 @@ static const char *replay_turn(Review *review, const char **script) {
     review->first_move += review->moves.count, review->seat = game->view.seat;
     review->moves.count = review->requests.count = review->stretch = review->new_hands = 0;
     for (int turn = game->view.turn; **script && !problem && !game->ending && game->view.turn == turn;) {
-        char word[MOVE_TEXT + 1] = {0};
-        size_t size = strcspn(*script, " ");
-        memcpy(word, *script, MIN(size, MOVE_TEXT));
-        *script += size + strspn(*script + size, " ");
         Move move;
-        if (move_parse(&move, word)) problem = replay_move(review, move);
-        else if (!strcmp(word, "say")) speaks = true;
-        else if (*word != '@') problem = "a word is no move";
+        Word word = next_word(script, &move);
+        if (word == WORD_MOVE) problem = replay_move(review, move);
+        else if (word == WORD_SAY) speaks = true;
+        else if (word == WORD_UNKNOWN) problem = "a word is no move";
         else if (problem = start_request(review), speaks) game_say(game), speaks = false;
     }
     return problem;
 }
 
-/* Review the seats whose bits are set in `seats`, and add to their `counts`. `script` is the game's
-   moves, with a word that starts with @ before each reply, and `say` before that of one that spoke.
+/* Review the seats whose bits are set in `seats`, and add to their `counts`.
 
    Each search of a seat may use `first_nodes`, and `nodes_a_turn` more with each turn. The moments go
    to `write` as lines: the kind, the move, the seat, the position and three lines of moves. */
 const char *game_review(const Rules *rules, const char *seed, const char *script, unsigned seats,
-                        int first_nodes, int nodes_a_turn, Counts counts[MOST_SEATS],
-                        void (*write)(const char *text)) {
+                        int first_nodes, int nodes_a_turn, Counts counts[MOST_SEATS], Write *write) {
     Review review = {0};
     const char *problem = game_deal(&review.game, rules, seed);
     for (int seat = 0; seat < MOST_SEATS; seat++) review.nodes[seat][0] = review.nodes[seat][1] = first_nodes;

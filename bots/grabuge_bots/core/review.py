@@ -1,10 +1,11 @@
-"""The core's exact searches: for one position's route, and through a whole game."""
+"""Recorded games replayed in the core, for their events and moments; and a position's route."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from ctypes import CFUNCTYPE, POINTER, c_char_p, c_int, c_uint
 
 from grabuge_bots.core.binding import CRules, CView, check, function
 from grabuge_protocol import Rules
+from grabuge_protocol.record.model import Record
 
 # In the order of review.c. docs/analysis.md defines each.
 KINDS = ("win_missed", "route_missed", "route_left")  # the gravest first
@@ -35,19 +36,38 @@ _game_review = function(
     c_char_p,
     *(POINTER(CRules), c_char_p, c_char_p, c_uint, c_int, c_int, _Counts, _Write),
 )
+_game_events = function(
+    "game_events", c_char_p, POINTER(CRules), c_char_p, c_char_p, c_int * 2, _Write
+)
 _has_route = function("has_route", c_int, POINTER(CView), c_int)
 
 
-def review(
-    rules: Rules, seed: int, script: str, seats: Collection[int]
-) -> tuple[dict[int, list[int]], list[Finding]]:
-    """The COUNTS of these seats, and their moments. `game_review` in review.c describes both."""
-    counts, written = _Counts(), list[bytes]()
-    game = CRules.of(rules), b"%d" % seed, script.encode(), sum(1 << seat for seat in seats)
-    problem = _game_review(*game, _FIRST_NODES, _NODES_A_TURN, counts, _Write(written.append))
-    check(problem, "the game can't be replayed: ")
+def _replay(replay: Callable[..., bytes | None], record: Record, *arguments: object) -> list[str]:
+    """The lines that one of the core's replays writes. script.h describes what it is given."""
+    script = " ".join(
+        [
+            ("@ " if say is None else "say @ ") + " @ ".join(answers)
+            for _, _, _, answers, _, say in record.replies.runs
+        ]
+    )
+    game, written = (CRules.of(record.rules), b"%d" % record.seed, script.encode()), list[bytes]()
+    check(replay(*game, *arguments, _Write(written.append)), f"game {record.id} is damaged: ")
+    return written[0].decode().split("\n")
+
+
+def events(record: Record) -> tuple[list[str], list[str], list[int]]:
+    """The deal, each turn's events and each magazine's least size, as events.c describes them."""
+    least = (c_int * 2)()
+    deal, *turns = _replay(_game_events, record, least)
+    return deal.split(","), turns, least[:]
+
+
+def review(record: Record, seats: Collection[int]) -> tuple[dict[int, list[int]], list[Finding]]:
+    """The COUNTS of these seats, and their moments, as review.c describes them."""
+    counts, chosen = _Counts(), sum(1 << seat for seat in seats)
+    *lines, _ = _replay(_game_review, record, chosen, _FIRST_NODES, _NODES_A_TURN, counts)
     findings = []
-    for line in written[0].decode().splitlines():
+    for line in lines:
         kind, move, seat, position, *moves = line.split(";")
         played, instead, left = (tuple(each.split()) for each in moves)
         findings.append((KINDS[int(kind)], int(move), int(seat), position, played, instead, left))

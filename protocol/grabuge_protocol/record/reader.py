@@ -4,7 +4,8 @@ import re
 from collections.abc import Sequence
 
 from grabuge_protocol.errors import GrabugeError, RecordError
-from grabuge_protocol.game.state import Game
+from grabuge_protocol.game.rules import Rules
+from grabuge_protocol.game.state import Game, Result
 from grabuge_protocol.record.model import Record, Seat
 from grabuge_protocol.record.replies import Replies, Reply
 from grabuge_protocol.record.writer import FORMAT_VERSION, MAGIC, format_result
@@ -17,6 +18,7 @@ MAX_RECORD_LINE = 1_000_000
 
 # What lies between two lines that count. One match skips any number of blanks and comments.
 _FILLER = re.compile(r"\s*+(?:#.*+\s*+)*+")
+_TURNS_START = re.compile(r"\n(?:info|say|turn)\b")
 
 
 def read_record(text: str | bytes, source: str = "record") -> Record:
@@ -35,6 +37,46 @@ def read_record(text: str | bytes, source: str = "record") -> Record:
         raise RecordError(f"{source}:{lines.number}: {error}") from None
     except (KeyError, ValueError):
         raise RecordError(f"{source}:{lines.number}: can't read {quoted(lines.line)}") from None
+
+
+def read_stored_record(data: bytes, source: str = "record") -> Record:
+    """`read_record` for a text that `format_record` wrote: far faster, since it replays nothing."""
+    try:
+        text = data.decode()
+        start = next(_TURNS_START.finditer(text)).start()
+        lines = _Lines(text[:start])
+        lines.advance()
+        header = _read_header(lines)
+        replies, info, say, cause, spent = Replies(), list[str](), None, "", {}
+        *body, last, _ = text[start + 1 :].split("\n")
+        for line in body:
+            word, _, rest = line.partition(" ")
+            if word == "turn":
+                head, *requests = rest.split(" @")
+                turn, seat = map(int, head.split(" seat "))
+                for request in requests:
+                    time, _, moves = request.partition(" ")
+                    replies.runs.append((turn, seat, int(time), [moves], tuple(info), say))
+                    info, say = [], None
+            elif word == "info":
+                info.append(rest)
+            elif word == "say":
+                say = rest
+            elif word == "spent":
+                spent[replies.runs[-1][0]] = int(rest)
+            else:
+                cause = rest
+        return Record(*header, replies, _stored_result(pairs(last)), cause, spent)
+    except (GrabugeError, LookupError, StopIteration, ValueError):
+        return read_record(data, source)  # It names what is wrong.
+
+
+def _stored_result(values: dict[str, str]) -> Result:
+    winner, offender = (
+        None if values[x] == "-" else int(values[x]) for x in ("winner", "offender")
+    )
+    even, odd = map(int, values["magazines"].split(","))
+    return Result(winner, values["reason"], offender, (even, odd), int(values["turns"]))
 
 
 class _Lines:
@@ -73,15 +115,8 @@ class _Lines:
 
 
 def _read(lines: _Lines) -> Record:
-    version = _read_version(lines)
-    ids = lines.expect("game")
-    game_id, deal, seed = printable(ids["id"]), printable(ids["deal"]), _number(ids["seed"])
-    lines.advance()
-    rules = parse_rules(lines.expect("rules"))
+    _, _, rules, clocks, seed, _ = header = _read_header(lines)
     game = Game(rules, seed)
-    lines.advance()
-    common = _read_clock(lines, version) if version == 1 else None
-    seats, clocks = zip(*(_read_seat(lines, n, common) for n in range(rules.players)), strict=True)
     replies, spent = _read_turns(lines, game, clocks)
     cause = ""
     if lines.word == "cause":
@@ -89,8 +124,21 @@ def _read(lines: _Lines) -> Record:
         lines.advance()
     _read_result(lines, game, replies)
     assert game.result is not None
-    outcome = Replies(replies), game.result, cause, spent
-    return Record(game_id, deal, rules, clocks, seed, seats, *outcome)
+    return Record(*header, Replies(replies), game.result, cause, spent)
+
+
+def _read_header(lines: _Lines) -> tuple[str, str, Rules, tuple[Clock, ...], int, tuple[Seat, ...]]:
+    """The fields of a Record that come before its replies."""
+    version = _read_version(lines)
+    ids = lines.expect("game")
+    game_id, deal, seed = printable(ids["id"]), printable(ids["deal"]), _number(ids["seed"])
+    lines.advance()
+    rules = parse_rules(lines.expect("rules"))
+    rules.check()
+    lines.advance()
+    common = _read_clock(lines, version) if version == 1 else None
+    seats, clocks = zip(*(_read_seat(lines, n, common) for n in range(rules.players)), strict=True)
+    return game_id, deal, rules, clocks, seed, seats
 
 
 def _read_version(lines: _Lines) -> int:

@@ -7,12 +7,14 @@ import pytest
 
 from grabuge_bots import Request, best_plans, play_out
 from grabuge_bots.core.binding import CView
-from grabuge_bots.core.review import lacks_route, review
+from grabuge_bots.core.review import events, lacks_route, review
 from grabuge_bots.kit.judges import own_search, player_for
 from grabuge_protocol import RANKS, Game, GrabugeError, Rules
 from grabuge_protocol.game.cards import ascending
 from grabuge_protocol.game.moves import MOVES
+from grabuge_protocol.record.replies import Replies, Reply
 from tests.bots.core.networks import SHIPPED, save_random
+from tests.protocol.playouts import recorded_game
 
 EXTREMES = (0, 1, 254, 255, 256, 9999, 2**31 - 1, 2**31, 10**9 - 1, 10**30, -1, -(10**9) + 1)
 
@@ -92,8 +94,8 @@ def test_any_text_is_a_position_or_an_error():
     assert read > 50
 
 
-def test_any_script_is_reviewed_or_refused():
-    rng, reviewed = Random(2), 0
+def test_any_script_is_replayed_or_refused():
+    rng, reviewed, blank = Random(2), 0, recorded_game(Rules(turn_limit=1), 0)[0]
     for seed in range(150):
         game, words = Game(Rules(rng.choice([2, 8]), rng.choice([1, 60]), turn_limit=60), seed), []
         while not game.result and rng.random() < 0.995:
@@ -102,8 +104,12 @@ def test_any_script_is_reviewed_or_refused():
             game.apply(move)
         if seed % 2:
             words.insert(rng.randint(0, len(words)), rng.choice([*MOVES, "say @", "x" * 99, ""]))
+        replies = Replies([Reply(1, 0, 0, tuple(words))])
+        record = blank._replace(rules=game.rules, seed=seed, replies=replies)
         with suppress(GrabugeError):
-            review(game.rules, seed, " ".join(words), range(game.rules.players))
+            events(record)
+        with suppress(GrabugeError):
+            review(record, range(game.rules.players))
             reviewed += 1
     assert 75 <= reviewed < 150
 
