@@ -40,6 +40,7 @@ char *centre_text(const Centre *centre, char *text);
 /* shuffle.c */
 
 void seed_set(Seed *seed, const char *text);
+uint64_t seed_derive(const Seed *seed, const char *label); /* the protocol's `derive`, to 64 bits */
 
 /* Shuffle as docs/rules.md says, as far as to settle the first `take` cards. */
 void shuffle(uint8_t *cards, int size, int take, const Seed *seed, const char *label);

@@ -50,10 +50,22 @@ void seed_set(Seed *seed, const char *text) {
     absorb(seed, text), absorb(seed, " ");
 }
 
-void shuffle(uint8_t *cards, int size, int take, const Seed *seed, const char *label) {
+/* Each permutation of the result gives the next RATE bytes of the hash. */
+static Seed stream_of(const Seed *seed, const char *label) {
     Seed stream = *seed;
     absorb(&stream, label);
     add_byte(&stream, stream.used, 0x1F), add_byte(&stream, RATE - 1, 0x80);
+    return stream;
+}
+
+uint64_t seed_derive(const Seed *seed, const char *label) {
+    Seed stream = stream_of(seed, label);
+    permute(stream.lanes);
+    return stream.lanes[0];
+}
+
+void shuffle(uint8_t *cards, int size, int take, const Seed *seed, const char *label) {
+    Seed stream = stream_of(seed, label);
     for (int i = 0; i < take; i++) {
         int word = i % (RATE / 4);
         if (!word) permute(stream.lanes);

@@ -49,8 +49,8 @@ def play_game(
         raise GrabugeError(f"give options for each of the {len(bots)} bots, with {{}} for none")
     seated, memories = [], []
     for seat in range(rules.players):
-        bot = _load(bots[seat % len(bots)])
-        values = _option_values(bot, options[seat % len(bots)] if options else {}, seat)
+        bot = load_bot(bots[seat % len(bots)])
+        values = option_values(bot, options[seat % len(bots)] if options else {}, f"seat {seat}")
         new = NewGame(rules, seat, game.dealer, derive(seed, f"seat {seat}", BOT_SEED_BITS))
         bot._load_options(values)
         bot.new_game(new)
@@ -95,7 +95,8 @@ def _play(game: Game, bots: list[Bot], memories: list[Memory], go: str) -> Resul
     return game.result
 
 
-def _load(player: Bot | type[Bot] | Choose | str) -> Bot:
+def load_bot(player: Bot | type[Bot] | Choose | str) -> Bot:
+    """The bot for a built-in's name, a class or a function."""
     if not isinstance(player, str):
         return as_bot(player)
     from grabuge_bots.builtin import BUILTINS, load_builtin  # They are built on this kit.
@@ -105,15 +106,14 @@ def _load(player: Bot | type[Bot] | Choose | str) -> Bot:
     return load_builtin(player)
 
 
-def _option_values(
-    bot: Bot, wanted: Mapping[str, OptionValue], seat: int
-) -> dict[str, OptionValue]:
+def option_values(bot: Bot, wanted: Mapping[str, OptionValue], who: str) -> dict[str, OptionValue]:
+    """The value of each of the bot's options. An error calls the bot `who`."""
     declared = {option.name: option for option in bot.options}
     values = {option.name: option.default for option in bot.options}
     for typed, value in wanted.items():
         name = match_name(typed, tuple(declared))
         if name is None:
             allowed = ", ".join(map(describe_option, bot.options)) or "no options"
-            raise GrabugeError(f"seat {seat} has no option {quoted(typed)}. It declares {allowed}")
+            raise GrabugeError(f"{who} has no option {quoted(typed)}. It declares {allowed}")
         values[name] = parse_value(declared[name], format_value(value))
     return values

@@ -1,8 +1,9 @@
 """Reinforcement learning: docs/reinforcement-learning.md is the manual.
 
-Only `env` needs PettingZoo, so a trained bot plays without it.
+Only the environments need Gymnasium and PettingZoo, so a trained bot plays without them.
 """
 
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from grabuge_bots.rl.encoding import action_for, move_for, observe
@@ -14,6 +15,15 @@ if TYPE_CHECKING:
     from grabuge_bots.rl.environment import GrabugeEnv
 
 __all__ = ["action_for", "dataset", "env", "move_for", "observe", "policy_bot"]
+
+with suppress(ModuleNotFoundError):
+    import gymnasium
+
+    gymnasium.register(
+        "Grabuge-v0",
+        entry_point="grabuge_bots.rl.gym:SingleEnv",
+        vector_entry_point="grabuge_bots.rl.gym:BatchEnv",
+    )
 
 
 def env(rules: Rules | None = None, render_mode: str | None = None) -> "GrabugeEnv":
