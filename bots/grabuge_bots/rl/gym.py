@@ -51,7 +51,8 @@ class SingleEnv(Env[_Array, Any]):
         return observation, reward, self._over, False, info
 
     def _status(self) -> tuple[float, _Info]:
-        seed, reward, _, seat, result, self._over, illegal = self._batch.statuses.item(0)
+        seed, reward, _, seat, result, over, illegal = self._batch.statuses.item(0)
+        self._over = bool(over)
         info = dict(zip(_INFO_KEYS, (seat, np.uint64(seed), result, illegal), strict=True))
         return reward, info | {"action_mask": self._batch.masks[0].copy()}
 
@@ -76,7 +77,9 @@ class BatchEnv(VectorEnv[_Array, _Array, _Array]):
             self.autoreset_mode = AutoresetMode(autoreset_mode)
         except ValueError:
             modes = ", ".join(mode.value for mode in AutoresetMode)
-            raise GrabugeError(f"autoreset_mode is one of {modes}, not {autoreset_mode!r}") from None
+            raise GrabugeError(
+                f"autoreset_mode is one of {modes}, not {autoreset_mode!r}"
+            ) from None
         self._batch = Batch(num_envs, **settings)
         self.num_envs = num_envs
         self.metadata = {"autoreset_mode": self.autoreset_mode, "render_modes": []}
@@ -92,7 +95,7 @@ class BatchEnv(VectorEnv[_Array, _Array, _Array]):
         if isinstance(seed, int | np.integer):
             seed = range(seed, int(seed) + count)
         seeds = [None] * count if seed is None else seed
-        if np.shape(seeds) != (count,):
+        if np.array(seeds, object).shape != (count,):
             raise GrabugeError(f"give one seed, or one for each of the {count} games")
         if chosen is not None:
             chosen = np.array(chosen, np.bool_)
