@@ -72,7 +72,7 @@ def build() -> Path:
         new.mkdir(parents=True)
         list(pool.map(lambda name: compile_library(new / f"{name}.so", *BUILDS[name]), BUILDS))
         for path in CORE.glob("*.npz"):
-            (new / f"{path.stem}.numbers").write_bytes(read_weights(path))
+            (new / f"{path.stem}.numbers").write_bytes(read_weights(path, (1, 2, 3)))
         shutil.rmtree(folder.parent, ignore_errors=True)
         new.parent.rename(folder.parent)
     return folder

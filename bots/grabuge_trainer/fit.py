@@ -12,8 +12,7 @@ from grabuge_bots.core.weights import INPUTS_BY_FORMAT, NAMES
 Rows = NDArray[np.uint8]
 Floats = NDArray[np.float32]
 
-_FORMAT = 2
-SIZES = (INPUTS_BY_FORMAT[_FORMAT], 128, 32)  # the inputs, and the units of the two hidden layers
+SIZES = (INPUTS_BY_FORMAT[2], 128, 32)  # the inputs, and the units of the two hidden layers
 _STEPS = 1024  # A stored weight counts in 1024ths.
 _LARGEST = 4095  # in those steps, which keeps the core's fastest sums from overflowing
 _DECAY = 0.2  # of the weights, for each unit of learning rate
@@ -22,14 +21,21 @@ _DECAY = 0.2  # of the weights, for each unit of learning rate
 class Fit:
     """The weights being trained. `state` is all of them, and all that a checkpoint needs."""
 
+    format = 2  # of the weights file, which decides the inputs
+
     def __init__(self, state: dict[str, Floats]) -> None:
         self.state = state
+
+    @classmethod
+    def shapes(cls) -> list[tuple[int, int]]:
+        """The inputs and outputs of each layer."""
+        return list(pairwise((INPUTS_BY_FORMAT[cls.format], *SIZES[1:], 1)))
 
     @classmethod
     def start(cls, sample: Rows, rng: np.random.Generator) -> Self:
         """Random weights. Inputs are centred on their means in `sample`, which speeds learning."""
         parts = []
-        for inputs, outputs in pairwise((*SIZES, 1)):
+        for inputs, outputs in cls.shapes():
             parts += [rng.normal(0, 0.5 / np.sqrt(inputs), inputs * outputs), np.zeros(outputs)]
         weights = np.concatenate(parts).astype(np.float32)
         state = {
@@ -51,7 +57,7 @@ class Fit:
             name: np.rint(array * _STEPS).clip(-_LARGEST, _LARGEST).astype(np.int16)
             for name, array in arrays
         }
-        np.savez_compressed(path, format=_FORMAT, **rounded)
+        np.savez_compressed(path, format=self.format, **rounded)
 
     def gains(self, inputs: Rows) -> Floats:
         """What the running average makes of `inputs`, before any rounding."""
@@ -86,10 +92,10 @@ class Fit:
         return direction
 
     def gradient(self, inputs: Rows, targets: Floats) -> Floats:
-        """The gradient of half the mean squared error, laid out like the weights."""
+        """The gradient of the mean loss, laid out like the weights."""
         layers = self.layers(self.state["weights"])
         *signals, gains = self._forward(layers, inputs)
-        error = (gains - targets[:, None]) / len(targets)
+        error = self.errors(gains[:, 0], targets)[:, None] / np.float32(len(targets))
         parts: list[Floats] = []
         for depth in reversed(range(len(signals))):
             parts[:0] = (signals[depth].T @ error).ravel(), error.sum(axis=0)
@@ -97,10 +103,14 @@ class Fit:
                 error = error @ layers[2 * depth].T * (signals[depth] > 0)
         return np.concatenate(parts)
 
+    def errors(self, gains: Floats, targets: Floats) -> Floats:
+        """The slope of each row's loss, which is half its squared error."""
+        return gains - targets
+
     def layers(self, flat: Floats) -> list[Floats]:
         """Views of each layer's weights and biases."""
         layers: list[Floats] = []
-        for inputs, outputs in pairwise((*SIZES, 1)):
+        for inputs, outputs in self.shapes():
             weights, biases, flat = np.split(flat, [inputs * outputs, (inputs + 1) * outputs])
             layers += weights.reshape(inputs, outputs), biases
         return layers

@@ -1,17 +1,21 @@
 """The generalised sequential probability ratio test, in its exact form, with logistic Elo."""
 
 import math
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from statistics import NormalDist
 from typing import Literal
 
+from grabuge_arena.ratings.luck import Adjuster
 from grabuge_protocol.errors import GrabugeError
 
 Verdict = Literal["H0", "H1"]
+Scores = Mapping[float, float]  # how many deals had each score, where 1 is two wins
 
 MOST_ELO = 1200.0  # a score of 99.9%. A perfect one would be infinite.
 
 _UNSEEN = 0.001  # the count of an outcome that hasn't occurred, which keeps it possible
+_GRID = 32  # steps from a score of 0 to 1. Sharing a deal between two adds under 1% of variance.
 _Z_95 = NormalDist().inv_cdf(0.975)
 
 
@@ -36,25 +40,37 @@ class SequentialTest:
         self.elo0, self.elo1 = elo0, elo1
         self.bounds = math.log(beta) - math.log1p(-alpha), math.log1p(-beta) - math.log(alpha)
         self.counts: tuple[int, ...] = (0, 0, 0, 0, 0)  # of deals, by NEW's quarter points
+        self.adjuster = Adjuster()
+        # Without the luck, and on a grid, so that a deal takes no longer as the test grows.
+        self._scores = defaultdict[float, float](float)
         self.deals = 0
         self.llr = 0.0
         self.verdict: Verdict | None = None
 
-    def add(self, quarter_points: int) -> None:
-        """Count a deal. In each of its two games NEW gets 2 for a win and 1 for a draw."""
+    def add(self, quarter_points: int, luck: float | None = None) -> None:
+        """Count a deal. In each of its two games NEW gets 2 for a win and 1 for a draw.
+
+        `luck` is what the cards added to NEW's score, on a scale where two wins are 1.
+        """
         if quarter_points not in range(5):
             raise GrabugeError(f"a deal scores 0 to 4 quarter points, not {quarter_points}")
         counts = list(self.counts)
         counts[quarter_points] += 1
         self.counts = tuple(counts)
         self.deals += 1
-        self.llr = log_likelihood_ratio(counts, self.elo0, self.elo1)
+        # The two nearest scores share the deal, in a way that keeps its mean.
+        below, share = divmod(self.adjuster.score(quarter_points / 4, luck) * _GRID, 1)
+        self._scores[below / _GRID] += 1 - share
+        if share:
+            self._scores[(below + 1) / _GRID] += share
+        self.llr = log_likelihood_ratio(self._scores, self.elo0, self.elo1)
         self.verdict = self.verdict or self._judge()
 
     @property
     def elo(self) -> tuple[float, float, float]:
         """NEW's lead, and the two ends of its 95% interval."""
-        return elo_interval(self.counts)
+        mean, low, high = map(elo_of_score, mean_interval(self._scores))
+        return mean, low, high
 
     def __str__(self) -> str:
         elo, low, high = self.elo
@@ -74,12 +90,18 @@ class SequentialTest:
         # Level deals are as far from -x as from +x, so twins would play for ever. They are found
         # no stronger as soon as a test of 0 against +x would find so.
         twins = self.counts[2] == self.deals and self.elo0 == -self.elo1
-        return "H0" if twins and log_likelihood_ratio(self.counts, 0, self.elo1) <= lower else None
+        return "H0" if twins and log_likelihood_ratio(self._scores, 0, self.elo1) <= lower else None
 
 
-def log_likelihood_ratio(counts: Sequence[int], elo0: float, elo1: float) -> float:
-    """Of H1 to H0, for counts of evenly spaced scores from 0 to 1."""
-    return _misfit(counts, _score(elo0)) - _misfit(counts, _score(elo1))
+def log_likelihood_ratio(scores: Scores, elo0: float, elo1: float) -> float:
+    """Of H1 to H0. A score without its luck may lie below 0 or above 1."""
+    possible = {**scores, **{x / 4: scores.get(x / 4) or _UNSEEN for x in range(5)}}
+    return _misfit(possible, _score(elo0)) - _misfit(possible, _score(elo1))
+
+
+def evenly_spaced(counts: Sequence[int]) -> Scores:
+    """Counts of evenly spaced scores from 0 to 1, by those scores."""
+    return {points / (len(counts) - 1): count for points, count in enumerate(counts)}
 
 
 def elo_interval(counts: Sequence[int]) -> tuple[float, float, float]:
@@ -89,12 +111,18 @@ def elo_interval(counts: Sequence[int]) -> tuple[float, float, float]:
 
 
 def score_interval(counts: Sequence[int]) -> tuple[float, float, float]:
-    """The mean score, and the two ends of its 95% interval."""
-    deals, last = sum(counts), len(counts) - 1
+    """The mean of evenly spaced scores, and the two ends of its 95% interval."""
+    return mean_interval(evenly_spaced(counts))
+
+
+def mean_interval(scores: Scores) -> tuple[float, float, float]:
+    """The mean score, and the two ends of its 95% interval. All three lie from 0 to 1."""
+    deals = sum(scores.values())
     if not deals:
         return 0.5, 0.0, 1.0
-    mean = sum(count * points for points, count in enumerate(counts)) / (last * deals)
-    squares = sum(count * (points / last - mean) ** 2 for points, count in enumerate(counts))
+    mean = sum(count * score for score, count in scores.items()) / deals
+    squares = sum(count * (score - mean) ** 2 for score, count in scores.items())
+    mean = min(max(mean, 0.0), 1.0)
     reach = _Z_95 * math.sqrt(squares) / deals
     # Deals that are nearly all alike show no variance. Yet this share of all deals could be wins,
     # or losses, without one having turned up.
@@ -103,15 +131,14 @@ def score_interval(counts: Sequence[int]) -> tuple[float, float, float]:
     return mean, max(low, 0.0), min(high, 1.0)
 
 
-def _misfit(counts: Sequence[int], score: float) -> float:
+def _misfit(scores: Scores, score: float) -> float:
     """The log-likelihood that is lost by holding the mean at `score`, at the least.
 
     The likeliest distribution with that mean divides each observed frequency by `1 + tilt * gap`,
     where `gap` is the outcome less the mean.
     """
-    last = len(counts) - 1
-    terms = [(count or _UNSEEN, points / last - score) for points, count in enumerate(counts)]
-    low, high, tilt = -1 / (1 - score), 1 / score, 0.0
+    terms = [(count, outcome - score) for outcome, count in scores.items()]
+    low, high, tilt = -1 / (max(scores) - score), 1 / (score - min(scores)), 0.0
     for _ in range(100):  # Newton's method, or halving where that leaves the bracket
         slope = curvature = 0.0
         for count, gap in terms:

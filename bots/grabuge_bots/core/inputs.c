@@ -220,7 +220,7 @@ static void write_scene(Encoder *encoder, Inputs *inputs, int ends, const Outcom
 
     int next_hand = view->hand_sizes[(view->seat + 1) % players];
     Team theirs = {
-        .card = turn->their_card, .size = turn->their_size,
+        .card = turn->their_card, .size = turn->their_size, .hand = encoder->their_hand,
         .hidden = next_hand ? next_hand : MIN(HAND_SIZE, stock),
         .piles = turn->their_piles, .pile_count = turn->pile_count};
     write_team(encoder, inputs, !ends, &theirs, outcome->centre.takes, cards);

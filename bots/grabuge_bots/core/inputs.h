@@ -75,6 +75,7 @@ typedef struct {
 typedef struct {
     const Turn *turn;
     int unseen[RANKS]; /* how many cards of each rank are out of sight */
+    Hand their_hand;   /* the next seat's, which only a referee knows */
     Summary piles[512]; /* a cache, by a hash of eight cards */
     struct Partners { Summary sum; uint32_t tops[TEAM_PILES], count; } partners[2]; /* each team's last */
     struct { Inputs inputs; Byte padding[64]; uint64_t scene; } rows[3]; /* the last of each kind */

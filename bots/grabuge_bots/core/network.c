@@ -8,7 +8,7 @@
 Evaluator *evaluator_new(const int16_t *numbers, size_t count, double impatience, bool narrow) {
     if (count < 3) return NULL;
     int inputs = numbers[0], first = numbers[1], second = numbers[2];
-    if ((inputs != INPUTS && inputs != BASIC_INPUTS) || MIN(first, second) < 1 ||
+    if (inputs < 1 || inputs > MOST_INPUTS || MIN(first, second) < 1 ||
         MAX(first, second) > MOST_UNITS ||
         (count -= 3) != (size_t)((inputs + 1) * first + (first + 1) * second + second + 1))
         return NULL;
@@ -57,7 +57,7 @@ static inline uint64_t differing(const Byte *a, const Byte *b) {
 }
 
 typedef struct {
-    int16_t columns[PADDED + 8], changes[PADDED];
+    int16_t columns[MOST_INPUTS + 8], changes[MOST_INPUTS];
     int count;
 } Changes;
 
@@ -132,6 +132,7 @@ double network_gain(Evaluator *self, int kind, const Inputs *inputs) {
 bool network_judge(void *context, const Turn *turn, const Outcome *outcomes, int count,
                    double *values) {
     Evaluator *self = context;
+    if (self->inputs != INPUTS && self->inputs != BASIC_INPUTS) return false;
     if (!turn->judged) encoder_start(&self->encoder, turn);
     for (int i = 0; i < count; i++) {
         int kind = outcomes[i].kind, lead = lead_after(turn, kind);

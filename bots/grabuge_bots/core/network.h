@@ -21,12 +21,13 @@ void evaluator_free(Evaluator *evaluator);
 enum { STEPS = 1024 };                   /* A weight counts in 1024ths. */
 enum { FIRST = 128, SECOND = 32 };       /* A narrow network is padded with zeros to these sizes. */
 enum { MOST_UNITS = 1024 };              /* in a hidden layer of any network */
+enum { MOST_INPUTS = 1408 };             /* The network of chance.h has more than a bot's. */
 
 struct Evaluator {
-    _Alignas(64) int16_t weights1[INPUTS][FIRST], weights2[SECOND][FIRST];
+    _Alignas(64) int16_t weights1[MOST_INPUTS][FIRST], weights2[SECOND][FIRST];
     /* The last row of each kind of outcome, and its sums in the first layer. */
     struct Layer {
-        _Alignas(64) Byte inputs[PADDED];
+        _Alignas(64) Byte inputs[MOST_INPUTS];
         int16_t narrow[FIRST];
         int32_t wide[MOST_UNITS];
     } layers[3];
@@ -38,7 +39,7 @@ struct Evaluator {
     int16_t numbers[];                 /* from the first weight on */
 };
 
-/* The network's output for the inputs of an outcome of this kind. */
+/* The network's output for the inputs of an outcome of this kind. They are read 64 at a time. */
 double network_gain(Evaluator *evaluator, int kind, const Inputs *inputs);
 
 /* How many fewer magazine cards the team has than the other, after an outcome of this kind. */

@@ -42,15 +42,20 @@ _game_events = function(
 _has_route = function("has_route", c_int, POINTER(CView), c_int)
 
 
-def _replay(replay: Callable[..., bytes | None], record: Record, *arguments: object) -> list[str]:
-    """The lines that one of the core's replays writes. script.h describes what it is given."""
-    script = " ".join(
+def script_of(record: Record) -> str:
+    """A game's moves, as script.h describes them."""
+    return " ".join(
         [
             ("@ " if say is None else "say @ ") + " @ ".join(answers)
             for _, _, _, answers, _, say in record.replies.runs
         ]
     )
-    game, written = (CRules.of(record.rules), b"%d" % record.seed, script.encode()), list[bytes]()
+
+
+def _replay(replay: Callable[..., bytes | None], record: Record, *arguments: object) -> list[str]:
+    """The lines that one of the core's replays writes."""
+    game = CRules.of(record.rules), b"%d" % record.seed, script_of(record).encode()
+    written = list[bytes]()
     check(replay(*game, *arguments, _Write(written.append)), f"game {record.id} is damaged: ")
     return written[0].decode().split("\n")
 

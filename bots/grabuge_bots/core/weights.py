@@ -5,26 +5,27 @@ The build reads the built-in bots' files with this, so it uses only the standard
 
 from array import array
 from ast import literal_eval
+from collections.abc import Collection
 from math import prod
 from os import PathLike
 from zipfile import ZipFile
 
 from grabuge_protocol import GrabugeError
 
-INPUTS_BY_FORMAT = {1: 734, 2: 1201}
+INPUTS_BY_FORMAT = {1: 734, 2: 1201, 3: 1404}  # Format 3 estimates luck, and can't play.
 NAMES = ("weights1", "biases1", "weights2", "biases2", "weights3", "biases3")
 MOST_UNITS = 1024
 _MOST_BYTES = 4_000_000  # of one array
 
 
-def read_weights(path: str | PathLike[str]) -> bytes:
+def read_weights(path: str | PathLike[str], formats: Collection[int] = (1, 2)) -> bytes:
     """The numbers for `evaluator_new`, from NumPy's .npz format."""
     try:
         with ZipFile(path) as archive:
             kind, _, data = _read_array(archive, "format")
             version = int.from_bytes(data, "little")
-            if kind[1] not in "iu" or version not in INPUTS_BY_FORMAT:
-                raise ValueError(f"it has format {version}, and this release reads 1 and 2")
+            if kind[1] not in "iu" or version not in formats:
+                raise ValueError(f"it has format {version}, not {' or '.join(map(str, formats))}")
             kinds, shapes, parts = zip(*[_read_array(archive, name) for name in NAMES], strict=True)
         if set(kinds) != {"<i2"}:
             raise ValueError("its weights must be 16-bit whole numbers")

@@ -4,7 +4,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from grabuge_arena.ratings.sprt import SequentialTest, elo_interval, log_likelihood_ratio
+from grabuge_arena.ratings.sprt import (
+    SequentialTest,
+    elo_interval,
+    evenly_spaced,
+    log_likelihood_ratio,
+)
 from grabuge_protocol import GrabugeError
 
 
@@ -24,7 +29,7 @@ def until_a_verdict(test, *pattern):
     ],
 )
 def test_the_ratio_matches_fastchess(counts, elo0, elo1, llr):
-    assert log_likelihood_ratio(counts, elo0, elo1) == pytest.approx(llr, abs=0.01)
+    assert log_likelihood_ratio(evenly_spaced(counts), elo0, elo1) == pytest.approx(llr, abs=0.01)
 
 
 @pytest.mark.parametrize(
@@ -91,10 +96,11 @@ def test_the_first_verdict_stands():
     st.floats(0.1, 100),
 )
 def test_the_ratio_is_the_same_from_the_other_side_and_rises_with_a_win(counts, elo0, width):
-    llr = log_likelihood_ratio(counts, elo0, elo0 + width)
-    mirrored = log_likelihood_ratio(counts[::-1], -elo0 - width, -elo0)
+    llr = log_likelihood_ratio(evenly_spaced(counts), elo0, elo0 + width)
+    mirrored = log_likelihood_ratio(evenly_spaced(counts[::-1]), -elo0 - width, -elo0)
     assert llr == pytest.approx(-mirrored, rel=1e-6, abs=1e-5)
-    assert log_likelihood_ratio([*counts[:4], counts[4] + 5], elo0, elo0 + width) > llr
+    more = evenly_spaced([*counts[:4], counts[4] + 5])
+    assert log_likelihood_ratio(more, elo0, elo0 + width) > llr
 
 
 @pytest.mark.parametrize(
