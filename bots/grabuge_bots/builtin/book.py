@@ -7,7 +7,9 @@ from grabuge_protocol import RANKS, View
 from grabuge_protocol.game.cards import BELOW, PILES, RANK_ORDER
 from grabuge_protocol.game.moves import MOVES
 
-# Each maxim is an option, so that the arena can say what it is worth.
+# Each maxim is an option, so that the arena can say what it is worth. Without Runs it lays on its
+# shortest pile, without Shed it discards one card, and without HandFirst it prefers the table card.
+# The advice to draw before playing from the table is no choice here, since drawing is automatic.
 MAXIMS = {
     "Runs": "build each table pile as a run, lowest on top, or from one rank",
     "HoldAce": "hold back an ace that would lead the opponents to a low magazine card",

@@ -1,5 +1,6 @@
 """docs/python-kit.md tells the truth."""
 
+import inspect
 import re
 import shlex
 import subprocess
@@ -30,6 +31,13 @@ def test_the_example_bots_play_a_refereed_game(index, tmp_path):
     done = subprocess.run([*command, "--seed", "1", "--json"], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     assert '"magazine"' in done.stdout
+
+
+@pytest.mark.parametrize("function", [grabuge_bots.best_plans, grabuge_bots.play_out])
+def test_the_page_shows_the_real_signatures(function):
+    parameters = inspect.signature(function).parameters.values()
+    bare = inspect.Signature([each.replace(annotation=each.empty) for each in parameters])
+    assert f"`{function.__name__}{bare}`" in page_text(PAGE)
 
 
 @pytest.mark.parametrize("package", [grabuge_bots, grabuge_protocol])

@@ -1,5 +1,5 @@
 // A Grabuge bot that searches. The core lists the ways to play a turn, and `worth` chooses one.
-// core/grabuge.h is the core's manual, and core/cards.h has more estimates for a judge.
+// core/grabuge.h is the core's manual, and core/cards.h has the estimates for a judge.
 // Standard output belongs to the referee, so log to std::cerr.
 
 #include <iostream>
@@ -23,9 +23,12 @@ double worth(const Turn& turn, const Outcome& outcome, double threat) {
     value -= 0.2 * hand_size(outcome.hand);
     for (int i = 0; i < turn.pile_count; i++) value -= 0.01 * outcome.piles[i].disorder;
 
-    // How many cards must go to the centre before it takes the opponents' magazine card.
-    int distance = rank_count(way_to(turn.their_card, outcome.centre.takes));
-    return value - threat / (1 << distance);
+    // The ranks that each team could dig out, and those that the opponents' card still needs.
+    Ranks takes = outcome.centre.takes;
+    Ranks ours = dig(takes, hand_ranks(outcome.hand), outcome.piles, turn.pile_count);
+    Ranks theirs = dig(takes, 0, turn.their_piles, turn.pile_count);
+    int lacking = rank_count(way_to(turn.their_card, takes) & ~theirs);
+    return value + 0.03 * rank_count(ours) - threat / (1 << lacking);
 }
 
 bool judge(void*, const Turn* turn, const Outcome* outcomes, int count, double* values) {
