@@ -9,7 +9,8 @@ import sys
 from importlib import import_module
 from typing import NamedTuple
 
-from grabuge_bots import Bot, serve
+from grabuge_bots.kit.bot import Bot
+from grabuge_bots.kit.serve import serve
 from grabuge_protocol import GrabugeError
 
 

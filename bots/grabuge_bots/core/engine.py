@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from grabuge_bots.core import binding
 from grabuge_bots.core.binding import CGame, CJudge, CPlayer, CRules, CView, check
-from grabuge_bots.kit.outcome import END, Outcome, Plan
+from grabuge_bots.core.outcome import END, Outcome, Plan
 from grabuge_protocol import GrabugeError, Rules
 
 TYPE_CHECKING = False

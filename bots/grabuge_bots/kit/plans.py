@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from os import PathLike
 
-from grabuge_bots.kit.outcome import Outcome, Plan
+from grabuge_bots.core.outcome import Outcome, Plan
 from grabuge_bots.kit.request import Request
 from grabuge_protocol import RANKS, Game, GrabugeError, Magazine, Result, View
 from grabuge_protocol.wire.position import format_position

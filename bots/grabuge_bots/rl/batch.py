@@ -12,7 +12,7 @@ from grabuge_bots.builtin.book import MAXIMS
 from grabuge_bots.builtin.searching import SearchingBot
 from grabuge_bots.core.binding import GAME_SIZE, CGame, CRules, check, function, library
 from grabuge_bots.kit.judges import own_search
-from grabuge_bots.kit.play import load_bot, option_values
+from grabuge_bots.play import load_bot, option_values
 from grabuge_bots.rl.encoding import ACTIONS, observation_size
 from grabuge_protocol import Game, GrabugeError, Rules
 from grabuge_protocol.wire.options import OptionValue

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from grabuge_bots import Request, best_plans
-from grabuge_bots.kit.outcome import DRAW, END, MAGAZINE
+from grabuge_bots.core.outcome import DRAW, END, MAGAZINE
 from grabuge_protocol import RANKS, Game, Rules
 from grabuge_protocol.game.cards import ascending
 from tests.protocol.playouts import SEEDED, all_rules, playout

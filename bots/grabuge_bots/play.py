@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+from grabuge_bots.builtin import BUILTINS, load_builtin
 from grabuge_bots.kit.bot import Bot, Choose, as_bot, reply_text
 from grabuge_bots.kit.request import Memory, Request
 from grabuge_protocol import Game, GrabugeError, IllegalMoveError, Result, Rules
@@ -99,8 +100,6 @@ def load_bot(player: Bot | type[Bot] | Choose | str) -> Bot:
     """The bot for a built-in's name, a class or a function."""
     if not isinstance(player, str):
         return as_bot(player)
-    from grabuge_bots.builtin import BUILTINS, load_builtin  # They are built on this kit.
-
     if player not in BUILTINS:
         raise GrabugeError(f"no built-in bot is called {quoted(player)}: try {', '.join(BUILTINS)}")
     return load_builtin(player)
