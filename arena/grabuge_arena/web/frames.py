@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from grabuge_arena.analysis.review import Moment
 from grabuge_arena.analysis.wording import TITLES
 from grabuge_arena.referee.wording import describe_event, describe_result, with_clocks
+from grabuge_bots.core.luck import game_luck
 from grabuge_bots.core.review import events
 from grabuge_protocol import View, parse_position
 from grabuge_protocol.game.cards import BELOW, HAND_SIZE, PILES, RANKS
@@ -72,7 +73,7 @@ def _effects(seat: int, players: int) -> Iterator[tuple[str, Effect]]:
 
 
 def game_frames(record: Record, moments: Sequence[Moment] | None) -> dict[str, Any]:
-    """The deal, each turn's moves, and the moments if they are known. It holds no bot's words.
+    """The deal, each turn's moves, and with `moments` the luck too. It holds no bot's words.
 
     Move N is the Nth of `steps`. A turn's moves are joined by `|`, and a move's events by spaces.
     """
@@ -92,8 +93,19 @@ def game_frames(record: Record, moments: Sequence[Moment] | None) -> dict[str, A
         "deal": deal,
         "turns": turns,
         "notes": None if moments is None else [note for x in moments for note in _notes(x)],
+        "luck": None if moments is None else _luck(record),
         "verdict": describe_result(result, side_name(record, result.winner or 0)),
         "offender": result.offender,
+    }
+
+
+def _luck(record: Record) -> dict[str, Any]:
+    """In percent: team 0's chance after so many moves, and what each team's cards added."""
+    luck, winner = game_luck(record, quick=True), record.result.winner
+    return {
+        "chances": [(move, round(100 * chance)) for move, chance in luck.chances],
+        "end": 50 if winner is None else 100 * (1 - winner),
+        "teams": [round(100 * share) for share in luck.teams],
     }
 
 

@@ -55,7 +55,7 @@ class ReplayTask(NamedTuple):
 
     games: list[StoredGame]
     readers: Sequence[Reader]
-    review: bool  # whether to find its moments
+    review: bool  # whether to find its moments and its luck
 
 
 class Replays(NamedTuple):

@@ -15,7 +15,7 @@ from grabuge_arena.web.replays import Reader, draw_replays, replay_task
 from grabuge_arena.web.settings import export_command
 
 MOST_DEALS = 500
-MOST_REVIEWED = 50  # the newest deals, whose moments are found
+MOST_REVIEWED = 50  # the newest deals, whose moments and luck are found
 MOST_BYTES = 3_800_000  # of replays
 MOST_TURNS = 150_000  # in all. Every run writes a report, and drawing turns is what it costs.
 _MOST_FORFEITS = 50  # deals that go first, as examples

@@ -1,9 +1,12 @@
 """The page of one game, in a real browser."""
 
+import re
+
 import pytest
 
 from grabuge_arena.analysis.review import review_game
 from grabuge_arena.web.replays import replay_page
+from grabuge_bots.core.luck import game_luck
 from grabuge_protocol import Game
 from grabuge_protocol.record.reader import read_record
 from grabuge_protocol.record.replay import steps
@@ -253,3 +256,17 @@ def test_hands_piles_and_teams_are_labelled_in_words(watch, width):
     assert "hand" in labels
     assert "pile" in labels
     assert page.locator(".plate .team").all_inner_texts() == ["team 0", "team 1"] * 4
+
+
+def test_the_chance_of_winning_and_the_luck_are_shown_but_not_to_a_seat(watch):
+    record = golden("two-players")
+    luck = game_luck(record, quick=True)
+    move, chance = luck.chances[len(luck.chances) // 2]
+    page = watch(record, f"move={move}")
+    assert page.inner_text("#chance0") == f"{round(100 * chance)}%"
+    told = re.findall(r"(.\d+) (?:points )?for", page.inner_text("#owed").replace("\u2212", "-"))
+    assert list(map(int, told)) == [round(100 * share) for share in luck.teams]
+    page.keyboard.press("End")
+    assert page.inner_text(f"#chance{record.result.winner}") == "100%"
+    page.keyboard.press("v")
+    assert "chance" not in page.inner_text("#viewer")

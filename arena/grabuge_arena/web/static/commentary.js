@@ -75,22 +75,35 @@ function captionOf(tape, viewer) {
   return move ? `Turn ${move.turn}: seat ${move.seat} ${move.words}.` : "The deal. The first team to play its whole magazine to the centre wins.";
 }
 
-/** Both magazines as step lines. Gives a function that moves the cursor. */
-function drawRace(chart, tape) {
-  const sizes = [0, 1].map((team) => tape.frames.map((frame) => frame[`magazine${team}`].length));
-  const tallest = sizes.flat().reduce((most, size) => Math.max(most, size));
-  const x = (number) => ((1000 * number) / tape.moves.length).toFixed(2);
-  const y = (size) => (100 - (100 * size) / tallest).toFixed(1);
-  const lines = sizes.map((own, team) => {
-    const steps = own.map((size, at) => (at && size !== own[at - 1] ? `H${x(at)}V${y(size)}` : ""));
-    return svg("path", { class: `team${team}`, d: `M0 ${y(own[0])}${steps.join("")}H1000` });
-  });
+/** Fill a chart whose width is the game. Gives a function that moves its cursor to a share of that. */
+function drawChart(chart, shapes) {
   const future = svg("rect", { class: "future", y: -4, height: 108 });
   const cursor = svg("path", { class: "cursor" });
   chart.setAttribute("viewBox", "0 0 1000 100");
-  chart.replaceChildren(svg("path", { class: "floor", d: "M0 100H1000" }), ...lines, future, cursor);
+  chart.replaceChildren(...shapes.map(([kind, d]) => svg("path", { class: kind, d })), future, cursor);
+  return (share) => {
+    filled(future, { x: 1000 * share, width: 1003 - 1000 * share }, []);
+    cursor.setAttribute("d", `M${1000 * share} -4V104`);
+  };
+}
+
+/** Both magazines, and the chances if they are known. Gives a function that shows a move on both. */
+function drawCharts({ frames, moves, game: { luck } }) {
+  const stepped = (heights) => heights.map((y, at) => (y === heights[at - 1] ? "" : `H${((1000 * at) / moves.length).toFixed(2)}V${y.toFixed(1)}`)).join("");
+  const sizes = [0, 1].map((team) => frames.map((frame) => frame[`magazine${team}`].length));
+  const tallest = sizes.flat().reduce((most, size) => Math.max(most, size));
+  const lines = sizes.map((own) => own.map((size) => 100 - (100 * size) / tallest)).map((own, team) => [`team${team}`, `M0 ${own[0]}${stepped(own)}H1000`]);
+  const known = new Map([...(luck?.chances ?? []), [moves.length, luck?.end]]);
+  let latest = 50;
+  const chances = frames.map((_, at) => (latest = known.get(at) ?? latest));
+  // Each team's lead over an even chance is filled in its colour.
+  const leads = [Math.min, Math.max].map((side, team) => [`lead team${team}`, `M0 50${stepped(chances.map((x) => side(50, 100 - x)))}H1000V50`]);
+  const cursors = [drawChart(byId("race"), [["floor", "M0 100H1000"], ...lines]), drawChart(byId("chances"), [["floor", "M0 50H1000"], ...leads])];
+  const [even, odd] = (luck?.teams ?? []).map((points) => (points > 0 ? `+${points}` : `${points}`.replace("-", "−")));
+  byId("owed").textContent = `Owed to its own cards over the game: ${even} points for team 0, and ${odd} for team 1.`;
   return (at) => {
-    filled(future, { x: x(at), width: 1003 - x(at) }, []);
-    cursor.setAttribute("d", `M${x(at)} -4V104`);
+    for (const move of cursors) move(at / moves.length);
+    byId("chance0").textContent = `${chances[at]}%`;
+    byId("chance1").textContent = `${100 - chances[at]}%`;
   };
 }

@@ -25,11 +25,12 @@ class Viewer {
       const line = target.closest("[data-move]");
       if (line) this.go(Number(line.dataset.move));
     };
-    byId("race").onpointerdown = byId("race").onpointermove = (event) => {
-      if (event.buttons !== 1) return;
-      const { left, width } = byId("race").getBoundingClientRect();
-      this.go(Math.round((this.tape.moves.length * (event.clientX - left)) / width));
-    };
+    for (const chart of ["race", "chances"].map(byId)) {
+      chart.onpointerdown = chart.onpointermove = ({ buttons, clientX }) => {
+        const { left, width } = chart.getBoundingClientRect();
+        if (buttons === 1) this.go(Math.round((this.tape.moves.length * (clientX - left)) / width));
+      };
+    }
     addEventListener("pointerdown", () => (this.pointed = true));
     addEventListener("keydown", (event) => this.press(event, actions));
     // Back must find the move that was left.
@@ -72,7 +73,7 @@ class Viewer {
     const views = game.seats.map((name, seat) => new Option(`What seat ${seat} knew: ${name}`, seat));
     byId("view").replaceChildren(new Option("All hands", ""), ...views);
     byId("scrub").max = this.tape.moves.length;
-    this.moveCursor = drawRace(byId("race"), this.tape);
+    this.moveCursor = drawCharts(this.tape);
     this.root.hidden = false;
     this.setSeat(link.get("seat"));
     this.tape.seek(link.has("move") || game.offender === null ? Math.trunc(Number(link.get("move"))) || 0 : Infinity);
@@ -94,6 +95,7 @@ class Viewer {
   setSeat(text) {
     this.seat = /^\d$/.test(text) && Number(text) < this.tape.game.seats.length ? Number(text) : null;
     byId("view").value = this.seat ?? "";
+    byId("luck").hidden = this.seat !== null || !this.tape.game.luck; // It is worked out from every hand.
     drawMarks(byId("marks"), this.tape, this.seat);
   }
 
