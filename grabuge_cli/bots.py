@@ -1,7 +1,10 @@
 """Getting BOT arguments ready for a command that starts them itself, with no arena."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
+
+import click
 
 from grabuge_arena.config.spec import BotSpec
 from grabuge_arena.process.launcher import BotLauncher
@@ -12,33 +15,43 @@ if TYPE_CHECKING:
     from grabuge_arena.process.sandbox import Sandbox
 
 
-def build_bots(
+def ready_bots(
     specs: Sequence[BotSpec], league: "League | None", sandbox: bool
-) -> "Sandbox | None":
-    """Run each build once. Gives the sandbox to play in, if `sandbox` or the league asks for one.
+) -> "tuple[list[BotSpec], Sandbox | None]":
+    """The bots as a league would play them, and the sandbox if `sandbox` or the league wants one.
 
-    Raises GrabugeError if a build fails, or if the sandbox can't be enforced.
+    A command line runs where it is. Any other bot is copied and built in the cache, and its working
+    copy is held until the command ends. Raises GrabugeError.
     """
-    checked = _sandbox(specs, league) if sandbox or (league and league.sandbox) else None
-    builds = {(spec.cwd, spec.build, *spec.env.items()): spec for spec in specs if spec.build}
-    if builds:
-        from grabuge_arena.entrants.build import run_build
-
-        with BotLauncher(checked) as launcher:
-            for spec in builds.values():
-                warn(f'Building "{spec.name}"')
-                run_build(spec, launcher)
-    return checked
-
-
-def _sandbox(specs: Sequence[BotSpec], league: "League | None") -> "Sandbox":
-    from grabuge_arena.process.sandbox import Sandbox
+    if not (sandbox or league) and all(spec.command_line for spec in specs):
+        return list(specs), None
+    from grabuge_arena.config.league import League
+    from grabuge_arena.entrants.cache import cached_copies, working_folder
+    from grabuge_arena.entrants.freeze import Freezer
+    from grabuge_arena.entrants.prepare import Installer, checked_sandbox
     from grabuge_arena.store.folder import ResultsFolder
 
-    bots = (*specs, *(league.bots if league else ()))
-    folders = [bot.cwd for bot in bots if not bot.builtin]
-    folders += league.absent_folders if league else ()
-    hidden = ResultsFolder.of(league, None).private(league) if league else ()
-    sandbox = Sandbox(hidden, tuple(dict.fromkeys(folders)))
-    sandbox.check()
-    return sandbox
+    if sandbox and not league:  # A folder is then tried as it would be if it were handed in.
+        specs = [_as_entry(spec) if spec.own_folder else spec for spec in specs]
+    private = ResultsFolder.of(league, None).private(league) if league else ()
+    league = league or League(None, "game", ())
+    bots = [*league.bots, *(spec for spec in specs if spec not in league.bots)]
+    league = replace(league, bots=tuple(bots), sandbox=sandbox or league.sandbox)
+    if not (copied := {spec.name: spec for spec in specs if not spec.command_line}):
+        return list(specs), checked_sandbox(league, private)
+    copies = cached_copies()
+    private = (*private, copies.path.parent)
+    checked = checked_sandbox(league, private)
+    folder = click.get_current_context().with_resource(working_folder(copies))
+    with copies.using(), BotLauncher(checked) as launcher:
+        freezer, installer = (
+            Freezer(league, private, copies),
+            Installer(copies, folder, launcher, warn),
+        )
+        ready = {name: installer.install(x, freezer.freeze(x)) for name, x in copied.items()}
+    return [ready.get(spec.name, spec) for spec in specs], checked
+
+
+def _as_entry(spec: BotSpec) -> BotSpec:
+    folder = spec.own_folder or spec.cwd
+    return BotSpec(spec.name, cwd=folder, options=spec.options, confined=True, label=folder.name)

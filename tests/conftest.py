@@ -35,10 +35,19 @@ def pytest_configure():
         signal.signal(signal.SIGHUP, lambda *_: None)
 
 
+@pytest.fixture(scope="session", autouse=True)
+def private_cache(tmp_path_factory):
+    """No test uses the cache of the user who runs it."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
 @pytest.fixture
-def league(tmp_path):
+def league(tmp_path, monkeypatch):
     """An empty folder for a league. The test fails if a command that it ran leaves a process."""
     folder = LeagueFolder(tmp_path / "league")
+    monkeypatch.setenv("GRABUGE_TEST_SIGNALS", str(folder.path))
     try:
         yield folder
         folder.await_no_process()

@@ -71,6 +71,7 @@ class LeagueFolder:
             ]
         self._settings = {"players": 2, "deals": 2, "seed": 1, "concurrency": 1, "time": FOR_EVER}
         self._settings |= {"startup": PATIENCE, "rules": {"magazine": 2}, "sandbox": False}
+        self._settings |= {"seed": 2**64} if "bots_from" in settings else {}
         self.update(**settings, bots=bots)
 
     def update(self, **settings):
@@ -169,6 +170,11 @@ class LeagueFolder:
         """The text of every stored game."""
         rows = self.rows("SELECT text FROM records", out)
         return [zlib.decompress(text).decode() for (text,) in rows]
+
+    def working_copy(self, bot):
+        """The folder in which a bot runs."""
+        (folder,) = (self.results / "working-copies" / bot).iterdir()
+        return folder
 
     def log(self, bot):
         return (self.results / "logs" / f"{bot}.log").read_text()

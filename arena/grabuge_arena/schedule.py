@@ -40,6 +40,7 @@ class Match(NamedTuple):
     versions: tuple[BotVersion, ...]  # one for each different bot
     begun: tuple[tuple[int, int], ...] = ()  # deals that follow from an earlier seed, with that
     shared: bool = False  # whether other matches have the same seed, and so the same cards
+    seated: Sides | None = None  # its sides in the order that they had under their former names
 
     @property
     def bots(self) -> set[str]:
@@ -108,15 +109,19 @@ def make_matches(
     matches = []
     for sides in chosen:
         teams = [[(name, versions[name].number) for name in side] for side in sides]
+        seated = None
         if former and any(f"{name}#{n}" in former for team in teams for name, n in team):
-            teams = sorted(
-                sorted(former.get(f"{name}#{n}", (name, n)) for name, n in team) for team in teams
-            )
+            then = {
+                name: former.get(f"{name}#{n}", (name, n)) for team in teams for name, n in team
+            }
+            first, second = sorted(sorted((then[name], name) for name in side) for side in sides)
+            teams = [[old for old, _ in side] for side in (first, second)]
+            seated = tuple(name for _, name in first), tuple(name for _, name in second)
         who = json.dumps(teams)
         key = f"{derive(seed, f'key {terms} {who}', 56):014x}"
         playing = tuple(versions[name] for name in dict.fromkeys(sides[0] + sides[1]))
         cards = derive(seed, "shared cards" if shared else f"match {who}", SEED_BITS)
-        matches.append(Match(key, cards, sides, playing, shared=shared))
+        matches.append(Match(key, cards, sides, playing, shared=shared, seated=seated))
     return matches
 
 
@@ -126,7 +131,7 @@ def make_job(match: Match, deals: Iterable[int]) -> Job:
     for number in deals:
         seed = derive(dict(match.begun).get(number, match.seed), f"deal {number}", SEED_BITS)
         games += ((GameId(match.key, number, leg), seed) for leg in LEGS)
-    return Job(match.sides, match.versions, tuple(games), match.shared)
+    return Job(match.seated or match.sides, match.versions, tuple(games), match.shared)
 
 
 def shared_rounds(deals: int) -> Iterator[range]:

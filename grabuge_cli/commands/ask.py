@@ -10,12 +10,12 @@ import click
 
 from grabuge_arena.analysis.ask.answers import Answer, answer_all
 from grabuge_arena.analysis.ask.positions import read_positions
-from grabuge_arena.config.arguments import STDIO, read_bots
 from grabuge_arena.config.overrides import override_settings
 from grabuge_arena.config.spec import GameSettings
+from grabuge_arena.entrants.arguments import STDIO, read_bots
 from grabuge_arena.process.launcher import BotLauncher
 from grabuge_cli import flags
-from grabuge_cli.bots import build_bots
+from grabuge_cli.bots import ready_bots
 from grabuge_cli.draw.trace import Tracer
 from grabuge_cli.entry import FAILED, warn
 from grabuge_protocol import GrabugeError, Rules
@@ -65,7 +65,8 @@ def ask(
     fixed = {key: given[key] for key in Rules._fields if given[key] is not None}
     tap = partial(Tracer(sys.stderr), 0) if trace else None
     faulted = False
-    with BotLauncher(build_bots([spec], league, sandbox)) as launcher:
+    [spec], checked_sandbox = ready_bots([spec], league, sandbox)
+    with BotLauncher(checked_sandbox) as launcher:
         if file.isatty():
             warn("Type or paste position lines, and end with Ctrl-D.")
         questions = read_positions(file, settings.rules, fixed)

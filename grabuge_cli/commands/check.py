@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 import click
 
 from grabuge_arena.analysis.check import check_bot
-from grabuge_arena.config.arguments import read_bots
 from grabuge_arena.config.overrides import override_settings
 from grabuge_arena.config.spec import GameSettings
+from grabuge_arena.entrants.arguments import read_bots
 from grabuge_cli import flags
-from grabuge_cli.bots import build_bots
+from grabuge_cli.bots import ready_bots
 from grabuge_cli.draw.colour import show
 from grabuge_cli.draw.findings import draw_finding, draw_total
 from grabuge_cli.entry import FAILED
@@ -48,7 +48,7 @@ def check(
     [spec] = read_bots([bot], league, [option])
     base = league.settings if league else GameSettings()
     settings = override_settings(base, {"startup": startup})
-    checked_sandbox = build_bots([spec], league, sandbox)
+    [spec], checked_sandbox = ready_bots([spec], league, sandbox)
     findings = []
     table = settings.rules._asdict() if league else {}
     table.pop("turn_limit", None)  # Each step plays for as long as it needs.

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import shlex
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
@@ -11,12 +12,15 @@ from typing import Any
 import click
 
 from grabuge_arena import Results
+from grabuge_arena.config.spec import BotSpec
+from grabuge_arena.store.folder import ResultsFolder
 from grabuge_cli import flags
 from grabuge_cli.draw.csv import csv_cell
 from grabuge_cli.entry import warn
 from grabuge_cli.saving import save
 from grabuge_protocol import GrabugeError, read_record
 from grabuge_protocol.record.decisions import Decision
+from grabuge_protocol.text import counted, printable
 
 _FOR_EACH_SEAT = ("seat", "version", "clock", "cpu")
 _Records = Iterable[tuple[str, bytes]]  # each game's id, and the text of its record
@@ -45,6 +49,15 @@ _Records = Iterable[tuple[str, bytes]]  # each game's id, and the text of its re
     metavar="DIR",
     help="Write each game's record to DIR/ID.txt.",
 )
+@click.option(
+    "--files",
+    type=flags.NamedPath(path_type=Path),
+    metavar="DIR",
+    help="Write the files of one version of --bot to DIR.",
+)
+@click.option(
+    "--version", metavar="N", help="For --files: a number or a digest (default: the latest)."
+)
 def export(
     league_file: Path,
     out: Path | None,
@@ -53,6 +66,8 @@ def export(
     game_ids: tuple[str, ...],
     decisions: bool,
     records: Path | None,
+    files: Path | None,
+    version: str | None,
 ) -> None:
     """Print one line for each game, in schedule order.
 
@@ -60,7 +75,12 @@ def export(
     """
     if records and (decisions or form != "json"):
         raise GrabugeError("--records writes record files: leave out --decisions and --format")
+    if (version and not files) or (files and (not bot or records or decisions or game_ids)):
+        raise GrabugeError("give --files DIR with --bot NAME and perhaps --version N, and no other")
     results = Results.open(league_file, out=out)
+    if files and bot:
+        _save_files(results.folder, bot, version, files)
+        return
     results.check_bot(bot)
     if records:
         _save_records(_records(results, bot, game_ids), records)
@@ -92,6 +112,19 @@ def _records(results: Results, bot: str | None, game_ids: Sequence[str]) -> _Rec
         return ((game.id, text) for game, text in results.iter_record_texts(bot))
     texts = [results.record_text(game_id) for game_id in game_ids]
     return [(game_id.strip().lower(), text) for game_id, text in zip(game_ids, texts, strict=True)]
+
+
+def _save_files(folder: ResultsFolder, bot: str, version: str | None, target: Path) -> None:
+    from grabuge_arena.entrants.stored import export_files, find_version
+
+    snapshot = find_version(folder, bot, version)
+    cwd = export_files(snapshot, folder.copies, target)
+    count = sum(file.is_stored for file in snapshot.files.values())
+    warn(f"Wrote {counted(count, 'file')} to {target}. The digest is {snapshot.digest}")
+    if not snapshot.bot_file:
+        spec = snapshot.bot(BotSpec(bot))
+        build = f", once built with: {shlex.join(spec.build)}" if spec.build else ""
+        warn(printable(f"In {cwd} it runs as: {spec.command_text}{build}"))
 
 
 def _save_records(records: _Records, folder: Path) -> None:

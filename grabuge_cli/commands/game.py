@@ -5,14 +5,14 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from grabuge_arena.config.arguments import STDIO, read_bots
 from grabuge_arena.config.overrides import override_settings
 from grabuge_arena.config.spec import GameSettings
+from grabuge_arena.entrants.arguments import STDIO, read_bots
 from grabuge_arena.referee.single import play_single, random_seed, seat_bots
 from grabuge_arena.referee.summary import summarise
 from grabuge_arena.referee.wording import evidence_lines, with_clocks
 from grabuge_cli import flags
-from grabuge_cli.bots import build_bots
+from grabuge_cli.bots import ready_bots
 from grabuge_cli.draw.story import Narrator, opening, verdict
 from grabuge_cli.draw.trace import Tracer
 from grabuge_cli.entry import FAILED
@@ -63,7 +63,7 @@ def game(
     settings = override_settings(base, {**given, "players": len(specs)})
     if record_file == "-" and as_json:
         raise GrabugeError("--json and --record - both want standard output: record to a file")
-    checked_sandbox = build_bots(specs, league, sandbox)
+    specs, checked_sandbox = ready_bots(specs, league, sandbox)
     seed = random_seed() if seed is None else seed
     names = with_clocks([x.name for x in specs], list(map(settings.clock_of, specs)))
     results = sys.stderr if STDIO in bots else sys.stdout

@@ -11,7 +11,6 @@ import click
 from grabuge_arena import League
 from grabuge_arena.config.dates import duration
 from grabuge_arena.config.spec import BotSpec
-from grabuge_arena.entrants.revisions import checked_out_briefly
 from grabuge_arena.modes.round_robin import RoundRobin
 from grabuge_arena.run.plan import preview
 from grabuge_arena.schedule import Match
@@ -34,12 +33,12 @@ _SAMPLE = 10  # of a longer list
 @click.option("--all", "in_full", is_flag=True, help="List every bot and match, however many.")
 def plan(league_file: Path, out: Path | None, gauntlet: tuple[str, ...], in_full: bool) -> None:
     """Check a league file and show what it would play, starting no bot."""
-    loaded = League.load(league_file).with_gauntlet(gauntlet)
-    with showing_log(False), checked_out_briefly(loaded) as league:
-        planned, warnings, states = preview(
+    league = League.load(league_file).with_gauntlet(gauntlet)
+    with showing_log(False):
+        planned, warnings, states, bots, problems = preview(
             league, RoundRobin(league), ResultsFolder.of(league, out)
         )
-    for name, problem in league.unreadable.items():
+    for name, problem in problems.items():
         warn(f'Skipping "{name}": {problem}')
     for warning in warnings:
         warn(f"Warning: {with_flags(warning)}")
@@ -49,7 +48,7 @@ def plan(league_file: Path, out: Path | None, gauntlet: tuple[str, ...], in_full
         f" {rules.magazine}, discard {rules.discard}, turn limit {rules.turn_limit},"
         f" talk {rules.talk}\n\nBots"
     )
-    commands = {bot.name: f": {_describe(bot)}" for bot in league.bots}
+    commands = {bot.name: f": {_describe(bot)}" for bot in bots.values()}
     # Those that can't play come first, so that a list which is cut short still shows them.
     names = sorted(states, key=commands.__contains__)
     _print_list((f"{x}{commands.get(x, '')} ({states[x]})" for x in names), len(names), in_full)
@@ -58,7 +57,7 @@ def plan(league_file: Path, out: Path | None, gauntlet: tuple[str, ...], in_full
     matches = ("  v  ".join(map(" + ".join, match.sides)) for match in planned.matches)
     _print_list(matches, count, in_full)
     if count > _MOST_LISTED:
-        print(f"  {_shares(planned.matches, [bot.name for bot in league.bots])}")
+        print(f"  {_shares(planned.matches, list(bots))}")
     print(
         f"\n{count:,} match{'es' * (count != 1)} of {deals:,} deal{'s' * (deals != 1)},"
         f" each played twice: {planned.games:,} games"

@@ -4,14 +4,14 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from grabuge_arena.config.arguments import STDIO, read_bots, with_distinct_names
 from grabuge_arena.config.overrides import override_settings
 from grabuge_arena.config.spec import BotSpec, GameSettings
+from grabuge_arena.entrants.arguments import STDIO, read_bots, with_distinct_names
 from grabuge_arena.referee.human import HumanPlayer
 from grabuge_arena.referee.single import play_single, random_seed
 from grabuge_arena.referee.wording import evidence_lines, forfeit_line
 from grabuge_cli import flags
-from grabuge_cli.bots import build_bots
+from grabuge_cli.bots import ready_bots
 from grabuge_cli.draw.colour import show
 from grabuge_cli.draw.table import draw_table
 from grabuge_cli.person.commentary import Commentator, say
@@ -65,7 +65,7 @@ def play(
     settings = override_settings(base, {**given, "players": players})
     if record_file == STDIO:
         raise GrabugeError("the table is drawn on standard output: give --record a file")
-    checked_sandbox = build_bots(others, league, sandbox)
+    specs[1:], checked_sandbox = ready_bots(specs[1:], league, sandbox)
     seed = random_seed() if seed is None else seed
     names = [spec.name for spec in specs]
 

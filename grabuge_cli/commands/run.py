@@ -102,19 +102,19 @@ def run(league_file: Path, as_json: bool, follow: bool, verbose: bool, **given: 
 
 def _follow(league_file: Path, as_json: bool, given: dict[str, Any]) -> NoReturn:
     """One run after another. Only the first may end it, since its error is a mistake of set-up."""
-    follower = Follower(league_file, given["out"])
     first = True
-    while True:
-        following = follower.wait()
-        try:
-            _run_once(follower.league, as_json, given, follower, following)
-        except GrabugeError as error:
-            if first:
-                raise
-            follower.failed(error)
-        first, given = False, {name: value for name, value in given.items() if name not in _ONCE}
-        if not follower.has_news():
-            log.info("Waiting for new and changed bots. Ctrl-C stops")
+    with Follower(league_file, given["out"]) as follower:
+        while True:
+            following = follower.wait()
+            try:
+                _run_once(follower.league, as_json, given, follower, following)
+            except GrabugeError as error:
+                if first:
+                    raise
+                follower.failed(error)
+            first, given = False, {x: value for x, value in given.items() if x not in _ONCE}
+            if not follower.has_news():
+                log.info("Waiting for new and changed bots. Ctrl-C stops")
 
 
 def _run_once(

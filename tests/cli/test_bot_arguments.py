@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 import grabuge_arena
-from grabuge_arena.config.arguments import read_bots
+from grabuge_arena.entrants.arguments import read_bots
 from grabuge_protocol import GrabugeError
 from tests.league_folder import FOR_EVER, GRABUGE, PLAIN, PYTHON
 
@@ -17,7 +17,7 @@ def write_folder(path, **keys):
     """A bot that runs only once it is built, and notes each build."""
     path.mkdir(parents=True, exist_ok=True)
     shutil.copy(PLAIN, path / "source.py")
-    build = "sh -c 'cp source.py built.py && echo built >> builds'"
+    build = ["sh", "-c", 'cp source.py built.py && echo built >> "$0"', f"{path}.log"]
     keys = {"command": [*PYTHON, "built.py"], "build": build, **keys}
     (path / "bot.yaml").write_text(json.dumps(keys))
 
@@ -38,7 +38,9 @@ def grabuge(league, *words, status=0):
 def test_a_folder_is_built_once_and_the_option_goes_to_the_first_bots_seats(league, here):
     words = ["mine", "mine/", "--players", 4, "--option", "Depth=5", "--record", "-"]
     record = grabuge(league, "game", *words, *SHORT).stdout
-    assert (here / "mine" / "builds").read_text() == "built\n"
+    grabuge(league, "game", *words, *SHORT)
+    assert (here / "mine.log").read_text() == "built\n"
+    assert sorted(path.name for path in (here / "mine").iterdir()) == ["bot.yaml", "source.py"]
     options = [line for line in record.splitlines() if line.startswith("option")]
     assert [line.split()[-1] for line in options] == ["5", "2", "5", "2"]
     assert "mine[Depth=5]" in record
@@ -82,7 +84,7 @@ def test_a_folder_wins_over_a_program_and_not_over_a_builtin(here):
 def test_the_current_folder_is_a_bot_with_its_own_name(here, monkeypatch):
     monkeypatch.chdir("mine")
     [bot] = read_bots(["."])
-    assert (bot.name, bot.cwd, bot.own_folder) == ("mine", here / "mine", True)
+    assert (bot.name, bot.cwd, bot.own_folder) == ("mine", here / "mine", here / "mine")
 
 
 @pytest.mark.parametrize(
@@ -91,7 +93,6 @@ def test_the_current_folder_is_a_bot_with_its_own_name(here, monkeypatch):
         ("mine", "Depth", "NAME=VALUE"),
         ("mine", "=3", "one word"),
         ("mine", "Depth=1\nquit", "one line"),
-        (".", None, "holds both"),
         ("mine/bot.yaml", None, "give the folder"),
         ("outside", None, "outside/bot.yaml:1: .* cwd leads outside"),
     ],

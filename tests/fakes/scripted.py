@@ -6,7 +6,8 @@ Each argument is `EVENT[CONDITION]:ACTION[=TEXT]`. An EVENT is `start`, `replied
 first word of a line from the referee, and its actions come before the bot's usual answer. A
 CONDITION is `#N` (the Nth such event in this process), `%N` (in games whose bot seed N divides) or
 `?FILE` (while that file exists). An ACTION is a function below. TEXT takes Python's escapes, and
-`{id}` and `{move}` stand for the open request's id and its first legal move.
+`{id}` and `{move}` stand for the open request's id and its first legal move. Paths start from the
+folder GRABUGE_TEST_SIGNALS, if that is set, so that a test sees what is written there.
 
 It imports only what the interpreter has loaded anyway, because tests start it hundreds of times.
 """
@@ -76,8 +77,8 @@ def count(path):
 
 
 def stall(path):
-    """Unless the file exists, write this process's id to `hung`, and hang."""
-    if not os.path.exists(path):
+    """Unless the file exists, by default `free`, write this process's id to `hung`, and hang."""
+    if not os.path.exists(path or "free"):
         count("hung")
         hang(b"")
 
@@ -191,6 +192,7 @@ def happen(event):
     return True
 
 
+os.chdir(os.environ.get("GRABUGE_TEST_SIGNALS", "."))
 rules = [os.fsencode(argument).partition(b":") for argument in sys.argv[1:]]
 counts, seed, request, move, line = {}, 1, b"", b"", b""
 happen(b"start")

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from grabuge_arena.config.bot import BOT_KEYS, MAX_BOTS, name_key, named_bot, read_bot, read_name
 from grabuge_arena.config.document import Node, parse_document, read_file, tree_of
@@ -48,9 +48,11 @@ class League:
     search_path: tuple[Path, ...] = ()  # the key `path`
     report_info: bool = False  # the report holds options, `info`, `say` and the wire
     broken: Literal["stop", "skip"] = "stop"
-    unreadable: Mapping[str, str] = field(default_factory=dict)  # `bots_from` entry: its problem
+    unreadable: Mapping[str, str] = field(default_factory=dict)  # entries in a wrong place: why
     passed_over: Mapping[str, str] = field(default_factory=dict)  # a hand-in that is no entry: why
-    absent_folders: tuple[Path, ...] = ()  # of bots that don't play: the sandbox hides these too
+    absent_folders: tuple[
+        Path, ...
+    ] = ()  # of hand-ins, and of bots that don't play: no part of another
     entries: tuple[str, ...] = ()  # the names of all the folders of `bots_from`, broken ones too
     roster: Roster | None = None
     labels: Mapping[str, str] | None = None  # with a roster: the bots to publish, and as what
@@ -145,6 +147,7 @@ def _read(root: Node, path: Path | None, folder: Path) -> League:
             "cards", f"{cause} from its own games, and hand in a bot that knows them"
         )
     partners = read_partners(fields, settings.rules.players, names, complete=not unreadable)
+    plain: dict[str, Any] = {"sandbox": bool(fields.get("bots_from")), **fields.values(_PLAIN_KEYS)}
     return League(
         path=path,
         name=read_name(fields) or (printable(path.stem) if path else "league"),
@@ -163,7 +166,7 @@ def _read(root: Node, path: Path | None, folder: Path) -> League:
         private_warnings=tuple(strays),
         search_path=search_path,
         sandbox_declined=not fields.value("sandbox", True),
-        **({"sandbox": bool(fields.get("bots_from"))} | fields.values(_PLAIN_KEYS)),
+        **plain,
     )
 
 

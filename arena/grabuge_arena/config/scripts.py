@@ -1,4 +1,4 @@
-"""Running an entry's script that was saved on Windows, without changing its file."""
+"""Running a BOT_FILE's script that was saved on Windows, without changing its file."""
 
 import os
 from contextlib import suppress

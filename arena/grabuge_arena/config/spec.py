@@ -1,12 +1,13 @@
 """How to start a bot, and the settings that it plays under."""
 
 import os
+import re
 import shlex
 import sys
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from grabuge_arena.config.scripts import runnable
 from grabuge_protocol import Rules
@@ -16,7 +17,15 @@ Side = tuple[str, ...]  # the name of the bot in each of a team's seats
 Sides = tuple[Side, Side]  # who plays whom
 
 BOT_FILE = "bot.yaml"  # in a folder, which it makes a bot
+BOT_FILES = (BOT_FILE, "bot.yml")  # in any letter case
 DEFAULT_MEMORY = 1024  # MiB
+
+# A build has only these of the arena's variables. They say where tools are, and not what they make.
+_BUILD_VARIABLES = re.compile(
+    r"(LD_LIBRARY_|PYTHON|GO)?PATH|(\w+_)?HOME|USER|LOGNAME|LANG|LC_\w+|TMPDIR|(?i:\w+_proxy)"
+    r"|(XDG|SSL_CERT|SSH|PIP|UV|CONDA|PYENV|NIX|GRABUGE)_\w+|(?i:npm_config_(registry|cache))"
+    r"|GO(ROOT|CACHE|MODCACHE|PROXY)|RUSTUP_TOOLCHAIN|DOTNET_ROOT|SDKROOT|DEVELOPER_DIR"
+)
 
 
 @dataclass(frozen=True)
@@ -25,58 +34,93 @@ class Revision:
 
     name: str  # as typed
     folder: Path  # in the work tree
-    # Once it is checked out:
-    commit: str = ""
-    omitted: tuple[str, ...] = ()  # paths in the folder that the copy goes without
-    copy: Path | None = None
+    commit: str = ""  # once it has been looked up
+
+    def at(self, commit: str) -> "Revision":
+        """With its commit."""
+        return replace(self, commit=commit)
 
     def __str__(self) -> str:
         return f"revision {self.name} (commit {self.commit[:10]})"
 
 
+class Stored(NamedTuple):
+    """Where a bot's snapshot is."""
+
+    copies: Path
+    snapshot: str  # its id
+
+
+class WorkingCopy(NamedTuple):
+    """The folder in which a snapshot plays."""
+
+    top: Path  # It holds the bot's `cwd`, and all that the bot has outside that.
+    linked: tuple[Path, ...]  # the environments and data that it only links to
+    pinned: Mapping[str, list[int]]  # the signatures of the files that it reads where they are
+    notes: tuple[str, ...]
+
+
 @dataclass(frozen=True)
 class BotSpec:
-    """One entry of a league, or one BOT argument."""
+    """One bot of a league, or one BOT argument.
+
+    An entry has no keys until it is frozen, and a revision may leave them to its commit's BOT_FILE.
+    """
 
     name: str
     builtin: str | None = None  # set either this or `command`
     command: tuple[str, ...] = ()
     cwd: Path = field(default_factory=Path.cwd)  # absolute
     build: tuple[str, ...] = ()
-    watch: tuple[str, ...] | None = None  # globs within `cwd`; None for the files `command` names
+    watch: tuple[str, ...] | None = None  # globs from `cwd`; None if all its files count
+    include: tuple[str, ...] = ()  # paths from `cwd`, as the league file gives them
+    folder_include: tuple[str, ...] = ()  # those that its BOT_FILE gives
     env: Mapping[str, str] = field(default_factory=dict)
     options: Mapping[str, str] = field(default_factory=dict)  # as typed
     time: Clock | None = None  # its own clock, in place of the table's
     memory: int | None = None  # MiB, under the sandbox; None for DEFAULT_MEMORY
     search_path: tuple[Path, ...] = ()  # the league's folders that go first on its PATH
-    confined: bool = False  # from `bots_from`: no file outside `cwd` is read on its behalf
-    own_folder: bool = False  # the user named `cwd` as the bot, so all that is in it is the bot's
-    # Until it is checked out, `cwd` is in the work tree, and `command` may be left to BOT_FILE.
+    confined: bool = False  # a stranger's: no file outside its folder is read on its behalf
+    # Where it comes from, if not from its keys and `cwd` alone:
+    own_folder: Path | None = None  # the folder whose BOT_FILE gave its keys
     revision: Revision | None = None
+    command_line: bool = False  # it is a BOT argument that is a command
+    entry_file: str = ""  # the file in an entry's folder that `bots_from` names, if it names one
+    label: str = ""  # an entry's folder, for messages
+    stored: Stored | None = None
+    copy: WorkingCopy | None = None  # once it is ready to play. `cwd` then lies in there
+
+    @property
+    def is_entry(self) -> bool:
+        """Whether it stands for whatever has been handed in at `cwd`."""
+        return self.confined and not self.stored
 
     @property
     def argv(self) -> tuple[str, ...]:
         """The arguments that start it. -P keeps the working folder off a built-in's import path."""
         if self.builtin:
             return (sys.executable, "-P", "-m", "grabuge_bots.builtin", self.builtin)
-        return runnable(self.command, self.cwd) if self.confined else self.command
+        return self._runnable(self.command)
 
     @property
     def build_argv(self) -> tuple[str, ...]:
         """The arguments that build it."""
-        return runnable(self.build, self.cwd) if self.confined else self.build
+        return self._runnable(self.build)
 
-    def environment(self) -> dict[str, str]:
+    def _runnable(self, words: tuple[str, ...]) -> tuple[str, ...]:
+        return runnable(words, self.cwd) if self.confined or self.own_folder else words
+
+    def environment(self, *, build: bool = False) -> dict[str, str]:
         """Its variables outside the sandbox. PATH ends where `grabuge-bot` is installed."""
         usual = (os.environ.get("PATH", os.defpath), os.path.dirname(sys.executable))
         path = (*map(str, self.search_path), *usual)
-        return {**os.environ, "PATH": os.pathsep.join(path), **self.env}
+        ours = {x: os.environ[x] for x in os.environ if not build or _BUILD_VARIABLES.fullmatch(x)}
+        return {**ours, "PATH": os.pathsep.join(path), **self.env}
 
     @property
     def folder_notes(self) -> list[str]:
-        """Lines for a message that it failed, if its folder isn't the one that the user sees."""
-        note = f"  folder: {self.cwd}, which has only the committed files of {self.revision}"
-        return [note] if self.revision else []
+        """Lines for a message that it failed, since its folder isn't the one that the user sees."""
+        return [f"  folder: {note}" for note in self.copy.notes] if self.copy else []
 
     @property
     def command_text(self) -> str:

@@ -1,5 +1,8 @@
-"""Building a bot, and telling whether it is still the one that played. See docs/versions.md.
+"""Where a bot comes from, and the frozen copy of it that plays. docs/versions.md is the manual.
 
-`scan` finds the files that make a bot, `generated` learns which of them its build or the bot itself
-writes, `fingerprint` compares what is left, and `numbering` says which version that makes it.
+    folder, archive or git revision -> snapshot -> build -> working copy -> play
+
+`freeze` makes a bot's `Snapshot`, from `folder`, `hand_in` or `revision`, and `copies` stores its
+files. `versions` says which version the snapshot is. `build` makes the working copy from it, and
+only that copy is ever run.
 """

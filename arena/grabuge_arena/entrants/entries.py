@@ -1,4 +1,4 @@
-"""`bots_from`: bots that strangers describe, each in a file or a folder of its own."""
+"""`bots_from`: finding the entries. Each is only a name and a folder until a run copies it."""
 
 import os
 import re
@@ -7,14 +7,15 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from grabuge_arena.config.bot import MAX_BOTS, folder_name, name_key, read_entry
+from grabuge_arena.config.bot import MAX_BOTS, folder_name, name_key
 from grabuge_arena.config.fields import Fields
 from grabuge_arena.config.spec import BotSpec
-from grabuge_arena.entrants.hand_in import find_bot_file, is_archive, is_visible
+from grabuge_arena.entrants.kinds import is_archive
 from grabuge_protocol import GrabugeError
 from grabuge_protocol.text import printable, quoted
 
 _WILDCARD = re.compile(r"[*?[]")
+_NOT_HANDED_IN = re.compile(r"\..*|__MACOSX|__pycache__|.*\.results|Thumbs\.db|desktop\.ini")
 
 
 class TooFewBotsError(GrabugeError):
@@ -25,105 +26,102 @@ class Entries(NamedTuple):
     """What the patterns found."""
 
     bots: list[BotSpec]
-    unreadable: dict[str, str]  # the problem of each broken entry
-    passed_over: dict[str, str]  # why a hand-in beside the entries is none
-    absent_folders: tuple[Path, ...]  # of both those kinds
-    strays: list[str]  # a warning for each file that lies among the folders
+    unreadable: dict[str, str]  # the problem of each entry whose name or place won't do
+    passed_over: dict[str, str]  # why a folder beside the entries is none
+    folders: tuple[Path, ...]  # all that belongs to hand-ins, and so to no other bot
+    strays: list[str]  # a notice of each file that lies among the folders
 
 
-class _Entry(NamedTuple):
-    path: Path  # a file, or a folder
-    root: Path  # the outermost folder that its author may have written
-    file: str  # for messages
-    stray: bool  # a file that only a closing wildcard matched
+class _Match(NamedTuple):
+    path: Path  # a folder, or a bot's file
+    root: Path  # what the last wildcard for a folder matched, or else the folder or file itself
+    label: str  # for messages
 
     @property
     def folder(self) -> Path:
-        return self.path if _is_folder(self.path) else self.path.parent
+        is_file = self.path.suffix.lower() in (".yaml", ".yml") or not os.path.isdir(self.path)
+        return self.path.parent if is_file else self.path
 
     @property
-    def folder_name(self) -> str:
-        return folder_name(self.folder)
+    def name(self) -> str:
+        loose = self.root == self.path != self.folder  # as in entries/*.yaml
+        return folder_name(self.root.with_suffix("") if loose else self.root)
 
 
 def read_entries(fields: Fields, folder: Path, listed: Sequence[BotSpec]) -> Entries:
     """`listed` are the league's own bots."""
-    entries, others = _find(fields, folder, listed)
-    strays = [_why_passed_over(entry) for entry in (*entries, *others) if entry.stray]
-    entries, others = ([x for x in found if not x.stray] for found in (entries, others))
-    bots: dict[_Entry, BotSpec] = {}
-    problems: dict[_Entry, str] = {}
-    folders = [_real(entry.folder) for entry in entries if not entry.root.is_symlink()]
-    for entry in entries:
-        try:
-            bots[entry] = _read(entry, folders)
-        except GrabugeError as error:
-            problems[entry] = str(error)
-    problems |= _clashes(entries, bots, listed)
-    sound = [bot for entry, bot in bots.items() if entry not in problems]
-    taken = {name_key(bot.name) for bot in (*listed, *sound)}
-
-    def free_name(entry: _Entry) -> str:
-        name = entry.file if name_key(entry.folder_name) in taken else entry.folder_name
-        while name_key(name) in taken:
-            name += "'"
-        taken.add(name_key(name))
-        return name
-
-    unreadable = {free_name(entry): problems[entry] for entry in entries if entry in problems}
-    passed_over = {free_name(entry): _why_passed_over(entry) for entry in others}
-    absent = [x.root for x in (*problems, *others)]
-    # A nested entry's folder is hidden from the others whole.
-    absent += (x.root for x in bots if x.path == x.root and bots[x].cwd != _real(x.root))
-    hidden = tuple(x for x in absent if not x.is_symlink())
-    return Entries(sound, unreadable, passed_over, hidden, strays)
-
-
-def _is_folder(path: Path) -> bool:
-    """One that stands where a pattern wants an entry's file is only a broken file."""
-    return os.path.isdir(path) and path.suffix not in (".yaml", ".yml")
+    found: dict[Path, _Match] = {}
+    beside: dict[Path, _Match] = {}
+    for pattern in fields.texts("bots_from") or ():
+        entries, others = _search(fields, folder, pattern, MAX_BOTS - len(listed) - len(found))
+        found, beside = found | entries, beside | others
+    taken = {x for entry in found.values() for x in (entry.path, *entry.path.parents)}
+    own = {bot.own_folder or bot.cwd for bot in listed}
+    rest = sorted(x for path, x in beside.items() if path not in taken and _real(path) not in own)
+    names = Counter(name_key(x.name) for x in found.values())
+    keys = {name_key(bot.name) for bot in listed}
+    plain = {_real(x.folder) for x in found.values() if not x.root.is_symlink()}
+    bots, unreadable = [], {}
+    for entry in sorted(found.values()):
+        if names[key := name_key(entry.name)] > 1 or key in keys:
+            owner = "a bot of the league file" if key in keys else "another entry too"
+            cause = f"the name {quoted(entry.name)} belongs to {owner}: rename the folder"
+            unreadable[entry.label] = f"{entry.label}: {cause}"
+        elif cause := _misleading_link(entry, plain):
+            unreadable[entry.name] = f"{entry.label}: {cause}"
+        else:
+            file = "" if entry.folder == entry.path else entry.path.name
+            label = os.path.dirname(entry.label) or "." if file else entry.label
+            cwd = _real(entry.folder)
+            bots.append(BotSpec(entry.name, cwd=cwd, confined=True, entry_file=file, label=label))
+    passed_over = {
+        x.label if name_key(x.name) in names.keys() | keys else x.name: _why_passed_over(x)
+        for x in rest
+        if os.path.isdir(x.path)
+    }
+    strays = [_why_passed_over(x) for x in rest if not os.path.isdir(x.path)]
+    places = {x.root for x in (*found.values(), *rest)}
+    places |= {x.parent for x in places if not folder.is_relative_to(x.parent)}
+    return Entries(bots, unreadable, passed_over, tuple(sorted(places)), strays)
 
 
 def _real(path: Path) -> Path:
     return Path(os.path.realpath(path))
 
 
-def _find(
-    fields: Fields, folder: Path, listed: Sequence[BotSpec]
-) -> tuple[list[_Entry], list[_Entry]]:
-    """The entries, and the folders and archives beside them that gave none."""
-    found: dict[Path, _Entry] = {}
-    beside: dict[Path, _Entry] = {}
-    own = {bot.cwd for bot in listed}
-    for pattern in fields.texts("bots_from") or ():
-        entry, path = None, Path(os.path.expanduser(pattern))
-        try:
-            for entry in _matches(folder, path):
-                found.setdefault(entry.path, entry)
-                if len(found) + len(listed) > MAX_BOTS:
-                    raise fields.error("bots_from", f"over the limit of {MAX_BOTS} bots")
-            beside |= {x.path: x for x in _hand_ins(folder, path) if _real(x.path) not in own}
-        except (OSError, ValueError, RecursionError) as error:
-            cause = f"bots_from {quoted(pattern)} can't be searched: {printable(str(error))}"
-            raise fields.error("bots_from", cause) from None
-        if not entry:
-            cause = f"bots_from {quoted(pattern)} matches no file, from {printable(str(folder))}"
-            if beside:
-                cause += f". {_why_passed_over(min(beside.values()))}"
-            raise TooFewBotsError(str(fields.error("bots_from", cause)))
-    roots = {path for entry in found.values() for path in (entry.path, *entry.path.parents)}
-    return sorted(found.values()), sorted(x for x in beside.values() if x.path not in roots)
-
-
-def _split(pattern: Path) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    """The parts before the first wildcard, and the rest."""
-    parts = pattern.parts
+def _search(
+    fields: Fields, folder: Path, typed: str, room: int
+) -> tuple[dict[Path, _Match], dict[Path, _Match]]:
+    """A pattern's entries, and the folders and files beside them that may be meant as entries."""
+    parts = Path(os.path.expanduser(typed)).parts
     wild = next((i for i, part in enumerate(parts) if _WILDCARD.search(part)), len(parts))
-    return parts[:wild], parts[wild:]
+    fixed, rest = parts[:wild], parts[wild:]
+    found, beside = dict[Path, _Match](), dict[Path, _Match]()
+    try:
+        for match in _matches(folder, fixed, rest):
+            (beside if _is_stray(match.path, rest) else found)[match.path] = match
+            if len(found) > room:
+                raise fields.error("bots_from", f"over the limit of {MAX_BOTS} bots")
+        for match in _matches(folder, fixed, (rest[0].replace("**", "*"),)) if rest[1:] else ():
+            if fixed or os.path.isdir(match.path):  # The league's own folder has other files.
+                beside[match.path] = match
+    except (OSError, ValueError, RecursionError) as error:
+        cause = f"bots_from {quoted(typed)} can't be searched: {printable(str(error))}"
+        raise fields.error("bots_from", cause) from None
+    if not found:
+        cause = f"bots_from {quoted(typed)} matches no file, from {printable(str(folder))}"
+        cause += f". {_why_passed_over(min(beside.values()))}" if beside else ""
+        raise TooFewBotsError(str(fields.error("bots_from", cause)))
+    return found, beside
 
 
-def _matches(folder: Path, pattern: Path) -> Iterator[_Entry]:
-    fixed, rest = _split(pattern)
+def _is_stray(path: Path, wild: tuple[str, ...]) -> bool:
+    """Whether it is a file that only a closing "*" has matched, or an archive."""
+    any_name = bool(wild) and wild[-1].endswith("*") and not (wild[1:] and path.stem == "bot")
+    return os.path.isfile(path) and (any_name or is_archive(path.name))
+
+
+def _matches(folder: Path, fixed: tuple[str, ...], rest: tuple[str, ...]) -> Iterator[_Match]:
     start = folder.joinpath(*fixed)
     if not rest:
         paths = iter([start])
@@ -133,7 +131,7 @@ def _matches(folder: Path, pattern: Path) -> Iterator[_Entry]:
         paths = (parent / rest[-1] for parent in start.glob("/".join(rest[:-1])))
     for path in paths:
         below = path.relative_to(start).parts
-        if any(not is_visible(part) and part not in rest for part in below):
+        if any(_NOT_HANDED_IN.fullmatch(part) and part not in rest for part in below):
             continue
         try:
             path.lstat()
@@ -141,74 +139,25 @@ def _matches(folder: Path, pattern: Path) -> Iterator[_Entry]:
             continue
         except OSError:
             pass  # Reading it will tell the cause.
-        if (is_folder := _is_folder(path)) and path.suffix == ".results":
-            continue
-        root = start / below[0] if len(below) > 1 else path if is_folder else path.parent
-        any_name = bool(rest) and rest[-1].endswith("*") and not (below[1:] and path.stem == "bot")
-        stray = os.path.isfile(path) and (any_name or is_archive(path.name))
-        yield _Entry(path, root, printable(os.path.normpath(Path(*fixed, *below))), stray)
+        match = _Match(path, path, printable(os.path.normpath(Path(*fixed, *below))))
+        root, patterns = match.folder, list(rest if match.folder == path else rest[:-1])
+        while patterns and not _WILDCARD.search(patterns.pop()):
+            root = root.parent
+        loose = len(rest) == 1 and match.folder != path
+        yield match if loose else match._replace(root=root)
 
 
-def _hand_ins(folder: Path, pattern: Path) -> Iterator[_Entry]:
-    """For a pattern such as `students/*/bot.yaml`, the folders and archives in `students`."""
-    fixed, rest = _split(pattern)
-    if len(rest) > 1:
-        for entry in _matches(folder, Path(*fixed, "*" if rest[0] == "**" else rest[0])):
-            if _is_folder(entry.path) or is_archive(entry.path.name):
-                yield entry
-
-
-def _why_passed_over(entry: _Entry) -> str:
-    if entry.stray:
-        mend = "unpack it into a folder" if is_archive(entry.path.name) else "each is a folder"
-        return f"{entry.file}: this file is no entry: {mend}"
-    try:
-        file = _bot_file(entry).relative_to(entry.path)
-    except GrabugeError as error:
-        return str(error)
-    folders = quoted(os.path.join(os.path.dirname(entry.file), "*"))
-    return f"{entry.file}: bots_from doesn't match its {quoted(str(file))}, as {folders} would"
-
-
-def _bot_file(entry: _Entry) -> Path:
-    if _is_folder(entry.path):
-        return find_bot_file(entry.path, entry.file)
-    return entry.path
-
-
-def _read(entry: _Entry, unlinked_folders: list[Path]) -> BotSpec:
+def _misleading_link(entry: _Match, unlinked_folders: set[Path]) -> str:
     folder = _real(entry.folder)
-    if not folder.is_relative_to(_real(entry.root)):
-        raise GrabugeError(f"{entry.file}: a symbolic link leads outside the entry's folder")
-    if entry.root.is_symlink() and folder in unlinked_folders:
-        raise GrabugeError(f"{entry.file}: a symbolic link leads to another entry's folder")
-    path = _bot_file(entry)
-    file = os.path.normpath(f"{entry.file}/{printable(str(path.relative_to(entry.path)))}")
-    return read_entry(path, file, entry.folder_name)
+    if entry.root.is_dir() and not folder.is_relative_to(_real(entry.root)):
+        return "a symbolic link leads outside the entry's folder"
+    if entry.root.is_symlink() and entry.root.is_dir() and folder in unlinked_folders:
+        return "a symbolic link leads to another entry's folder"
+    return ""
 
 
-def _clashes(
-    entries: list[_Entry], bots: dict[_Entry, BotSpec], listed: Sequence[BotSpec]
-) -> dict[_Entry, str]:
-    """A name belongs to the league's own bot, then to the folder so called, and else to nobody."""
-    own = {name_key(bot.name) for bot in listed}
-    folders = {name_key(entry.folder_name): entry for entry in entries}
-    problems = {}
-    claims = {}
-    for entry, bot in bots.items():
-        key = name_key(bot.name)
-        if key in own:
-            problems[entry] = "belongs to a bot of the league file"
-        elif key in folders and key != name_key(entry.folder_name):
-            problems[entry] = f"belongs to the folder of {folders[key].file}"
-        else:
-            claims[entry] = key
-    claimed = Counter(claims.values())
-    for entry, key in claims.items():
-        if claimed[key] > 1:
-            rival = next(other for other in claims if claims[other] == key and other != entry)
-            problems[entry] = f"is also claimed by {rival.file}"
-    return {
-        entry: f'{entry.file}: the name {quoted(bots[entry].name)} {problem}: set another "name"'
-        for entry, problem in problems.items()
-    }
+def _why_passed_over(match: _Match) -> str:
+    if not os.path.isdir(match.path):
+        return f"{match.label}: this file is no entry: put it in a folder with its author's name"
+    folders = quoted(os.path.join(os.path.dirname(match.label), "*"))
+    return f"{match.label}: bots_from matches no file in it. With {folders} it would be an entry"

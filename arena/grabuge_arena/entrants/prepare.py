@@ -1,142 +1,158 @@
-"""Getting each bot ready before any game: build it, try its handshake, and look at its files."""
+"""Getting a snapshot ready to play: its working copy, its build, and a trial of its handshake."""
 
 import logging
+import os
+import platform
+import shutil
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
 from typing import NamedTuple
 
-from grabuge_arena.config.spec import BotSpec
-from grabuge_arena.entrants.fingerprint import Inspection
-from grabuge_arena.entrants.generated import Generated, listed, modified_between
-from grabuge_arena.entrants.numbering import BotHistory
-from grabuge_arena.entrants.outputs import build_bots
-from grabuge_arena.entrants.scan import Layout, Scanner
+from grabuge_arena.config.bot import file_stem
+from grabuge_arena.config.league import League
+from grabuge_arena.config.spec import BotSpec, Stored, WorkingCopy
+from grabuge_arena.entrants.build import BuildError, run_build
+from grabuge_arena.entrants.copies import Copies, CopyError, Signature, Source, signature
+from grabuge_arena.entrants.named import command_paths
+from grabuge_arena.entrants.snapshot import Files, Snapshot, digest_of
+from grabuge_arena.entrants.working_copy import capture, level_dates, placed, restore
 from grabuge_arena.process.launcher import BotLauncher, quit_all
 from grabuge_arena.process.player import BotProcess, StartError
+from grabuge_arena.process.sandbox import Sandbox
 from grabuge_protocol import GrabugeError
 from grabuge_protocol.text import printable, quoted
 from grabuge_protocol.wire.options import Option
 
 log = logging.getLogger(__name__)
 
+# What keeps a bot from playing, as fixed phrases that may be published
 UNREADABLE = "its entry can't be read"
 NO_ENTRY = "its folder holds no entry"
-_NO_START = "it doesn't start"
-
-Period = tuple[float, float]  # from one time to another, in seconds since 1970
+NO_COPY = "its files can't be copied"
+NO_BUILD = "it doesn't build"
+NO_START = "it doesn't start"
 
 
 class Problem(NamedTuple):
     """Why a bot can't play."""
 
-    summary: str  # a fixed phrase, which may be published
+    summary: str  # one of those phrases
     cause: str
     output: bytes = b""  # its standard error, if it was started
 
 
-@dataclass
-class Prepared:
-    """What became of each bot, by name."""
+class Installer:
+    """Makes the working copies of one run. Bots that have one folder and one build share a copy."""
 
-    ready: dict[str, Inspection] = field(default_factory=dict)
-    broken: dict[str, Problem] = field(default_factory=dict)
-    build_outputs: dict[str, bytes] = field(default_factory=dict)
-    declared: dict[str, dict[str, Option]] = field(default_factory=dict)  # by those that started
+    def __init__(
+        self,
+        copies: Copies,
+        folder: Path,
+        launcher: BotLauncher,
+        say: Callable[[str], None] = log.info,
+    ) -> None:
+        """Each bot's is in `folder`, under its name."""
+        self._copies, self._launcher, self._say = copies, launcher, say
+        self._folder = Path(os.path.realpath(folder))
+        self._tops: dict[object, Path] = {}
+        self.outputs: dict[str, bytes] = {}  # of the builds that it has run, by bot
 
+    def install(self, source: BotSpec, snapshot: Snapshot, *, rebuild: bool = False) -> BotSpec:
+        """The bot, in its working copy. Raises CopyError, BuildError or another GrabugeError."""
+        spec, files = snapshot.bot(source), placed(snapshot.files, snapshot.place)
+        key = spec.cwd, spec.revision, snapshot.contents_digest, spec.build, *spec.env.items()
+        top = self._tops.get(key, self._folder / file_stem(spec.name))
+        linked = tuple(Path(x.value) for x in files.values() if x.kind == "linked")
+        for path in () if spec.confined else linked:
+            if not path.exists():
+                lacks = f"{printable(str(path))}, which is linked and not copied, and isn't here"
+                raise GrabugeError(f'bot "{spec.name}" uses {lacks}')
+        copy = WorkingCopy(top, linked, self._pinned(spec.name, snapshot), tuple(snapshot.notes))
+        stored = Stored(self._copies.path, self._copies.save(snapshot))
+        spec = replace(spec, cwd=top / snapshot.place, stored=stored, copy=copy)
+        if key not in self._tops:
+            name = f"{snapshot.contents_digest}-{self._circumstances(spec)}" if spec.build else ""
+            built = None if rebuild or not name else self._copies.built(name)
+            restore(top, built or files, self._copies)
+            if spec.build and not built:
+                self._copies.set_built(name, self._build(spec, top, files, snapshot.place))
+            os.utime(top)
+            self._tops[key] = top
+        return spec
 
-def inspect_bots(layout: Layout, histories: Mapping[str, BotHistory]) -> Prepared:
-    """Look at the files of the bots that have a history, as they are now."""
-    prepared, scanner = Prepared(), Scanner(layout)
-    for spec in (spec for spec in layout.bots if spec.name in histories):
-        generated = histories[spec.name].generated if spec.watch is None else Generated()
+    def _pinned(self, name: str, snapshot: Snapshot) -> dict[str, Signature]:
+        sources = {}
+        for path in snapshot.pinned:
+            with suppress(OSError):
+                sources[path] = Source(os.path.realpath(path), os.stat(path))
+        found = self._copies.take(sources, f"pins of {name}", keep=False) if sources else {}
+        for path, digest in snapshot.pinned.items():
+            if path not in found or found[path].value != digest:
+                raise GrabugeError(
+                    f'bot "{name}" reads {printable(path)} by its absolute path, and that file is'
+                    " missing or isn't the one that this version had. A path from the bot's folder"
+                    " would be copied with it"
+                )
+        return {path: signature(source.status) for path, source in sources.items()}
+
+    def _circumstances(self, spec: BotSpec) -> str:
+        """What else a build depends on. It may write its folder's path into the program."""
+        path = spec.environment()["PATH"]
+        tools = filter(None, (shutil.which(x, path=path) for x in (spec.build[0], "cc", "c++")))
+        dates = [(os.path.realpath(x), os.stat(x).st_mtime_ns) for x in tools if os.path.isabs(x)]
+        machine = platform.machine(), self._launcher.sandboxed, dates
+        return digest_of([spec.build, dict(spec.env), str(spec.cwd), machine])[:32]
+
+    def _build(self, spec: BotSpec, top: Path, files: Files, place: str) -> Files:
+        self._say(f'Building "{spec.name}"')
+        run = {os.path.normpath(f"{place}/{x}") for x in command_paths(spec.command)}
         try:
-            scan = scanner.scan(spec, generated.untracked)
-            prepared.ready[spec.name] = Inspection(spec, scanner, scan, generated)
-        except GrabugeError as error:
-            prepared.broken[spec.name] = Problem("its files can't be read", str(error))
-    return prepared
-
-
-def learn_from_killed_run(
-    found: Prepared, histories: Mapping[str, BotHistory], period: Period
-) -> None:
-    """A run that was killed could not see what its bots wrote, so the files' dates must tell."""
-    for name, (spec, _, scan, generated, _) in found.ready.items():
-        if (last := histories[name].fingerprint) and spec.watch is None:
-            was = {**last.nearby, **last.files}
-            modified = modified_between(spec, scan, *period)
-            changed = [x for x in modified if was.get(x) != scan.digests[x]]
-            generated.learn_from_play(spec, scan, changed, was)
-
-
-def prepare(
-    layout: Layout,
-    histories: Mapping[str, BotHistory],
-    launcher: BotLauncher,
-    startup: float,
-    at_once: int,
-    known: Mapping[str, Problem | None],
-) -> Prepared:
-    """Prepare every bot that has a history, so that one run names all the broken ones.
-
-    What the builds and the handshakes write is noted there. `known` bots are not built or tried.
-    """
-    before = inspect_bots(layout, histories)
-    bots = [spec for spec in layout.bots if spec.name in histories and spec.name not in known]
-    outputs, causes, _ = builds = build_bots(bots, layout, launcher)
-    broken = {name: Problem("it doesn't build", cause) for name, cause in causes.items()}
-    built = inspect_bots(layout, histories) if outputs else before
-    broken = built.broken | broken | {name: problem for name, problem in known.items() if problem}
-    tried = try_bots([x for x in bots if x.name not in broken], launcher, startup, at_once)
-    broken |= tried.broken
-    started = inspect_bots(layout, histories)
-    for name, (spec, _, scan, generated, _) in started.ready.items():
-        if name not in before.ready or name not in built.ready:
-            continue
-        earlier, after_build = before.ready[name].scan, built.ready[name].scan
-        changed = (x for x in after_build.changed_since(earlier) if x in scan.files)
-        edits = [x for x in changed if not builds.may_have_written(spec, x)]
-        if edits and spec.build:
-            cause = f'bot "{name}": {listed(edits)} changed just after its build: run again'
-            broken.setdefault(name, Problem("it changed just after its build", cause))
-        if spec.watch is None:
-            earlier.files |= {x: after_build.files[x] for x in edits if x in after_build.files}
-            last = histories[name].fingerprint
-            watched = last.files if last and not last.format_1 else ()
-            generated.learn_from_start(spec, earlier, after_build, scan, watched)
-    ready = {name: found for name, found in started.ready.items() if name not in broken}
-    return Prepared(ready, started.broken | broken, outputs, tried.declared)
+            for flags in ("B", ""):  # With -B, make takes nothing for up to date.
+                level_dates(top, files, run, self._copies)
+                try:
+                    building = replace(spec, env={"MAKEFLAGS": flags, **spec.env})
+                    self.outputs[spec.name] = run_build(building, self._launcher)
+                    break
+                except BuildError as error:
+                    # It then also makes a folder that is there, which fails without `mkdir -p`.
+                    if not (flags and b"mkdir" in error.output and b"File exists" in error.output):
+                        raise
+                restore(top, files, self._copies)
+            return capture(top, self._copies)
+        except BuildError as error:
+            self.outputs[spec.name] = error.output
+            raise
+        except CopyError:
+            raise
+        except (GrabugeError, OSError) as error:
+            raise BuildError(spec, f"what it made can't be kept: {error}", b"") from None
 
 
 def try_bots(
     bots: Sequence[BotSpec], launcher: BotLauncher, startup: float, at_once: int
-) -> Prepared:
-    """Shake hands with each bot. Gives what they declare, and the problems of those that fail."""
-    tried = Prepared()
+) -> Iterator[tuple[str, dict[str, Option] | Problem]]:
+    """Shake hands with each bot. Gives its name, with the options that it declares if it starts."""
     for first in range(0, len(bots), at_once):
-        _try_starts(bots[first : first + at_once], startup, launcher, tried)
-    return tried
-
-
-def _try_starts(
-    bots: Sequence[BotSpec], startup: float, launcher: BotLauncher, tried: Prepared
-) -> None:
-    processes: list[BotProcess] = []
-    for spec in bots:
-        try:
-            processes.append(launcher.start(spec))
-        except StartError as error:
-            tried.broken[spec.name] = Problem(_NO_START, str(error))
-    for process in processes:
-        try:
-            process.greet(startup)
-            log.debug(f'Bot "{process.spec.name}" starts: {printable(process.spec.command_text)}')
-            _warn_of_repeated_options(process)
-            tried.declared[process.spec.name] = process.handshake.options
-        except StartError as error:
-            tried.broken[error.bot] = Problem(_NO_START, str(error), process.take_log())
-    quit_all(processes)
+        processes: list[BotProcess] = []
+        for spec in bots[first : first + at_once]:
+            try:
+                processes.append(launcher.start(spec))
+            except StartError as error:
+                yield spec.name, Problem(NO_START, str(error))
+        for process in processes:
+            name = process.spec.name
+            try:
+                process.greet(startup)
+            except StartError as error:
+                yield name, Problem(NO_START, str(error), process.take_log())
+            else:
+                log.debug(f'Bot "{name}" starts: {printable(process.spec.command_text)}')
+                _warn_of_repeated_options(process)
+                yield name, process.handshake.options
+        quit_all(processes)
 
 
 def _warn_of_repeated_options(process: BotProcess) -> None:
@@ -147,3 +163,13 @@ def _warn_of_repeated_options(process: BotProcess) -> None:
                 f'bot "{process.spec.name}": option {quoted(name)} is given more than once, in'
                 f" different letter case. It is last set to {quoted(dict(process.options)[name])}"
             )
+
+
+def checked_sandbox(league: League, hidden: Sequence[Path]) -> Sandbox | None:
+    """The league's sandbox, if it has one. Raises GrabugeError if that can't be enforced."""
+    if not league.sandbox:
+        return None
+    folders = (bot.cwd for bot in league.bots if not bot.builtin)
+    sandbox = Sandbox(tuple(hidden), tuple(dict.fromkeys([*folders, *league.absent_folders])))
+    sandbox.check()
+    return sandbox

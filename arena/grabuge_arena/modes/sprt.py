@@ -12,9 +12,9 @@ from typing import Any
 from grabuge_arena.config.league import League
 from grabuge_arena.config.options import GivenOptions
 from grabuge_arena.config.overrides import override_league
-from grabuge_arena.config.selection import league_of_bots
 from grabuge_arena.config.settings import SETTINGS, checked
 from grabuge_arena.config.spec import Sides
+from grabuge_arena.entrants.arguments import league_of_bots
 from grabuge_arena.progress import Progress
 from grabuge_arena.ratings.sprt import SequentialTest, Verdict
 from grabuge_arena.referee.wording import evidence_lines, forfeit_line

@@ -272,4 +272,5 @@ def launch(
         if not spec.cwd.is_dir():
             raise LaunchError(f"its folder {spec.cwd} does not exist")
         return spawner.start(sandbox.command(spec, writable=build), spec.cwd, os.environ)
-    return spawner.start(spec.build_argv if build else spec.argv, spec.cwd, spec.environment())
+    argv = spec.build_argv if build else spec.argv
+    return spawner.start(argv, spec.cwd, spec.environment(build=build))

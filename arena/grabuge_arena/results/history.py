@@ -19,6 +19,8 @@ class VersionRow(NamedTuple):
     current: bool  # whether its games are those of the standings
     first_played: str | None  # in ISO 8601. None if it has no game, or its first was in format 1
     changed: str | None  # what made it a new version
+    digest: str | None  # None for one from before copies were kept, as is the next
+    handed_in: str | None  # when the arena first saw it
     games: int = 0
     skill: float | None = None
     skill_low: float | None = None
@@ -87,7 +89,15 @@ def compute_history(
         for number, version in histories[name].versions.items():
             label = _label(name, number)
             current = number == histories[name].current and name in results.names
-            row = VersionRow(name, number, current, iso_date(first.get(label)), version.changed)
+            row = VersionRow(
+                name,
+                number,
+                current,
+                iso_date(first.get(label)),
+                version.changed,
+                version.digest,
+                iso_date(version.handed_in),
+            )
             if label in estimates:
                 row = row._replace(
                     games=fit.scores[label].games,

@@ -1,114 +1,178 @@
-"""Watching a league's files, so that one run after another plays what has been handed in."""
+"""Watching a league's files, so that one run after another plays what has been handed in.
+
+A thread does the watching, so that a hand-in is logged on time while games and builds go on.
+"""
 
 import logging
-import os
+import threading
 import time
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple, Self
 
 from grabuge_arena.config.league import League
 from grabuge_arena.entrants.entries import TooFewBotsError
-from grabuge_arena.entrants.numbering import BotHistory
-from grabuge_arena.entrants.prepare import inspect_bots
-from grabuge_arena.entrants.scan import Layout
-from grabuge_arena.run.lineup import Following
-from grabuge_arena.store import read_store
+from grabuge_arena.entrants.freeze import Freezer
+from grabuge_arena.run.lineup import Following, Lineup
 from grabuge_arena.store.folder import ResultsFolder
+from grabuge_arena.store.hand_ins import HandIns
 from grabuge_protocol import GrabugeError
 
 log = logging.getLogger(__name__)
 
 SETTLE_SECONDS = 3.0  # for which a bot's files must stay the same before it plays
 _LOOK_SECONDS = 1.0
-_MOST_BUSY = 0.01  # the share of a core that looking may take
+_MOST_BUSY = 0.02  # the share of a core that looking may take while nothing changes
+_MOST_UNLOGGED = 20.0  # seconds for which a hand-in may keep changing before it is logged as it is
+_MOST_LATE = 10.0  # seconds by which a look may be late, and not count as a break in the watch
 _RETRY_SECONDS = 60.0
 
 _LEAGUE = ""  # stands among the bots' names for the league's own settings
 
 
-class Follower:
-    """Tells when a league has something new to play. It takes no lock, and writes nothing."""
+class _Sight(NamedTuple):
+    """A bot as it has been since some look."""
 
-    league: League  # as it was last read
+    state: object
+    seen: float
+    after: float | None  # the look before that one
+    still_since: float  # At the first look its files' dates tell, so that nothing waits needlessly.
+
+
+class Follower:
+    """Tells when a league has something new to play. Use it in a `with` block."""
+
+    league: League  # as it was when `wait` last returned
+    _league: League  # at the last look
 
     def __init__(self, path: Path, out: Path | None) -> None:
         """Raises GrabugeError for a mistake in the league file. A later mistake is only logged."""
         if str(path) == "-":
             raise GrabugeError("a league on standard input can't be followed: name its file")
         self._path, self._out = path, out
-        self._states: dict[str, object] = {}  # of each bot, at the last look
-        self._since: dict[str, float] = {}  # when each was first seen
+        self._changed, self._stopping = threading.Condition(), threading.Event()
+        self._sights: dict[str, _Sight] = {}
         self._played: dict[str, object] = {}  # the states at the start of the last run
+        self._unlogged: dict[str, float] = {}  # for an entry that has changed: the look before
         self._last = Following((), {})
-        self._problem = ""
-        self._retry: float | None = None
-        self._look(tolerated=TooFewBotsError)
+        self._problem, self._retry = "", float("inf")
+        self._looked = self._due = self._watching_since = 0.0
+        self.look(tolerated=TooFewBotsError)
+
+    def __enter__(self) -> Self:
+        threading.Thread(target=self._watch, daemon=True).start()
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._stopping.set()
+
+    def _watch(self) -> None:
+        while not self._stopping.wait(max(0.0, self._due - time.time())):
+            self.look()
 
     def has_news(self) -> bool:
         """Whether something has changed since the last run began, and has settled. It is cheap."""
-        if time.monotonic() >= self._next_look:
-            self._look(tolerated=GrabugeError)
-        if self._problem or _LEAGUE in (unsettled := self._unsettled()):
-            return False
-        retry = self._retry is not None and time.monotonic() >= self._retry
-        return retry or not self._changed() <= unsettled
+        return self._news or (time.time() >= self._retry and not self._problem)
 
     def wait(self) -> Following:
         """Wait for news, and give what the run that plays it should know."""
-        while not self.has_news():
-            time.sleep(max(0.0, self._next_look - time.monotonic()))
-        changed, unsettled = self._changed(), self._unsettled()
-        changed.update(bot.name for bot in self.league.bots if bot.revision)  # It may have moved.
-        known = {} if _LEAGUE in changed else self._last.known
-        self._last = Following(unsettled, {x: known[x] for x in known.keys() - changed - unsettled})
-        self._played = self._states | dict.fromkeys(unsettled)  # Those have their turn later.
-        self._retry = None
+        with self._changed:
+            while not self.has_news():
+                self._changed.wait(_LOOK_SECONDS)
+            unsettled, states = self._unsettled(), {x: y.state for x, y in self._sights.items()}
+            same = self._played.get(_LEAGUE) == states[_LEAGUE]
+            # A bot whose files were only touched is tried again, which mends a passing failure.
+            tried = self._last.tried.items() if same else ()
+            known = {key: x for key, x in tried if self._played.get(key[0]) == states.get(key[0])}
+            self._last, self.league = Following(unsettled, known), self._league
+            self._played = states | dict.fromkeys(unsettled)  # Those have their turn later.
+            self._news, self._retry = False, float("inf")
         return self._last
 
     def failed(self, error: GrabugeError) -> None:
         """Note that the run failed, for a cause that may pass."""
         log.error(f"Error: {error}\nTrying again in {_RETRY_SECONDS:g} s, or after a change")
-        self._retry = time.monotonic() + _RETRY_SECONDS
-
-    def _changed(self) -> set[str]:
-        now, before = self._states, self._played
-        return {name for name in now | before if now.get(name) != before.get(name)}
+        self._retry = time.time() + _RETRY_SECONDS
 
     def _unsettled(self) -> set[str]:
-        return {x for x in self._states if self._since[x] > self._looked - SETTLE_SECONDS}
+        recent = self._looked - SETTLE_SECONDS
+        return {name for name, sight in self._sights.items() if sight.still_since > recent}
 
-    def _look(self, tolerated: type[GrabugeError]) -> None:
-        started, self._looked = time.process_time(), time.monotonic()
+    def look(
+        self, tolerated: type[Exception] | tuple[type[Exception], ...] = (GrabugeError, OSError)
+    ) -> None:
+        """Look at every bot's files once, and log the hand-ins that have settled."""
+        started, now, problem = time.thread_time(), time.time(), ""
         try:
-            self.league = replace(League.load(self._path), broken="skip")
-            states = _states(self.league, ResultsFolder.of(self.league, self._out))
+            league = replace(League.load(self._path), broken="skip")
+            folder = ResultsFolder.of(league, self._out)
+            self._compare(league, _states(league, folder), now)
+            cost = time.thread_time() - started
+            self._log_hand_ins(league, folder)
         except tolerated as error:
-            if str(error) != self._problem:
+            if (problem := str(error)) != self._problem:
                 log.error(f"Waiting, because {error}")
-            self._problem = str(error)
-        else:
-            self._since |= {x: self._looked for x in states if states[x] != self._states.get(x)}
-            self._states, self._problem = states, ""
-        cost = time.process_time() - started
-        self._next_look = time.monotonic() + max(_LOOK_SECONDS, cost / _MOST_BUSY)
+            cost = time.thread_time() - started
+        with self._changed:
+            self._problem, unsettled = problem, self._unsettled()
+            states = {name: sight.state for name, sight in self._sights.items()}
+            changed = {x for x in states | self._played if states.get(x) != self._played.get(x)}
+            self._news = not (problem or _LEAGUE in unsettled or changed <= unsettled)
+            self._changed.notify()
+        settling = [self._sights[x].still_since + SETTLE_SECONDS for x in unsettled if not problem]
+        self._due = min([now + max(_LOOK_SECONDS, cost / _MOST_BUSY), *settling])
+
+    def _compare(self, league: League, states: dict[str, tuple[object, float]], now: float) -> None:
+        if now > self._due + _MOST_LATE or self._problem:
+            self._watching_since = now
+        before, sights = self._looked or None, {}
+        for name, (state, date) in states.items():
+            if name in self._sights and self._sights[name].state == state:
+                sights[name] = self._sights[name]
+            else:
+                sights[name] = _Sight(state, now, before, now if before else min(date, now))
+        for name in sights | self._sights:
+            entry = name in league.entries or (name not in sights and name in self._league.entries)
+            if entry and sights.get(name) is not self._sights.get(name):
+                self._unlogged.setdefault(name, before or now)
+        with self._changed:
+            self._league, self._sights, self._looked = league, sights, now
+
+    def _log_hand_ins(self, league: League, folder: ResultsFolder) -> None:
+        """The watch is logged only up to the earliest change that isn't, in case of a kill."""
+        if not league.entries:
+            return
+        now, unsettled, found = self._looked, self._unsettled(), []
+        due = [
+            x for x, at in self._unlogged.items() if x not in unsettled or now > at + _MOST_UNLOGGED
+        ]
+        folder.create()
+        with folder.copies.using():
+            lineup = Lineup(league, folder, folder.copies)
+            lineup.freeze(due)
+            again = _states(league, folder) if due else {}
+            for name in due:
+                sight = self._sights.get(name, _Sight(None, now, self._unlogged[name], now))
+                # A copy of what came after the look must not get the look's time.
+                same = again.get(name, (None,))[0] == sight.state
+                hand_ins = lineup.hand_ins([name], sight.seen if same else time.time())
+                found += [x._replace(after=sight.after) for x in hand_ins]
+            end = min([now, *(at for name, at in self._unlogged.items() if name not in due)])
+            whole = end >= self._watching_since and not (end == self._watching_since and unsettled)
+            HandIns(folder).note(found, (self._watching_since, end) if whole else None)
+        self._unlogged = {name: at for name, at in self._unlogged.items() if name not in due}
 
 
-def _states(league: League, folder: ResultsFolder) -> dict[str, object]:
-    """For each bot, something that differs once it needs to be built or looked at again."""
-    with read_store(folder.database) as store:
-        stored = store.catalog.bots()
-    histories = {bot.name: stored.get(bot.name, BotHistory()) for bot in league.bots}
-    found = inspect_bots(Layout(league.folder, folder.private(league), league.bots), histories)
+def _states(league: League, folder: ResultsFolder) -> dict[str, tuple[object, float]]:
+    """For each bot, something that differs once it may have changed, and when it last did."""
+    freezer = Freezer(league, folder.private(league), folder.copies)
     settings = replace(league, bots=(), unreadable={}, passed_over={}, absent_folders=())
     settings = replace(settings, entries=(), labels=None, private_warnings=())
-    states: dict[str, object] = {
-        _LEAGUE: settings,
-        **dict.fromkeys(league.private_warnings, True),
+    others = {
+        **dict.fromkeys(league.private_warnings, ""),
         **league.unreadable,
         **league.passed_over,
-        **found.broken,
     }
-    for name, bot in found.ready.items():
-        deleted = [x for x in bot.generated.built if not os.path.exists(bot.spec.cwd / x)]
-        states[name] = bot.spec, bot.fingerprint().files, deleted
-    return states
+    states: dict[str, tuple[object, float]] = {x: (cause, 0.0) for x, cause in others.items()}
+    states |= {bot.name: freezer.state(bot) for bot in league.bots}
+    return states | {_LEAGUE: (settings, max(date for _, date in states.values()))}

@@ -21,8 +21,6 @@ from grabuge_arena.workers.interface import WorkerConfig, Workers
 
 log = logging.getLogger(__name__)
 
-_ALIVE_SECONDS = 0.5  # between two notes in the store, which tell when a run was killed
-
 
 class PlayLoop:
     """Plays one run. It can be left and started again."""
@@ -56,7 +54,7 @@ class PlayLoop:
         self._queue = ResultQueue()
         self._redeals = self._store.games.redeals()
         self._unsubmitted = missing_at_start = self.missing
-        timer, marked_alive = progress.ProgressTimer(), 0.0
+        timer = progress.ProgressTimer()
         workers.start(self._config)
         try:
             while not mode.finished:
@@ -68,9 +66,6 @@ class PlayLoop:
                 else:
                     break
                 yield from self._review()
-                if timer.seconds > marked_alive + _ALIVE_SECONDS:
-                    marked_alive = timer.seconds
-                    self._store.catalog.mark_alive(self._number)
                 if level := timer.due():
                     rate = (missing_at_start - self.missing) / max(timer.seconds, 1e-3)
                     done = progress.Progress(self.total - self.missing, self.total, rate)

@@ -47,7 +47,6 @@ class Mode(ABC):
     run_settings: Mapping[str, Any] = MappingProxyType({})  # those that may differ, to be stored
     benches = True  # whether a bot that keeps failing is kept from its other games
     open_ended = False  # whether it goes on to other matches and deals than the chosen ones
-    strict = True  # whether a bot that may have changed must start again
 
     @abstractmethod
     def choose(self, ready: Ready, stored: Sequence[Sides]) -> list[Sides]:

@@ -8,7 +8,6 @@ from contextlib import ExitStack
 from typing import Any, Self
 
 from grabuge_arena.config.league import MAX_DEALS, League, check_names
-from grabuge_arena.entrants.revisions import check_out_league
 from grabuge_arena.referee.summary import Summary
 from grabuge_arena.run.benching import Benching
 from grabuge_arena.run.lineup import Following, Lineup
@@ -16,7 +15,6 @@ from grabuge_arena.run.loop import PlayLoop
 from grabuge_arena.run.mode import Context, Mode
 from grabuge_arena.run.plan import (
     RunPlan,
-    bot_versions,
     continued_settings,
     deals_to_redo,
     plan_run,
@@ -24,6 +22,7 @@ from grabuge_arena.run.plan import (
 from grabuge_arena.schedule import GameId
 from grabuge_arena.store import Store, read_store, write_store
 from grabuge_arena.store.folder import ResultsFolder
+from grabuge_arena.store.renaming import rename_versions
 from grabuge_arena.store.settings import StoredSettings
 from grabuge_arena.workers.choose import open_workers
 from grabuge_protocol import GrabugeError
@@ -48,7 +47,7 @@ class Run:
         replace: str | Iterable[str] = (),
         redo: str | Iterable[str] = (),
     ) -> None:
-        self._requested, self.mode = league, mode
+        self._league, self.mode = league, mode
         self._folder = ResultsFolder.of(league, out)
         self._scheduler, self._insecure, self._fresh = scheduler, insecure, fresh
         self._replace = [replace] if isinstance(replace, str) else list(replace)
@@ -60,18 +59,26 @@ class Run:
 
     def __enter__(self) -> Self:
         """Whatever can refuse the run does so before anything is set aside."""
-        self._league = league = check_out_league(self._requested)
-        folder, mode = self._folder, self.mode
+        league, folder, mode = self._league, self._folder, self.mode
         with ExitStack() as stack:
-            workers = stack.enter_context(
-                open_workers(league, folder.private(league), self._scheduler, self._insecure)
-            )
+            workers = stack.enter_context(open_workers(league, self._scheduler, self._insecure))
             stack.enter_context(folder.locked())
             log.debug(f"Locked {folder.path}")
-            with read_store(None if self._fresh else folder.database) as earlier:
+            stack.enter_context(folder.copies.using())
+            database = None if self._fresh else folder.database
+            self._lineup = lineup = Lineup(league, folder, folder.copies, self.following)
+            with read_store(database) as earlier:
+                continued_settings(league, mode, earlier, folder.path)
+                lineup.check_sandbox(earlier.catalog)
+                lineup.freeze()
+                lineup.note_hand_ins()
+                renamed = lineup.renamed(earlier.catalog) if mode.command == "run" else []
+            for renaming in renamed:
+                rename_versions(folder, *renaming)
+            with read_store(database) as earlier:
                 settings = continued_settings(league, mode, earlier, folder.path)
-                self._lineup = lineup = Lineup(league, folder, earlier.catalog, self.following)
-                lineup.prepare()
+                lineup.choose_versions(earlier.catalog, self._replace)
+                lineup.prepare(earlier, self._replace)
                 plan = None if lineup.refusal else self._plan(earlier, settings)
                 redone = self._deals_to_redo(plan, settings, earlier) if plan else []
                 has_games = earlier.games.last_record() > 0
@@ -96,9 +103,8 @@ class Run:
                 log.info(f"Deal {GameId(*deal, 0).deal} is set aside, and gets new cards")
             config = lineup.worker_config()
             benching = Benching(plan.matches, config.bots)
-            versions = bot_versions(league, lineup.numbers)
+            versions = lineup.versions
             context = Context(store, plan.matches, versions, benching)
-            self._store, self._number = store, number
             self._loop = PlayLoop(number, mode, context, folder, workers, config)
             self._resources = stack.pop_all()
         self.skipped = {name: problem.cause for name, problem in lineup.broken.items()}
@@ -107,20 +113,9 @@ class Run:
         return self
 
     def _plan(self, store: Store, settings: StoredSettings) -> RunPlan:
-        league, mode, lineup = self._league, self.mode, self._lineup
-        lineup.choose_versions(self._replace)
+        lineup = self._lineup
         ready = {name: lineup.declared.get(name, {}) for name in lineup.choices}
-        plan = plan_run(league, mode, settings, store, lineup.numbers, ready)
-        # A league goes on with a warning. A verdict must not rest on a bot that may have changed.
-        if lineup.doubts and mode.strict:
-            if plan.stored:
-                raise GrabugeError(
-                    f"the games in {self._folder.path} can't be used: {'; '.join(lineup.doubts)}."
-                    " Start again with `fresh=True`. To settle it for good, list the files that"
-                    ' make the bot in "watch", in its bot.yaml or a league file'
-                )
-            lineup.choose_versions(strict=True)
-            plan = plan_run(league, mode, settings, store, lineup.numbers, ready)
+        plan = plan_run(self.mode, settings, store, lineup.versions, ready)
         bots = {match.key: match.bots for match in plan.matches}
         for _ in store.games.of_matches(bots, store.games.last_record()):
             pass  # Damage must show before anything is written.
@@ -131,7 +126,7 @@ class Run:
     ) -> list[tuple[str, int]]:
         if not (self.mode.open_ended and self._redo):
             return deals_to_redo(self._redo, plan.matches, self.mode.deals, store)
-        versions = bot_versions(self._league, self._lineup.numbers)
+        versions = self._lineup.versions
         matches = settings.matches(store.matches(versions), versions)
         return deals_to_redo(self._redo, matches, MAX_DEALS, store)
 
@@ -141,19 +136,13 @@ class Run:
         with write_store(self._folder.database) as (catalog, _):
             last = catalog.last_run()
             league = last.league if last else _run_settings(self._league, self.mode)
-            run = catalog.start_run(settings, league, lineup.run_bots(), lineup.histories, ())
-            catalog.finish_run(run, lineup.histories)
+            lineup.withdraw()
+            catalog.start_run(settings, league, lineup.run_bots(), lineup.histories, ())
 
     def __exit__(self, *error: object) -> None:
         resources, self._resources = self._resources, None
         with resources or ExitStack():
             self._stop_playing()
-            try:
-                histories = self._lineup.inspect_after_play()
-                self._store.catalog.finish_run(self._number, histories)
-            except GrabugeError:
-                if not any(error):  # Otherwise the first error says more.
-                    raise
 
     @property
     def total(self) -> int:

@@ -4,24 +4,60 @@ import json
 import math
 import time
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from grabuge_arena.config.spec import Sides
-from grabuge_arena.entrants.fingerprint import Fingerprint
-from grabuge_arena.entrants.generated import Generated
-from grabuge_arena.entrants.numbering import BotHistory, Version
 from grabuge_arena.store.database import Database
 from grabuge_arena.store.errors import decode, require
 from grabuge_arena.store.settings import StoredSettings
 from grabuge_arena.store.upgrade import unlisted_matches
 
 
+class Version(NamedTuple):
+    """One version of a bot. What an earlier format didn't keep is None."""
+
+    fingerprint: Mapping[str, Any] | None = None  # digests, in place of a snapshot before format 3
+    keys: Mapping[str, Any] | None = None  # those of the league file, without `env`
+    changed: str | None = None  # what made it a new version
+    replaces: bool = False  # No earlier version can come back.
+    digest: str | None = None
+    snapshot: str | None = None  # its id
+    handed_in: float | None = None  # when the arena first saw it
+
+
+@dataclass(frozen=True)
+class BotHistory:
+    """A bot's versions, by their numbers from 1."""
+
+    versions: Mapping[int, Version] = field(default_factory=dict)
+    current: int = 0  # the number of the one that counts, or 0 before the first
+    spent: int = 0  # the highest number whose games have gone to another name
+
+    @property
+    def version(self) -> Version | None:
+        """The current one."""
+        return self.versions.get(self.current)
+
+    @property
+    def builtin_entry(self) -> str | None:
+        """The built-in that the current version is, if the bot is an entry that only names one."""
+        return (self.version.keys or {}).get("builtin_entry") if self.version else None
+
+    def with_version(self, number: int, version: Version) -> "BotHistory":
+        """A copy in which this version is the current one."""
+        return replace(self, versions={**self.versions, number: version}, current=number)
+
+    def with_new_version(self, version: Version) -> "BotHistory":
+        """The same, under the next number."""
+        return self.with_version(max([*self.versions, self.spent]) + 1, version)
+
+
 class RunBot(NamedTuple):
     """What became of a bot in one run."""
 
     version: int | None  # None if it has never been able to play
-    status: str = "ok"  # or "doubtful" (it may have changed), "benched" or "broken"
+    status: str = "ok"  # or "benched" or "broken"
     summary: str = ""  # the cause as a fixed phrase, which may be published
     cause: str = ""
 
@@ -30,8 +66,6 @@ class Run(NamedTuple):
     """One run."""
 
     started: float
-    last_seen: float  # when it ended, or nearly if it was killed
-    finished: bool  # False if it was killed, or is still going
     league: Mapping[str, Any]  # its settings that may differ from run to run
     bots: Mapping[str, RunBot]
 
@@ -51,20 +85,19 @@ class Catalog:
 
     def bots(self) -> dict[str, BotHistory]:
         """Every bot that has ever been entered."""
+        settings, spent = self.settings(), dict[str, int]()
+        for name, number in sorted(settings.former.values() if settings else ()):
+            spent[name] = number
         with self._database.decoding("a bot"):
-            bots = {
-                name: BotHistory({}, current, Generated(**decode(generated)))
-                for name, current, generated in self._database.rows("SELECT * FROM current")
-            }
-            rows = self._database.rows(
-                "SELECT bot, version, fingerprint, keys, changed, replaces FROM versions"
-                " ORDER BY bot, version"
-            )
-            for name, number, parts, keys, changed, replaces in rows:
-                fingerprint = parts and Fingerprint(**decode(parts))
-                version = Version(fingerprint, keys and decode(keys), changed, bool(replaces))
-                bots[name].versions[number] = version
-            require(all(not bot.current or bot.fingerprint for bot in bots.values()), "a bot")
+            current = dict(self._database.rows("SELECT * FROM current"))
+            versions: dict[str, dict[int, Version]] = {name: {} for name in current}
+            for name, number, fingerprint, keys, changed, replaces, *copy in self._database.rows(
+                "SELECT * FROM versions ORDER BY bot, version"
+            ):
+                known = (text and dict(decode(text)) for text in (fingerprint, keys))
+                versions[name][number] = Version._make((*known, changed, bool(replaces), *copy))
+            bots = {x: BotHistory(versions[x], current[x], spent.get(x, 0)) for x in current}
+            require(all(not bot.current or bot.version for bot in bots.values()), "a bot")
         return bots
 
     def matches(self, names: Iterable[str]) -> list[Sides]:
@@ -89,14 +122,15 @@ class Catalog:
     def last_run(self, by: float = math.inf) -> Run | None:
         """The last that had started `by` then. None before the first run in format 2."""
         with self._database.decoding("a run"):
-            for run, started, last_seen, finished, league in self._database.rows(
+            for run, started, league in self._database.rows(
                 "SELECT * FROM runs WHERE started <= ? ORDER BY id DESC LIMIT 1", by
             ):
                 rows = self._database.rows(
                     "SELECT * FROM run_bots WHERE run = ? ORDER BY rowid", run
                 )
-                bots = {name: RunBot(*rest) for _, name, *rest in rows}
-                return Run(started, last_seen, bool(finished), dict(decode(league)), bots)
+                # Format 2 also had a status for a bot that played, and might have changed.
+                bots = {x[1]: RunBot(*x[2:]) if x[4] else RunBot(x[2]) for x in rows}
+                return Run(started, dict(decode(league)), bots)
         return None
 
     def finals(self) -> dict[int, int]:
@@ -119,22 +153,19 @@ class Catalog:
                 "REPLACE INTO settings VALUES (?, ?)",
                 [(name, json.dumps(value)) for name, value in settings._asdict().items()],
             )
-            self._save_current(histories)
             for name, history in histories.items():
-                if version := history.versions.get(history.current):
-                    fingerprint, keys, changed, replaces = version
-                    assert fingerprint is not None
-                    texts = json.dumps(fingerprint._asdict()), keys and json.dumps(keys)
+                connection.execute("REPLACE INTO current VALUES (?, ?)", (name, history.current))
+                if version := history.version:
+                    texts = (value and json.dumps(value) for value in version[:2])
                     connection.execute(
-                        "REPLACE INTO versions VALUES (?, ?, ?, ?, ?, ?, NULL, NULL, NULL)",
-                        (name, history.current, *texts, changed, replaces),
+                        "REPLACE INTO versions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                        (name, history.current, *texts, *version[2:]),
                     )
             connection.executemany(
                 "INSERT OR IGNORE INTO matches VALUES (?)", zip(map(json.dumps, matches))
             )
-            now = time.time()
             run = connection.execute(
-                "INSERT INTO runs VALUES (NULL, ?, ?, 0, ?)", (now, now, json.dumps(league))
+                "INSERT INTO runs VALUES (NULL, ?, ?)", (time.time(), json.dumps(league))
             ).lastrowid
             connection.executemany(
                 "INSERT INTO run_bots VALUES (?, ?, ?, ?, ?, ?)",
@@ -142,11 +173,6 @@ class Catalog:
             )
         assert run is not None
         return run
-
-    def mark_alive(self, run: int) -> None:
-        """Note that the run is still going."""
-        with self._database.transaction() as connection:
-            connection.execute("UPDATE runs SET last_seen = ? WHERE id = ?", (time.time(), run))
 
     def mark_benched(self, run: int, bot: str, cause: str) -> None:
         """Note that a bot plays no more in the run."""
@@ -156,20 +182,6 @@ class Catalog:
                 " WHERE run = ? AND bot = ?",
                 (cause, run, bot),
             )
-
-    def finish_run(self, run: int, histories: Mapping[str, BotHistory]) -> None:
-        """Note its end, and what its bots were seen to write."""
-        with self._database.transaction() as connection:
-            self._save_current(histories)
-            connection.execute(
-                "UPDATE runs SET last_seen = ?, finished = 1 WHERE id = ?", (time.time(), run)
-            )
-
-    def _save_current(self, histories: Mapping[str, BotHistory]) -> None:
-        self._database.connection.executemany(
-            "REPLACE INTO current VALUES (?, ?, ?)",
-            [(name, x.current, json.dumps(asdict(x.generated))) for name, x in histories.items()],
-        )
 
 
 def _is_match(sides: object) -> bool:

@@ -1,7 +1,6 @@
 """The files of a results folder."""
 
 import fcntl
-import hashlib
 import json
 import os
 import re
@@ -11,7 +10,9 @@ from contextlib import closing, contextmanager, suppress
 from itertools import count
 from pathlib import Path
 
+from grabuge_arena.config.bot import file_stem
 from grabuge_arena.config.league import League
+from grabuge_arena.entrants.copies import Copies
 from grabuge_arena.store.database import log_files
 from grabuge_arena.store.errors import NEEDS_LOCAL_DISK
 from grabuge_protocol import GrabugeError
@@ -20,9 +21,10 @@ MAX_LOG = 1 << 20  # bytes for each bot
 PUBLISHED_LIST = ".grabuge-files.json"  # in a folder that we have published into
 PRIVATE_MARK = ".grabuge-private"  # in a folder that we have closed to other users
 
-# What a results folder may hold from before such folders were closed
-_OWN_FILES = re.compile(
+# All that we put in a results folder
+OWN_FILES = re.compile(
     r"results\.sqlite(-wal|-shm)?|(report|tuning)\.html|logs|lock|published\.jsonl|set-aside"
+    r"|(frozen|working)-copies"
 )
 
 
@@ -51,6 +53,10 @@ class ResultsFolder:
         self.database = path / "results.sqlite"
         self.report = path / "report.html"
         self.tuning_page = path / "tuning.html"
+        # What `--fresh` has set aside shares the copies of the results that it came from.
+        home = path.parents[1] if path.parent.name == "set-aside" else path
+        self.copies = Copies(home / "frozen-copies")
+        self.working_copies = path / "working-copies"
         self._logs = path / "logs"
         self._published = path / "published.jsonl"
 
@@ -63,7 +69,7 @@ class ResultsFolder:
 
     def create(self) -> None:
         """Make the folder for its owner alone, since it holds the seed. Raises OSError."""
-        if not make_private(self.path, _OWN_FILES.fullmatch) and not self.database.exists():
+        if not make_private(self.path, OWN_FILES.fullmatch) and not self.database.exists():
             self.database.touch(0o600)  # The folder is the user's, but this file is ours.
 
     def private(self, league: League) -> tuple[Path, ...]:
@@ -139,11 +145,8 @@ class ResultsFolder:
         return target
 
     def log(self, bot: str) -> Path:
-        """A bot's log. A name that isn't a plain word is cut down to one, and tagged."""
-        if re.fullmatch(r"[A-Za-z0-9][\w.-]{0,60}", bot, re.ASCII):
-            return self._logs / f"{bot}.log"
-        word = re.sub(r"[^A-Za-z0-9]+", "_", bot)[:40]
-        return self._logs / f"{word}~{hashlib.sha256(ascii(bot).encode()).hexdigest()[:8]}.log"
+        """A bot's log."""
+        return self._logs / f"{file_stem(bot)}.log"
 
     def build_log(self, bot: str) -> Path:
         """The output of a bot's latest build."""

@@ -66,6 +66,11 @@ class Games:
         rows = self._database.rows("SELECT match FROM games WHERE number <= ?", deals)
         return Counter(key for (key,) in rows)  # GROUP BY would sort all the rows first.
 
+    def half_deals(self) -> list[str]:
+        """The ids of the deals that have only one of their games."""
+        query = "SELECT match, number FROM games GROUP BY number, match HAVING count(*) = 1"
+        return [GameId(key, number, 0).deal for key, number in self._database.rows(query)]
+
     def bots(self, last_record: int) -> set[str]:
         """The bots that have a game up to `last_record`, in any of their versions."""
         with self._database.decoding("a game"):

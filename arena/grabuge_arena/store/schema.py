@@ -15,17 +15,14 @@ _GAME_COLUMNS = """
 """
 TABLES = {
     "settings": "(name TEXT PRIMARY KEY, value TEXT NOT NULL)",
-    "current": "(bot TEXT PRIMARY KEY, version INTEGER NOT NULL, generated TEXT NOT NULL)",
+    "current": "(bot TEXT PRIMARY KEY, version INTEGER NOT NULL)",
     # A version from before frozen copies has a `fingerprint`, and no digest or snapshot.
     "versions": """(
         bot TEXT, version INTEGER, fingerprint TEXT, keys TEXT, changed TEXT,
         replaces INTEGER NOT NULL, digest TEXT, snapshot TEXT, handed_in REAL,
         PRIMARY KEY (bot, version)
     )""",
-    "runs": """(
-        id INTEGER PRIMARY KEY, started REAL NOT NULL, last_seen REAL NOT NULL,
-        finished INTEGER NOT NULL, league TEXT NOT NULL
-    )""",
+    "runs": "(id INTEGER PRIMARY KEY, started REAL NOT NULL, league TEXT NOT NULL)",
     "run_bots": """(
         run INTEGER, bot TEXT, version INTEGER,
         status TEXT NOT NULL, summary TEXT NOT NULL, cause TEXT NOT NULL, PRIMARY KEY (run, bot)

@@ -13,6 +13,8 @@ from grabuge_arena.store.errors import plain_errors, require
 from grabuge_protocol import GrabugeError, Rules
 from grabuge_protocol.wire.clock import parse_time_control
 
+GUESSABLE_SEED = 1 << 64  # A smaller one can be found by trying them all.
+
 # These rules enter every game id, so the list may never change. A later rule counts only where it
 # differs from its default, which leaves older ids and stores as they are.
 _FIRST_RULES = ("players", "magazine", "discard", "turn_limit", "talk")

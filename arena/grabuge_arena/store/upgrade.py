@@ -47,6 +47,12 @@ def _present_columns(table: str) -> dict[str, str]:
 
 
 def _alter(connection: sqlite3.Connection, table: str, found: dict[str, str]) -> None:
+    if found.keys() - {*_present_columns(table), *_FORMER_COLUMNS.values()}:  # A column has gone.
+        connection.execute(f"ALTER TABLE {table} RENAME TO former")
+        connection.execute(f"CREATE TABLE {table} {TABLES[table]}")
+        connection.execute(f"INSERT INTO {table} SELECT {_selection(table, found)} FROM former")
+        connection.execute("DROP TABLE former")
+        return
     for name, kind in _present_columns(table).items():
         if (former := _FORMER_COLUMNS.get(name)) in found:
             connection.execute(f"ALTER TABLE {table} RENAME COLUMN {former} TO {name}")
@@ -55,11 +61,16 @@ def _alter(connection: sqlite3.Connection, table: str, found: dict[str, str]) ->
 
 
 def _view(connection: sqlite3.Connection, table: str, found: dict[str, str]) -> None:
-    columns = (
+    selection = _selection(table, found)
+    connection.execute(f"CREATE TEMP VIEW {table} AS SELECT {selection} FROM main.{table}")
+
+
+def _selection(table: str, found: dict[str, str]) -> str:
+    """Today's columns, from those that were `found`."""
+    return ", ".join(
         f"{next((x for x in (name, _FORMER_COLUMNS.get(name)) if x in found), 'NULL')} AS {name}"
         for name in _present_columns(table)
     )
-    connection.execute(f"CREATE TEMP VIEW {table} AS SELECT {', '.join(columns)} FROM main.{table}")
 
 
 def _read_bots_of_format_1(connection: sqlite3.Connection, schema: str) -> None:
@@ -67,8 +78,8 @@ def _read_bots_of_format_1(connection: sqlite3.Connection, schema: str) -> None:
         parts = decode(text)
         require(isinstance(current, int) and isinstance(parts, dict), "a bot")
         files = {x.removeprefix("file "): parts.pop(x) for x in [*parts] if x.startswith("file ")}
-        fingerprint = json.dumps({"keys": parts, "files": files, "format_1": True})
-        connection.execute("INSERT INTO current VALUES (?, ?, '{}')", (name, current))
+        fingerprint = json.dumps({"keys": parts, "files": files})
+        connection.execute("INSERT INTO current VALUES (?, ?)", (name, current))
         connection.executemany(
             "INSERT INTO versions (bot, version, fingerprint, replaces) VALUES (?, ?, ?, 0)",
             ((name, n, fingerprint if n == current else None) for n in range(1, current + 1)),

@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from grabuge_arena.config.league import MAX_DEALS
-from grabuge_arena.entrants.fingerprint import key_digests
+from grabuge_arena.entrants.snapshot import key_digests
 from grabuge_arena.results.results import Results
 from grabuge_arena.store.folder import ResultsFolder
 
@@ -67,9 +67,9 @@ def bot_settings(results: Results, name: str) -> str:
 
 def _keys_of_format_1(results: Results, name: str) -> Mapping[str, Any]:
     """It kept only digests, which tell whether the league file still says what played."""
-    known = results.histories[name].fingerprint
+    known = (version := results.histories[name].version) and version.fingerprint
     for bot in results.league.bots if results.league else ():
-        if bot.name == name and known and key_digests(bot) == known.keys:
+        if bot.name == name and known and key_digests(bot) == known["keys"]:
             return {"builtin": bot.builtin, "options": bot.options}
     return {"builtin": None, "options": {}}
 

@@ -2,9 +2,8 @@
 
 import logging
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from pathlib import Path
 
 from grabuge_arena.config.league import League
 from grabuge_arena.workers.cores import CAN_SET_AFFINITY, core_shares, usable_cores
@@ -17,13 +16,8 @@ log = logging.getLogger(__name__)
 
 
 @contextmanager
-def open_workers(
-    league: League, private: Sequence[Path], scheduler: str | None, insecure: bool
-) -> Iterator[Workers]:
-    """The workers of the cluster at `scheduler`, or else this machine's.
-
-    `private` are the paths that are no part of any bot.
-    """
+def open_workers(league: League, scheduler: str | None, insecure: bool) -> Iterator[Workers]:
+    """The workers of the cluster at `scheduler`, or else this machine's."""
     if scheduler is None:
         yield _local_workers(league)
         return
@@ -41,7 +35,7 @@ def open_workers(
     if league.affinity:
         log.warning("on a cluster, affinity is ignored: start each Dask worker under taskset")
     with closing(DaskClient(address)) as client:
-        yield DaskWorkers(client, league.folder, private)
+        yield DaskWorkers(client)
 
 
 def _local_workers(league: League) -> LocalWorkers:

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
 from grabuge_arena.config.spec import BotSpec, GameSettings
-from grabuge_arena.entrants.fingerprint import Fingerprint
 from grabuge_arena.process.sandbox import Sandbox
 from grabuge_arena.schedule import Job
 from grabuge_arena.workers.events import Event
@@ -19,9 +18,7 @@ class WorkerConfig:
 
     settings: GameSettings
     bots: Mapping[str, BotSpec]
-    fingerprints: Mapping[str, Fingerprint]
     sandbox: Sandbox | None
-    following: bool = False  # Hand-ins may be replaced at any time.
 
 
 class Setup(NamedTuple):

@@ -34,7 +34,7 @@ class JobRunner:
         `on_wait` is called many times a second while bots think.
         """
         self._settings = config.settings
-        self._entries = {name for name, bot in config.bots.items() if bot.confined}
+        self._pinned = {name for name, bot in config.bots.items() if bot.copy and bot.copy.pinned}
         self._on_wait = on_wait
         self._launcher = BotLauncher(config.sandbox, self._wait)
         self._watch = CpuWatch(self._launcher.poller)
@@ -78,7 +78,7 @@ class JobRunner:
             self._pool.release(keys)  # The others have been told of a game that won't be.
             cause = f"it failed to start {START_ATTEMPTS} times in a row:\n{error}"
             return StartFailed(error.bot, cause, game, isinstance(error, EditedError))
-        for name in self._entries.intersection(key.bot for key in keys):
+        for name in self._pinned.intersection(key.bot for key in keys):
             if edit := self._pool.edit_of(name):  # It may have read the new file during the game.
                 return StartFailed(name, edit, game, edited=True)
         text, summary = _compressed(format_record(record)), summarise(record)

@@ -7,7 +7,7 @@ from collections.abc import Container, Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
-from grabuge_arena.entrants.fingerprint import edited_file
+from grabuge_arena.entrants.pinned import changed_file
 from grabuge_arena.process.launcher import QUIT_GRACE, BotLauncher, quit_all
 from grabuge_arena.process.player import BotProcess, StartError
 from grabuge_arena.schedule import BotVersion, GameId
@@ -24,7 +24,7 @@ _MOST_HANGS = 2  # after which a bot has a new process for each game
 
 
 class EditedError(StartError):
-    """A bot's files are no longer those of the version that plays."""
+    """A file that a bot reads where it is, and not in its copy, has changed."""
 
 
 class PoolKey(NamedTuple):
@@ -101,12 +101,14 @@ class BotPool:
         return process
 
     def edit_of(self, name: str) -> str:
-        """How a bot's files show that it is no longer the version that plays, if they do."""
-        spec, config = self._specs[name], self._config
-        # A sandboxed bot can't write its data, and a hand-in that is followed is often replaced.
-        data_too = bool(config.sandbox) or (config.following and spec.confined)
-        edited = edited_file(spec, config.fingerprints[name], data_too=data_too)
-        return f"its file {printable(edited)} has changed since this run began" if edited else ""
+        """How a bot's pinned files show that it may no longer be the version that plays."""
+        copy = self._specs[name].copy
+        if not (edited := copy and changed_file(copy.pinned)):
+            return ""
+        return (
+            f"its file {printable(edited)} has changed since this run began. A file that is named"
+            " by a path from the bot's folder is copied, and may change"
+        )
 
     def _start(self, name: str) -> BotProcess:
         spec = self._specs[name]

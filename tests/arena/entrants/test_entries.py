@@ -1,10 +1,12 @@
 import os
+import sys
 from pathlib import Path
 
 import pytest
 
 from grabuge_arena import League
-from grabuge_arena.config.spec import BotSpec
+from grabuge_arena.run.lineup import Lineup
+from grabuge_arena.store.folder import ResultsFolder
 from grabuge_protocol import GrabugeError
 
 SOUND = "command: ./bot\n"
@@ -32,26 +34,38 @@ def names(league):
     return [bot.name for bot in league.bots]
 
 
-def test_an_entry_is_confined_and_takes_its_folders_name(tmp_path):
-    enter("zoé b", "name: Ace\ncommand: ./bot\ncwd: src\nwatch: ['**/*.c']\nmemory: 64")
-    enter("ann", "builtin: greedy")
+def frozen(league):
+    """The snapshots of those that can be copied, and the problems of the others."""
+    folder = ResultsFolder.of(league, None)
+    lineup = Lineup(league, folder, folder.copies)
+    with folder.copies.using():
+        lineup.freeze()
+    return lineup.snapshots, {name: problem.cause for name, problem in lineup.broken.items()}
+
+
+def test_an_entry_is_its_folder_whatever_its_file_says():
+    file = enter("zoe\u0301 b", "name: ann\ncommand: ./bot\ncwd: src\nwatch: [a.c]\nmemory: 64")
+    (file.parent / "src").mkdir()
+    for name in "src/a.c", "data", "node_modules":
+        (file.parent / name).touch()
+    enter("ann", 'builtin: greedy\nname: "\\e"')
     enter(".trash")
     enter("absent", None)
-    students = tmp_path / "students"
-    assert load().bots[1:] == (
-        BotSpec("ann", "greedy", cwd=students / "ann", confined=True),
-        BotSpec(
-            "Ace",
-            None,
-            ("./bot",),
-            students / "zoé b/src",
-            (),
-            ("**/*.c",),
-            memory=64,
-            confined=True,
-        ),
-    )
-    assert load().unreadable == {}
+    snapshots, problems = frozen(load())
+    assert (list(snapshots), problems) == (["book", "ann", "zo\xe9 b"], {})
+    zoe = snapshots["zo\xe9 b"]
+    assert (zoe.claimed_name, zoe.keys["memory"], zoe.keys["confined"]) == ("ann", 64, True)
+    assert sorted(zoe.counted) == ["../data", "../node_modules", "a.c"]
+
+
+@pytest.mark.parametrize(
+    ("pattern", "file"),
+    [("in/*/final/bot.yaml", "in/ann/final/bot.yaml"), ("in/*.yaml", "in/ann.yaml")],
+)
+def test_its_name_is_what_the_wildcard_matched(pattern, file):
+    Path(file).parent.mkdir(parents=True)
+    Path(file).write_text(SOUND)
+    assert list(frozen(load(pattern))[0]) == ["book", "ann"]
 
 
 @pytest.mark.parametrize("pattern", ["**/bot.yaml", "students/*/*.yaml", "students/ann/bot.yaml"])
@@ -76,26 +90,34 @@ def test_a_folders_control_characters_are_spelt_out():
         (f"{SOUND}memory: 1025", "can't raise its memory"),
         (f"{SOUND}cwd: ../ann", "cwd leads outside"),
         (f"{SOUND}cwd: /", "cwd leads outside"),
-        (f"{SOUND}cwd: link", "cwd leads outside"),
-        (f"{SOUND}watch: ../../league.yaml", "leads outside"),
-        (f"{SOUND}watch: ['*/../..']", "leads outside"),
-        (f"{SOUND}watch: /etc/*", "leads outside"),
-        (f"{SOUND}watch: link/*", "links outside"),
-        (f"{SOUND}name: Book", "belongs to a bot of the league file"),
-        (f"{SOUND}name: ANN", "belongs to the folder of students/ann/bot.yaml"),
-        (f"{SOUND}name: zoe", "belongs to the folder of students/zoe/bot.yaml"),
+        (f"{SOUND}cwd: nowhere", "is no folder with files"),
+        (f"{SOUND}include: ../ann", 'an entry has no "include"'),
     ],
     ids=lambda value: value[-20:],
 )
 def test_a_broken_entry_is_its_own_problem(text, cause):
     enter("ann")
     enter("zoe")
-    (enter("eve", text).parent / "link").symlink_to("../ann")
-    league = load()
-    assert names(league) == ["book", "ann", "zoe"]
-    assert list(league.unreadable) == ["eve"]
-    assert league.unreadable["eve"].startswith("students/eve/bot.yaml:")
-    assert cause in league.unreadable["eve"]
+    enter("eve", text)
+    snapshots, problems = frozen(load())
+    assert (list(snapshots), list(problems)) == (["book", "ann", "zoe"], ["eve"])
+    assert problems["eve"].startswith("students/eve") and cause in problems["eve"]
+
+
+@pytest.mark.parametrize("target", ["../ann", "../../league.yaml", "/etc/passwd", "/dev/zero"])
+def test_no_link_may_leave_an_entrys_folder(target):
+    enter("ann")
+    (enter("eve").parent / "link").symlink_to(target)
+    assert 'the symbolic link "link" leads outside' in frozen(load())[1]["eve"]
+
+
+def test_an_entrys_environment_is_copied_and_may_link_to_an_interpreter():
+    venv = enter("ann").parent / ".venv"
+    (venv / "bin").mkdir(parents=True)
+    (venv / "pyvenv.cfg").touch()
+    (venv / "bin/python3").symlink_to(sys.executable)
+    files = frozen(load())[0]["ann"].files
+    assert (files[".venv/pyvenv.cfg"].kind, files[".venv/bin/python3"].kind) == ("file", "linked")
 
 
 @pytest.mark.parametrize(
@@ -113,17 +135,17 @@ def test_a_broken_entry_is_its_own_problem(text, cause):
 def test_an_entry_that_is_no_file_of_its_own_is_broken(make):
     enter("ann")
     make(enter("eve", None))
-    league = load()
-    assert (names(league), list(league.unreadable)) == (["book", "ann"], ["eve"])
+    snapshots, problems = frozen(load())
+    assert (list(snapshots), list(problems)) == (["book", "ann"], ["eve"])
 
 
 def test_a_linked_folder_may_not_be_another_entrys_or_leave_its_authors():
-    enter("ann/final", "name: Ace\ncommand: x")
+    enter("ann/final", "command: x")
     Path("students/eve").mkdir()
     Path("students/eve/final").symlink_to("../ann/final")
     Path("students/ian").symlink_to("ann")
     league = load("students/*/final/bot.yaml")
-    assert names(league) == ["book", "Ace"]
+    assert names(league) == ["book", "ann"]
     eve, ian = league.unreadable.values()
     assert "leads outside" in eve
     assert "another entry's folder" in ian
@@ -135,14 +157,12 @@ def test_the_organiser_may_link_a_folder_in(tmp_path):
     assert (load().bots[1].name, load().bots[1].cwd) == ("ann", tmp_path / "elsewhere")
 
 
-def test_a_name_that_two_entries_claim_goes_to_neither():
-    enter("ann", f"{SOUND}name: Ace")
-    enter("bob", f"{SOUND}name: ace")
-    enter("zoe")
+def test_two_folders_whose_names_differ_only_in_unicode_form_are_both_refused():
+    for name in "zoe\u0301", "zo\xe9", "ann":
+        enter(name)
     league = load()
-    assert names(league) == ["book", "zoe"]
-    assert "also claimed by students/bob/bot.yaml" in league.unreadable["ann"]
-    assert "also claimed by students/ann/bot.yaml" in league.unreadable["bob"]
+    assert names(league) == ["book", "ann"]
+    assert ["belongs to another entry too" in x for x in league.unreadable.values()] == [True] * 2
 
 
 def test_a_broken_entry_is_never_listed_under_another_bots_name():
@@ -153,8 +173,8 @@ def test_a_broken_entry_is_never_listed_under_another_bots_name():
 def test_a_partnership_may_name_a_broken_entry():
     enter("ann")
     enter("eve", "name: Ace\ncommand: [")
-    league = load(more="partners: [[book, book], [ann, ann], [Ace, ann]]")
-    assert league.partners == (("book", "book"), ("ann", "ann"), ("Ace", "ann"))
+    league = load(more="partners: [[book, book], [ann, ann], [eve, ann]]")
+    assert league.partners == (("book", "book"), ("ann", "ann"), ("ann", "eve"))
 
 
 def test_entries_count_towards_the_limit_on_bots():

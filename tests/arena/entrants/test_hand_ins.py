@@ -29,7 +29,7 @@ CAUSES = {
     "forgot": "it holds no bot.yaml: write one",
     "notepad": 'rename "bot.yaml.txt" to bot.yaml',
     "two": 'it holds both "a/bot.yaml" and "b/bot.yaml"',
-    "zipped": 'unpack "bot.zip" there',
+    "zipped": '"bot.zip" can\'t be unpacked',
 }
 
 
@@ -71,9 +71,9 @@ def test_a_pattern_of_folders_takes_each_or_says_why_not(league, entries):
 def test_a_pattern_of_files_warns_of_the_hand_ins_that_it_misses(league, entries):
     league.write([], bots_from="entries/*/bot.yaml", deals=1, rules={"turn_limit": 2})
     outcome = league.run()
-    for name, cause in {**CAUSES, "nested": '"entries/*" would', "yml": '"Bot.yml"'}.items():
+    for name in (*CAUSES, "nested", "yml"):
         (line,) = [x for x in outcome.stderr.splitlines() if f'Warning: "{name}" is no entry' in x]
-        assert cause in line
+        assert 'With "entries/*" it would be an entry' in line
     absent = {each["name"] for each in json.loads(outcome.stdout)["absent"]}
     assert absent == {*CAUSES, "nested", "yml"}
 

@@ -1,19 +1,16 @@
 """Versions as users meet them: undoing an edit, `history`, statuses, and stored verdicts."""
 
 import json
-import os
 import re
 import shlex
 import shutil
-import signal
 
 import pytest
 
 from grabuge_arena import Arena, League, Results, sprt
 from grabuge_arena.results.history import compute_history
 from grabuge_bots.builtin import BUILTINS
-from grabuge_protocol import GrabugeError
-from tests.league_folder import PLAIN, PYTHON, fake, until
+from tests.league_folder import PLAIN, PYTHON, fake
 from tests.programs import command
 
 
@@ -101,10 +98,10 @@ def test_reports_show_what_played_and_a_folder_is_enough(league):
     league.arena("run")
     games = league.export()
     league.update(bots=[bots[0] | {"options": {"Depth": 9}}, bots[1]], deals=77)
-    league.arena("report")
+    league.arena("report", "--info")
     from_file = (league.results / "report.html").read_text()
     league.file.unlink()
-    command("grabuge-arena", "report", league.results)
+    command("grabuge-arena", "report", league.results, "--info")
     for page in from_file, (league.results / "report.html").read_text():
         assert "Depth: 7" in page and "1 a match" in page and "Winter cup" in page
         assert "Depth: 9" not in page and "77 a match" not in page
@@ -150,19 +147,6 @@ def test_a_bot_that_no_longer_builds_is_stale_and_one_that_never_did_is_absent(l
     assert rows(league.file)[0]["a"]["status"] == "ok"
 
 
-def test_what_a_bot_wrote_in_a_killed_run_is_no_edit(league):
-    (league.path / "mine").mkdir()
-    writer = {"cwd": "mine", "command": fake("newgame:count=memory.txt")}
-    league.write({"writer": writer, "other": fake()}, deals=10**6)
-    run = league.start_run()
-    until(lambda: league.stored() >= 2)
-    os.killpg(run.pid, signal.SIGKILL)
-    league.await_no_process()
-    league.update(deals=1)
-    assert (league.path / "mine/memory.txt").exists()
-    assert play(league) == 0
-
-
 @pytest.fixture
 def wrapped(league, monkeypatch):
     """The keywords of a stored test of a bot behind a wrapper script."""
@@ -174,7 +158,7 @@ def wrapped(league, monkeypatch):
     return {**test, "elo1": 300, "seed": 1, "out": "kept", "concurrency": 2}
 
 
-def test_a_stored_verdict_says_so_and_is_refused_once_a_bot_may_have_changed(
+def test_a_stored_verdict_says_so_and_is_played_anew_once_a_bot_has_changed(
     wrapped, league, caplog
 ):
     caplog.set_level("INFO")
@@ -185,7 +169,5 @@ def test_a_stored_verdict_says_so_and_is_refused_once_a_bot_may_have_changed(
     assert sprt(**wrapped).to_dict() == first.to_dict() | {"played": 0}
     assert f"All {first.played} games were stored already" in caplog.text
     league.edit("bot.py")
-    for _ in range(2):
-        with pytest.raises(GrabugeError, match=r"bot\.py is not as it was.*fresh=True"):
-            sprt(**wrapped)
-    assert sprt(**wrapped, fresh=True).played > 0
+    assert sprt(**wrapped).played > 0
+    assert "has changed (file bot.py)" in caplog.text

@@ -3,17 +3,18 @@
 import json
 import os
 import shutil
-import subprocess
 import sys
-import time
-from dataclasses import replace
+from hashlib import sha256
+from pathlib import Path
 
 import pytest
 
 from grabuge_arena import Arena, League, Results
-from grabuge_arena.config.arguments import read_bots
-from grabuge_arena.entrants.revisions import copied_again
+from grabuge_arena.entrants.arguments import league_of_bots
+from grabuge_arena.entrants.cache import cached_copies, described
+from grabuge_arena.entrants.stored import export_files
 from grabuge_protocol import GrabugeError
+from tests.arena.entrants.projects import files_of, write
 from tests.league_folder import FOR_EVER, GRABUGE, PLAIN, PYTHON
 from tests.repositories import commit, git
 from tests.tools import needs
@@ -21,27 +22,16 @@ from tests.tools import needs
 pytestmark = needs("git")
 
 
-def files_of(folder):
-    return {
-        str(path.relative_to(folder)): (path.stat().st_mtime_ns, path.read_bytes())
-        for path in folder.rglob("*")
-        if path.is_file()
-    }
-
-
 def at(argument, league=None):
-    [bot] = read_bots([argument], league)
-    return bot
+    """A folder with the files of this BOT."""
+    [bot], copies = described(league_of_bots("test", [argument], league)).bots, cached_copies()
+    target = Path.cwd().with_name("copy")
+    shutil.rmtree(target, ignore_errors=True)
+    return export_files(copies.load(bot.stored.snapshot), copies, target)
 
 
 @pytest.fixture
-def cache(tmp_path, monkeypatch):
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
-    return tmp_path / "cache"
-
-
-@pytest.fixture
-def mine(league, cache, monkeypatch):
+def mine(league, monkeypatch):
     """A committed bot's folder, in a repository that is the current folder."""
     monkeypatch.chdir(league.path)
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
@@ -80,12 +70,12 @@ def test_the_last_commit_plays_and_the_repository_is_neither_touched_nor_obeyed(
     assert not (league.path.parent / "ran").exists()
 
 
-def test_a_branch_makes_a_new_version_only_when_the_folders_files_differ(league, mine, cache):
+def test_a_branch_makes_a_new_version_only_when_the_folders_files_differ(league, mine):
     league.write([{"cwd": "mine"}, {"name": "old", "cwd": "mine", "revision": "main"}], deals=1)
     assert "built.py, at revision main (commit " in league.arena("plan").stdout
-    assert not cache.exists()
+    assert not league.results.exists()
     assert play(league) == 2
-    (mine / "README.md").write_text("No part of the bot.")
+    (league.path / "README.md").write_text("No part of the bot.")
     commit()
     assert play(league) == 0
     league.edit("mine/bot.py")
@@ -93,12 +83,8 @@ def test_a_branch_makes_a_new_version_only_when_the_folders_files_differ(league,
     commit()
     assert '"old" has changed (file bot.py)' in league.arena("plan").stderr
     assert play(league) == 2
-    shutil.rmtree(cache)
-    assert play(league) == 0
-    shutil.rmtree(cache)
     shutil.rmtree(".git")
     assert len(Results.open(league.file).games()) == 2
-    assert not cache.exists()
 
 
 def test_a_leagues_keys_lie_over_those_of_the_revisions_own_file(league, mine):
@@ -107,7 +93,7 @@ def test_a_leagues_keys_lie_over_those_of_the_revisions_own_file(league, mine):
     shutil.rmtree(mine)
     keys = {"cwd": "mine", "revision": "HEAD"}
     listed = [{**keys, "options": {"B": 3}}, {**keys, "name": "own", "command": "./x"}]
-    bots = read_bots(["mine@HEAD", "own"], League.from_dict({"bots": listed}))
+    bots = described(League.from_dict({"bots": listed})).bots
     expected = [(("./old",), {"A": "1", "B": "3"}), (("./x",), {})]
     assert [(bot.command, bot.options) for bot in bots] == expected
 
@@ -116,6 +102,7 @@ def test_a_bad_revision_is_a_broken_bot_and_an_entry_may_have_none(league, mine)
     (mine / "bot.yaml").write_text("command: ./bot\nrevision: main")
     old = {"name": "old", "cwd": "mine", "revision": "v9"}
     league.write([league.bot("a"), league.bot("b"), old], bots_from="mine/bot.yaml", broken="skip")
+    (mine / "bot.py").unlink()
     with Arena(League.load(league.file)) as arena:
         assert 'revision "v9": no commit, branch or tag' in arena.skipped["old"]
         assert 'only a bot of the league file may have a "revision"' in arena.skipped["mine"]
@@ -140,103 +127,125 @@ def test_the_bots_folder_may_be_the_root_and_either_part_may_hold_an_at_sign(min
     git("init", cwd=folder)
     commit(folder)
     monkeypatch.setenv("GIT_DIR", os.path.abspath(".git"))  # as in a hook
-    assert sorted(os.listdir(at("me@home@HEAD@{0}").cwd)) == ["bot.py", "bot.yaml"]
+    assert sorted(os.listdir(at("me@home@HEAD@{0}"))) == ["bot.py", "bot.yaml"]
 
 
-@pytest.mark.parametrize(("file", "build"), [("bot.py", None), ("built.py", "cp bot.py built.py")])
-def test_an_absolute_path_to_a_working_file_is_refused(mine, file, build):
-    keys = {"command": ["python3", str(mine / file)], "build": build}
+def test_a_name_that_is_both_a_tag_and_a_branch_is_refused(mine):
+    git("tag", "v1")
+    git("branch", "v1")
+    with pytest.raises(GrabugeError, match="both a tag and a branch: write refs/tags/v1 or"):
+        at("mine@v1~0")
+    assert (at("mine@refs/tags/v1") / "bot.py").exists()
+
+
+@pytest.mark.parametrize("way", ["command", "output", "env", "shell", "source", "link", "editable"])
+def test_a_way_to_todays_code_is_refused_and_named(league, mine, monkeypatch, way):
+    write(league.path, {"lib/names.py": ""})
+    path, keys = league.path / "lib", {"command": [sys.executable, "bot.py"]}
+    if way in ("command", "output"):
+        path = mine / ("bot.py" if way == "command" else "made")
+        keys = {"command": ["python3", str(path)], "build": "true"}
+    elif way == "env":
+        keys["env"] = {"PYTHONPATH": str(path)}
+    elif way == "shell":
+        monkeypatch.setenv("PYTHONPATH", str(path))
+    elif way == "source":
+        write(mine, {"more.py": f"sys.path.append('{path}')"})
+    elif way == "link":
+        (mine / "lib").symlink_to(path)
+    else:
+        origin = json.dumps({"url": path.as_uri(), "dir_info": {"editable": True}})
+        record = ".venv/lib/python3.11/site-packages/lib-1.dist-info/direct_url.json"
+        write(mine, {".gitignore": ".venv", ".venv/pyvenv.cfg": "", record: origin})
     (mine / "bot.yaml").write_text(json.dumps(keys))
     commit()
-    with pytest.raises(GrabugeError, match="is in the work tree, and not in the revision"):
+    with pytest.raises(GrabugeError, match=f'"{path}" is in the work tree'):
         at("mine@HEAD")
 
 
-def test_links_submodules_and_odd_names(league, mine, caplog):
-    (league.path / "shared").mkdir()
-    (league.path / "shared" / "lib.py").write_text("shared")
+def test_links_submodules_line_ends_includes_and_odd_names_are_the_commits(league, mine, tmp_path):
     odd = os.fsdecode(b'-a "b"\n\t*\xc3\xa9')
-    (mine / odd).write_text("odd")
-    (mine / odd).chmod(0o755)
-    (mine / "big").write_text("version https://git-lfs.github.com/spec/v1\n")
-    for name, target in {"near": "bot.py", "lib": "../shared", "far": "/tmp", "up": ".."}.items():
+    shared = {"shared/lib.py": "shared", "common/names.py": "common", "mine/sub/part.py": "sub"}
+    write(league.path, {**shared, ".gitattributes": "*.dos text eol=crlf", "mine/a.dos": "a\n"})
+    write(mine, {odd: "#!odd", "bot.yaml": "command: ./bot\ninclude: ../common", "gone/x": ""})
+    write(tmp_path, {"far.bin": "far"})
+    links = {"near": "bot.py", "lib": "../shared", "far": "../../far.bin", "up": ".."}
+    for name, target in links.items():
         (mine / name).symlink_to(target)
     for name in "sub", "gone":
         git("init", mine / name)
-        (mine / name / "part.py").write_text(name)
         commit(mine / name)
     commit()
     shutil.rmtree(mine / "gone")
-    for edited in league.path / "shared" / "lib.py", mine / "sub" / "part.py":
-        edited.write_text("edited")
-    copy = at("mine@HEAD").cwd
-    texts = [(copy / name).read_text() for name in (odd, "lib/lib.py", "sub/part.py")]
-    assert texts == ["odd", "shared", "sub"]
-    assert os.access(copy / odd, os.X_OK)
+    write(league.path, dict.fromkeys(shared, "edited"))
+    copy = at("mine@HEAD")
+    names = odd, "lib/lib.py", "../common/names.py", "sub/part.py", "far", "a.dos"
+    texts = [b"#!odd", b"shared", b"common", b"sub", b"far", b"a\r\n"]
+    assert [(copy / name).read_bytes() for name in names] == texts
+    assert os.access(copy / odd, os.X_OK) and os.listdir(copy / "gone") == []
     assert {x.name: os.readlink(x) for x in copy.iterdir() if x.is_symlink()} == {"near": "bot.py"}
-    assert all(f"goes without {name}:" in caplog.text for name in ("far", "up", "gone", "big"))
+
+
+def test_a_file_in_lfs_is_its_content_or_else_a_refusal(league, mine):
+    digest = sha256(b"weights").hexdigest()
+    pointer = f"version https://git-lfs.github.com/spec/v1\noid sha256:{digest}\nsize 7\n"
+    write(mine, {"net.bin": pointer})
+    commit()
+    write(mine, {"net.bin": "today's weights"})
+    with pytest.raises(GrabugeError, match=r'LFS lacks that commit\'s "mine/net\.bin"'):
+        at("mine@HEAD")
+    write(league.path, {f".git/lfs/objects/{digest[:2]}/{digest[2:4]}/{digest}": "weights"})
+    assert (at("mine@HEAD") / "net.bin").read_text() == "weights"
+
+
+def test_ignored_data_comes_from_the_work_tree_and_ignored_code_never(league, mine, caplog):
+    caplog.set_level("INFO")
+    write(mine, {".gitignore": "*.bin\nlocal*\nnets\n.venv"})
+    commit()
+    files = [
+        "net.bin",
+        "nets/a",
+        "local.py",
+        "local/x.py",
+        "local/x.txt",
+        ".venv/pyvenv.cfg",
+        "new",
+    ]
+    write(mine, dict.fromkeys(files, "today's"))
+    copy = at("mine@HEAD")
+    assert sorted(files_of(copy)) == ["bot.py", "bot.yaml", "local/x.txt", "net.bin", "nets/a"]
+    assert os.readlink(copy / ".venv") == str(mine / ".venv")
+    assert "has local/x.txt, net.bin and nets from the work tree" in caplog.text
 
 
 @pytest.mark.parametrize(
     ("lines", "message"),
     [
-        (["040000 tree {tree}\t.."], "unsafe path"),
-        (["040000 tree {tree}\t.GIT"], "unsafe path"),
-        (["120000 blob {link}\tx", "040000 tree {tree}\tx"], "two of its files"),
+        (["040000 tree {tree}\t.."], "invalid path"),
+        (["040000 tree {tree}\t.GIT"], "invalid path"),
     ],
 )
-def test_a_tree_that_git_would_never_write_is_refused(mine, cache, lines, message):
+def test_a_tree_that_git_would_never_write_is_refused(mine, lines, message):
     ids = {"tree": git("rev-parse", "HEAD:mine")}
-    ids["link"] = git("hash-object", "-w", "--stdin", text="y")
     inner = git("mktree", text="\n".join(lines).format(**ids) + "\n")
     root = git("mktree", text=f"040000 tree {inner}\tmine\n")
     with pytest.raises(GrabugeError, match=message):
         at(f"mine@{git('commit-tree', '-m', 'Odd', root)}")
-    assert all(x.parent.name in ("x", "mine") for x in cache.rglob("bot.py"))
 
 
 def test_the_copy_lacks_the_league_file_which_may_hold_the_seed(league, mine):
     bots = ["book", {"name": "old", "revision": "HEAD"}]
     (mine / "class.yaml").write_text(json.dumps({"seed": 1, "bots": bots}))
     commit()
-    assert "class.yaml" not in os.listdir(at("old", League.load("mine/class.yaml")).cwd)
+    assert "class.yaml" not in os.listdir(at("old", League.load("mine/class.yaml")))
 
 
-def test_in_a_sandboxed_league_the_copy_lacks_the_other_bots_folders(league, mine):
+def test_the_copy_lacks_the_other_bots_folders(league, mine):
     (league.path / "bot.yaml").write_text("command: ./bot\ncwd: src")
     shutil.copytree(mine, "src")
     commit()
     bots = [{"cwd": "."}, {"cwd": "mine"}, {"name": "old", "revision": "HEAD"}]
-    bot = at("old", League.from_dict({"sandbox": True, "bots": bots}))
-    assert sorted(os.listdir(bot.cwd.parent)) == [".gitignore", "bot.yaml", "src"]
-
-
-def test_the_cache_keeps_outputs_mends_edits_and_is_not_shared_between_runs(mine, cache):
-    copy = at("mine@HEAD").cwd
-    (copy / "built.py").write_text("kept")
-    assert (at("mine@HEAD").cwd / "built.py").read_text() == "kept"
-    (copy / "bot.py").write_text("edited")
-    assert (at("mine@HEAD").cwd / "bot.py").read_text() == PLAIN.read_text()
-    code = "from grabuge_arena.config.arguments import *; print(read_bots(['mine@HEAD'])[0].cwd)"
-    other = subprocess.check_output([sys.executable, "-c", code], text=True).strip()
-    assert other != str(copy)
-    assert "bot.py" in os.listdir(other)
-    for slot in (cache / "grabuge" / "revisions").iterdir():
-        os.utime(slot, (0, time.time() - 31 * 86_400))
-    (mine / "more.py").touch()
-    commit()
-    at("mine@HEAD")
-    assert (copy.exists(), os.path.exists(other)) == (True, False)
-
-
-def test_another_machine_copies_the_same_commit_from_its_own_clone(league, mine, tmp_path):
-    bot = at("mine@HEAD")
-    league.edit("mine/bot.py")
-    commit()
-    git("clone", league.path, tmp_path / "clone")
-    there = [copied_again(bot, tmp_path / "clone" / "mine", tmp_path / "run") for _ in range(2)]
-    assert there[0].cwd == there[1].cwd == tmp_path / "run" / "league" / "mine"
-    assert (there[0].cwd / "bot.py").read_text() == PLAIN.read_text()
-    unknown = replace(bot, revision=replace(bot.revision, commit="1" * 40))
-    with pytest.raises(GrabugeError, match="lacks commit 1111"):
-        copied_again(unknown, tmp_path / "clone" / "mine", tmp_path / "other")
+    assert sorted(os.listdir(at("old", League.from_dict({"bots": bots})).parent)) == [
+        "bot.yaml",
+        "src",
+    ]

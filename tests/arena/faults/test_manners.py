@@ -36,7 +36,7 @@ def states(league):
     found = []
     for process in psutil.process_iter():
         with contextlib.suppress(psutil.Error):
-            if process.cmdline()[3:4] == ["rude.py"] and process.cwd() == str(league.path):
+            if process.cmdline()[3:4] == ["rude.py"] and process.cwd().startswith(str(league.path)):
                 found.append(process.status())
     return found
 

@@ -49,7 +49,9 @@ def test_a_name_never_becomes_a_path(league):
     logs = list((league.results / "logs").iterdir())
     assert sorted(log.read_text().splitlines()[1] for log in logs) == list("012345")
     assert sorted(path.name for path in league.path.iterdir()) == ["league.results", "league.yaml"]
-    assert [path.name for path in league.results.iterdir() if path.is_dir()] == ["logs"]
+    folders = sorted(path.name for path in league.results.iterdir() if path.is_dir())
+    assert folders == ["frozen-copies", "logs", "working-copies"]
+    assert len(list((league.results / "working-copies").iterdir())) == len(names)
     assert not list(league.results.glob("*.log"))
 
 

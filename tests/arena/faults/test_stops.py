@@ -16,7 +16,7 @@ CLINGING = ("start:stubborn", "start:child", "start:daemon", "quit:hang", "eof:h
 
 def write_league(league, *script):
     """Four games, of which the third hangs until the file `free` exists."""
-    third = ("isready#2:out=readyok", "isready#2:stall=free")
+    third = ("isready#2:out=readyok", "isready#2:stall")
     league.write({"one": fake(*script, *third), "two": fake()})
 
 

@@ -11,9 +11,13 @@ import pytest
 from grabuge_arena import Arena, League, Results
 from grabuge_arena.config.dates import parse_date
 from grabuge_arena.run import follow
+from grabuge_arena.store.folder import ResultsFolder
+from grabuge_arena.store.hand_ins import HandIns
 from grabuge_protocol import GrabugeError
 from tests.arena.web.site.files import replayed
-from tests.league_folder import PLAIN, PYTHON, until
+from tests.league_folder import PLAIN, PYTHON, fake, until
+from tests.repositories import commit, git
+from tests.tools import needs
 
 HURRIED = """
 from grabuge_arena.run import follow
@@ -27,7 +31,7 @@ def hand_in(league, name, *lines, **files):
     folder = league.path / "entries" / name
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "bot.py").write_text("\n".join([*lines, PLAIN.read_text()]))
-    keys = {"command": [*PYTHON, "bot.py"], "build": f"sh -c 'echo >> ../.{name}-builds'"}
+    keys = {"command": [*PYTHON, "bot.py"], "build": f"sh -c 'echo >> {league.path / name}.log'"}
     for file, text in {"bot.yaml": json.dumps(keys), **files}.items():
         (folder / file).write_text(text)
 
@@ -62,7 +66,7 @@ def test_following_takes_in_new_changed_and_broken_hand_ins_and_rests_unlocked(l
     league.file.write_text(text)
     hand_in(league, "bob", "# mended")
     until(lambda: state(league)["bob"] == (2, "ok", 2) and said().endswith("Ctrl-C stops\n"))
-    assert (league.path / "entries/.ann-builds").read_text() == "\n"
+    assert (league.path / "ann.log").read_text() == "\n"
     with Arena(League.load(league.file)) as arena:
         assert arena.missing == 0
     process.send_signal(signal.SIGINT)
@@ -91,18 +95,59 @@ def test_a_hand_in_that_changes_while_it_plays_is_never_rated_as_a_mixture(leagu
 
 
 def test_files_that_are_still_arriving_wait_and_hold_up_no_other(league, monkeypatch):
-    now = [0.0]
-    monkeypatch.setattr(follow.time, "monotonic", lambda: now[0])
-    monkeypatch.setattr(follow, "_MOST_BUSY", 10)
     hand_in(league, "ann"), hand_in(league, "bob")
     league.write([], bots_from="entries/*")
+    start, second = time.time(), 0
+    monkeypatch.setattr(follow.time, "time", lambda: start + second)
     follower, news = follow.Follower(league.file, None), []
-    for now[0] in range(1, 10):
-        if now[0] <= 5:
-            hand_in(league, "bob", f"# part {now[0]}")
+    for second in range(1, 10):
+        if second <= 5:
+            hand_in(league, "bob", f"# part {second}")
+        follower.look()
         if follower.has_news():
-            news.append((now[0], follower.wait().unsettled))
+            news.append((second, follower.wait().unsettled))
     assert news == [(3, {"bob"}), (8, set())]
+    log = HandIns(ResultsFolder(league.results))
+    times = {
+        name: [(x.after and round(x.after - start), round(x.seen - start)) for x in each]
+        for name, each in log.all().items()
+    }
+    assert times == {"ann": [(None, 0)], "bob": [(4, 5)]}
+    assert log.spans() == [(start, start + 9)]
+
+
+def test_a_hand_in_is_logged_while_a_game_goes_on_and_outlives_a_fresh_start(league):
+    hand_in(league, "ann")
+    league.write({"slow": fake("go:stall")}, bots_from="entries/*", deals=1)
+    process, log = start_following(league), HandIns(ResultsFolder(league.results))
+    league.await_file("hung")
+    hand_in(league, "ann", "# second")
+    until(lambda: len(log.all()["ann"]) == 2)
+    assert league.stored() == 0
+    process.send_signal(signal.SIGINT)
+    process.wait()
+    (league.path / "free").touch()
+    play(league, fresh=True)
+    version = Results.open(league.file).histories["ann"].version
+    _, last = log.all()["ann"]
+    assert (version.digest, version.handed_in) == (last.digest, last.seen)
+
+
+@needs("git")
+def test_a_commit_on_a_followed_branch_is_news(league, monkeypatch):
+    monkeypatch.setattr(follow, "SETTLE_SECONDS", 0)
+    hand_in(league, "old")
+    league.write(["book", {"cwd": "entries/old", "revision": "main"}])
+    git("init", "-b", "main", cwd=league.path)
+    commit(league.path)
+    follower = follow.Follower(league.file, None)
+    follower.wait()
+    hand_in(league, "old", "# edited")
+    follower.look()
+    assert not follower.has_news()
+    commit(league.path)
+    follower.look()
+    assert follower.has_news()
 
 
 def play(league, **keywords):

@@ -76,24 +76,6 @@ def test_a_changed_bot_plays_anew_and_its_old_games_are_kept_apart(league, how):
     assert before[0]["id"] in league.arena("export", "--game", before[0]["id"]).stdout
 
 
-def test_plan_takes_a_file_that_the_build_will_bring_back_for_no_change(league):
-    built = league.bot("a", command=[*PYTHON, "made.py"], build="cp a.py made.py")
-    league.write([built, "greedy"], players=2, deals=1)
-    league.arena("run")
-    (league.path / "made.py").unlink()
-    assert "1 deal, each played twice: 2 games, 2 stored" in league.arena("plan").stdout
-
-
-def test_a_bot_that_is_edited_during_a_run_does_not_play_on_as_its_old_self(league):
-    entry = league.bot("a")
-    script = league.path / "a.py"
-    spoil = "\n    elif word == 'gameover':\n        open(__file__, 'a').write('#'); break\n"
-    script.write_text(script.read_text().rstrip() + spoil)
-    league.write([entry, "greedy"], players=2, deals=5)
-    assert "a.py has changed since this run began" in league.arena("run", status=1).stderr
-    assert league.stored() <= 2
-
-
 @pytest.mark.parametrize(
     ("change", "named"),
     [
@@ -158,7 +140,7 @@ def test_a_teacher_runs_a_folder_in_which_some_entries_are_broken(league):
             assert cause in said
     assert {row["name"] for row in league.standings()["standings"]} == {"greedy", "ann", "built"}
     league.edit("class/built/bot.py")
-    assert "(file made.py, file bot.py)" in league.arena("run", status=1).stderr
+    assert "(file bot.py)" in league.arena("run", status=1).stderr
 
 
 def test_results_in_format_1_open_whole_and_go_on(league):

@@ -85,7 +85,6 @@ def test_the_first_run_migrates_format_1_and_then_notices_more(league):
     history = versions(league.file)
     told = league.run().stderr
     assert "Every game is stored already" in told
-    assert '"mine" keeps its games, and from now on an edit to choose.sh is noticed' in told
     assert league.query("PRAGMA user_version") == 3
     assert (games(league.file), versions(league.results)) == (GAMES, history)
     league.edit("mine/choose.sh")
@@ -187,7 +186,7 @@ os.chdir(sys.argv[1]); os.setgid(int(sys.argv[2])); os.setuid(int(sys.argv[2]))
 file = pathlib.Path(os.path.abspath("results.sqlite"))
 if sys.argv[3] == "write":
     with write_store(file) as store:
-        store.catalog.mark_alive(1)
+        store.catalog.mark_benched(1, "mine", "a test")
 elif sys.argv[3] == "read":
     with read_store(file) as store:
         assert store.games.last_record() == 12

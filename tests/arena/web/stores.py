@@ -9,11 +9,9 @@ import zlib
 from contextlib import closing
 
 from grabuge_arena import League, Results
-from grabuge_arena.entrants.fingerprint import Fingerprint
-from grabuge_arena.entrants.numbering import BotHistory, Version
 from grabuge_arena.schedule import BotVersion, make_matches, seating
 from grabuge_arena.store import write_store
-from grabuge_arena.store.catalog import RunBot
+from grabuge_arena.store.catalog import BotHistory, RunBot, Version
 from grabuge_arena.store.folder import ResultsFolder
 from grabuge_arena.store.settings import StoredSettings
 from grabuge_arena.web.report import write_report
@@ -38,7 +36,7 @@ def make_store(folder, names, deals, record, *, reach=1, forfeit_every=0, **keys
     pairs = [sorted((a, b)) for i, a in enumerate(names) for b in names[i + 1 : i + 1 + reach]]
     matches = sorted(tuple((name,) * (players // 2) for name in pair) for pair in pairs)
     with write_store(results.database) as store:
-        version = Version(Fingerprint({}), {"builtin": "book", "options": keys.get("options", {})})
+        version = Version(keys={"builtin": "book", "options": keys.get("options", {})})
         histories = dict.fromkeys(names, BotHistory({1: version}, 1))
         facts = {"name": "big", "partners": "mixed", "deals": league.deals, "startup": 10}
         store.catalog.start_run(

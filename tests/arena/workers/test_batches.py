@@ -7,7 +7,6 @@ import zlib
 from pathlib import Path
 
 from grabuge_arena.config.spec import BotSpec, GameSettings
-from grabuge_arena.entrants.fingerprint import Fingerprint
 from grabuge_arena.schedule import BotVersion, GameId, Job
 from grabuge_arena.workers.backlog import Backlog
 from grabuge_arena.workers.dask.batch_runner import BatchRunner
@@ -47,7 +46,7 @@ def test_a_runner_leaves_a_batch_when_its_time_is_up_and_plays_the_rest_with_war
     bots = {name: BotSpec(name, command=command, cwd=Path(tmp_path)) for name in "ab"}
     settings = GameSettings(Rules(2, magazine=1), TimeControl(200_000, 0), startup=60)
     runner = BatchRunner(
-        WorkerConfig(settings, bots, dict.fromkeys("ab", Fingerprint({})), None),
+        WorkerConfig(settings, bots, None),
         os.environ,
         threading.Event(),
     )
@@ -69,7 +68,7 @@ def test_each_job_is_played_with_its_own_options(tmp_path):
     bots = {name: BotSpec(name, command=(*PYTHON, str(PLAIN)), cwd=tmp_path) for name in "ab"}
     settings = GameSettings(Rules(2, magazine=1), TimeControl(200_000, 0), startup=60)
     runner = BatchRunner(
-        WorkerConfig(settings, bots, dict.fromkeys("ab", Fingerprint({})), None),
+        WorkerConfig(settings, bots, None),
         os.environ,
         threading.Event(),
     )

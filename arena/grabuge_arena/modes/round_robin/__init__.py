@@ -17,7 +17,6 @@ class RoundRobin(Mode):
     """Plays the league's matches in rounds, so that a league which is stopped is still balanced."""
 
     command = "run"
-    strict = False
 
     def __init__(self, league: League) -> None:
         self.deals = league.deals

@@ -9,12 +9,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from grabuge_arena.config.arguments import with_distinct_names
 from grabuge_arena.config.league import League
 from grabuge_arena.config.options import GivenOptions
 from grabuge_arena.config.overrides import override_league
-from grabuge_arena.config.selection import league_of_bots
 from grabuge_arena.config.settings import checked
+from grabuge_arena.entrants.arguments import league_of_bots, with_distinct_names
+from grabuge_arena.entrants.cache import described
 from grabuge_arena.modes.tune.failures import describe_failures
 from grabuge_arena.modes.tune.findings import find
 from grabuge_arena.modes.tune.mode import Tuning
@@ -65,7 +65,7 @@ def tune(
     clock = {"turn_limit": turn_limit, "time": time, "margin": margin, "startup": startup}
     machine = {"concurrency": concurrency, "affinity": affinity, "sandbox": sandbox}
     bots = league_of_bots("tune", [bot] if against is None else [bot, against], league, [option])
-    bots = override_league(_with_copy(bots), seed=seed, **rules, **clock, **machine)
+    bots = _with_copy(described(override_league(bots, seed=seed, **rules, **clock, **machine)))
     mode = Tuning(bots.bots, bots.settings.rules.players // 2, wanted, deals)
     folder = _usual_folder(bots, mode) if out is None else out
     with Run(bots, mode, out=folder, fresh=fresh, scheduler=scheduler, insecure=insecure) as run:

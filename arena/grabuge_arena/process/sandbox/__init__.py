@@ -52,8 +52,6 @@ class Sandbox:
     def check(self) -> None:
         """Try the sandbox. Raises GrabugeError, with the remedy, if it can't be enforced here."""
         forget_paths()
-        for folder in set(map(real, self.hidden)) & set(map(real, self.folders)):
-            raise _results_in_the_way(folder)
         try:
             self._try()
         except GrabugeError as error:
@@ -88,7 +86,7 @@ class Sandbox:
         Start them in a new session, and end that process group to end all that is inside. If the
         bot's folder can't be enclosed they only say why and fail, as a broken bot would.
         """
-        folder = real(spec.cwd) if writable or not spec.builtin else None
+        folder = spec.copy.top if spec.copy else None if spec.builtin else real(spec.cwd)
         try:
             return self._enclose(spec, spec.build_argv if writable else spec.argv, folder, writable)
         except (GrabugeError, OSError) as error:
@@ -99,13 +97,11 @@ class Sandbox:
     ) -> list[str]:
         if not (bwrap := shutil.which("bwrap")):
             raise GrabugeError(f"the sandbox needs the program bwrap: {_INSTALL}")
-        if folder and folder in map(real, self.hidden):
-            raise _results_in_the_way(folder)
-        if folder and spec.confined and folder != spec.cwd:
-            raise GrabugeError(f"{printable(str(spec.cwd))} has become a symbolic link")
         shown = [*toolchains.system(spec.search_path), _INIT]
-        if folder and not spec.confined:
-            shown += toolchains.program(argv[0], folder, spec.environment()["PATH"])
+        cwd = spec.cwd if spec.copy else folder
+        if cwd and not spec.confined:
+            shown += toolchains.program(argv[0], cwd, spec.environment()["PATH"])
+            shown += spec.copy.linked if spec.copy else ()
         memory = max(spec.memory or DEFAULT_MEMORY, BUILD_MEMORY if writable else 0)
         mounts, scratch = plan_mounts(
             shown,
@@ -127,7 +123,7 @@ class Sandbox:
             *("--unshare-cgroup-try", "--hostname", "localhost", "--die-with-parent"),
             *mounts,
             *("--chdir", "/", "--as-pid-1", sys.executable, "-I", "-S", str(_INIT)),
-            *(str(folder or scratch), str(user or 0), "build" if writable else "play"),
+            *(str(cwd or scratch), str(user or 0), "build" if writable else "play"),
             *(str(memory), str(BUILD_TASKS if writable else MAX_TASKS)),
             system_call_filter(os.uname().machine, writable).hex(),
             *(f"{name}={value}" for name, value in env.items()),
@@ -149,13 +145,6 @@ def shared_folder_warnings(bots: Iterable[BotSpec]) -> list[str]:
         for folder, sharing in names.items()
         if len(sharing) > 1
     ]
-
-
-def _results_in_the_way(folder: Path) -> GrabugeError:
-    return GrabugeError(
-        f"{printable(str(folder))} is both a bot's folder and the results folder,"
-        " which the sandbox must hide: choose another with --out"
-    )
 
 
 def _can_leave_root() -> bool:

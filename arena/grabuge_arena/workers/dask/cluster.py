@@ -1,33 +1,42 @@
 """A Dask cluster as the arena's workers.
 
 The scheduler is asked for its workers every second. Each new one must show the arena's release and
-pass the preflight checks. It then gets batches of jobs, which go to the others if it is lost
-or paused.
+fetch, build and start the bots' copies. It then gets batches of jobs, which go to the others if it
+is lost or paused.
 """
 
 import contextlib
 import logging
-import os
 import secrets
 import time
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from concurrent.futures import Future, wait
 from dataclasses import dataclass, field
-from pathlib import Path
 from queue import Empty, SimpleQueue
 from textwrap import indent
 from typing import Any
 
+from grabuge_arena.entrants.copies import Copies
 from grabuge_arena.schedule import Job
 from grabuge_arena.workers.backlog import Backlog
 from grabuge_arena.workers.dask.client import ANY_WORKER, DaskClient, WorkerList
 from grabuge_arena.workers.dask.preflight import RunSpec
 from grabuge_arena.workers.dask.release import loaded_release
-from grabuge_arena.workers.dask.remote import BatchResult, Ready, close_run, open_run, play_batch
+from grabuge_arena.workers.dask.remote import (
+    BatchResult,
+    Lacking,
+    Piece,
+    Ready,
+    Received,
+    close_run,
+    open_run,
+    play_batch,
+    supply,
+)
 from grabuge_arena.workers.events import Event, FinishedGame
 from grabuge_arena.workers.interface import Failure, WorkerConfig
 from grabuge_protocol import GrabugeError
-from grabuge_protocol.text import printable
+from grabuge_protocol.text import counted, printable
 
 log = logging.getLogger(__name__)
 
@@ -35,6 +44,7 @@ BATCHES_PER_THREAD = 2  # one to play, and one at hand while its result travels
 MAX_BATCH = 1000  # games
 _BATCH_SECONDS = 2.0  # long beside a task's cost, and short beside a user's wait
 _BATCHES_A_SECOND = 50  # from the whole cluster: a larger one gets longer batches
+_SUPPLY_BYTES = 4 << 20  # of the bots' files, in one task
 _TICK = 0.2
 _LISTING_SECONDS = 1.0
 _REMINDER_SECONDS = 5.0
@@ -53,6 +63,7 @@ class _Member:
     ready: bool = False
     problem: str = ""  # neither this nor `ready` is set while it is being checked
     listed_as_stopped: int = 0  # times in a row. Once is usual, as a worker starts or leaves.
+    supplies: Iterator[list[Piece]] = field(default_factory=lambda: iter(()))  # the files it lacks
     batch_size: int = 2
     batches: dict[Future[Any], list[Job]] = field(default_factory=dict)
 
@@ -66,12 +77,10 @@ class _Member:
 
 
 class DaskWorkers:
-    """Every worker of a Dask cluster that shows the arena's release and bots."""
+    """Every worker of a Dask cluster that has the arena's release, and can start its bots."""
 
-    def __init__(self, client: DaskClient, home: Path, private: Sequence[Path]) -> None:
-        """`home` is the league's folder, and `private` what no fingerprint takes in."""
-        self._client, self._home = client, home
-        self._private = tuple(Path(os.path.realpath(path)) for path in private)
+    def __init__(self, client: DaskClient) -> None:
+        self._client = client
         self._members: dict[str, _Member] = {}
         # Finished tasks, or None for a new list of workers. Only the client's thread puts them.
         self._answers: SimpleQueue[tuple[_Member, Future[Any]] | None] = SimpleQueue()
@@ -80,7 +89,12 @@ class DaskWorkers:
     def start(self, config: WorkerConfig) -> None:
         """Get ready for jobs between these bots."""
         run_id, release = secrets.token_hex(16), loaded_release()
-        self._spec = RunSpec(run_id, release, config, self._home, self._private)
+        snapshots = {}
+        for name, bot in config.bots.items():
+            assert bot.stored
+            self._copies = Copies(bot.stored.copies)  # All of a run's are in one store.
+            snapshots[name] = self._copies.load(bot.stored.snapshot)
+        self._spec = RunSpec(run_id, release, config, snapshots)
         self._backlog = Backlog()
         self._begun = False  # whether the workers that were there at the start have all passed
         self._listing: Future[WorkerList] | None = None
@@ -129,6 +143,12 @@ class DaskWorkers:
         match None if task.cancelled() else _explain(error) if error else task.result():
             case str(release):
                 self._check_release(member, release)
+            case Lacking(digests):
+                log.debug(f"Worker {member.address} fetches {counted(len(digests), 'file')}")
+                member.supplies = _supplies(self._copies, digests)
+                self._supply(member)
+            case Received():
+                self._supply(member)
             case Ready():
                 member.ready = True
                 level = logging.INFO if self._begun else logging.DEBUG
@@ -141,6 +161,10 @@ class DaskWorkers:
                 self._refuse(member, text)
             case _:  # Dask has lost the task, or the worker has closed the run.
                 self._lose(member)
+
+    def _supply(self, member: _Member) -> None:
+        pieces = next(member.supplies, [])
+        self._expect(member, self._client.submit(member.address, supply, member.key, pieces))
 
     def _check_connection(self) -> None:
         if not self._client.connected:
@@ -233,7 +257,7 @@ class DaskWorkers:
         waiting = [member.address for member in members if not (member.ready or member.problem)]
         if waiting and time.monotonic() > self._reminder:
             self._reminder = time.monotonic() + 12 * _REMINDER_SECONDS
-            log.info(f"Waiting for {_some_workers(waiting)} to build and check the bots")
+            log.info(f"Waiting for {_some_workers(waiting)} to fetch, build and try the bots")
         if waiting or not members:
             return False
         if refused := {member.address: member.problem for member in members if member.problem}:
@@ -314,6 +338,19 @@ class DaskWorkers:
             if returned and isinstance(result := answer.result(), BatchResult):
                 events += result.events
         return events
+
+
+def _supplies(copies: Copies, digests: Collection[str]) -> Iterator[list[Piece]]:
+    """These stored files, in lists of pieces that are each small enough for one task."""
+    pieces, room = list[Piece](), _SUPPLY_BYTES
+    for digest in digests:
+        with open(copies.file_path(digest), "rb") as file:
+            while len(data := file.read(room)) == room:
+                yield [*pieces, Piece(data, last=False)]
+                pieces, room = [], _SUPPLY_BYTES
+        pieces.append(Piece(data, last=True))
+        room -= len(data)
+    yield pieces
 
 
 def _explain(error: BaseException) -> Failure:

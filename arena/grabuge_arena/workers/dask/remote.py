@@ -8,9 +8,9 @@ import asyncio
 import contextlib
 import os
 import pickle
-import shutil
 import subprocess
 import sys
+import tempfile
 import threading
 import time
 from collections.abc import Mapping, Sequence
@@ -20,6 +20,7 @@ from typing import NamedTuple
 import psutil
 from distributed import Status, Worker, get_worker
 
+from grabuge_arena.entrants.cache import cached_copies, working_folder
 from grabuge_arena.schedule import Job
 from grabuge_arena.workers.dask import preflight
 from grabuge_arena.workers.dask.batch_runner import BatchRunner
@@ -42,6 +43,23 @@ class Ready:
     """The worker has passed its checks."""
 
 
+class Lacking(NamedTuple):
+    """The worker needs these of the bots' files."""
+
+    digests: set[str]
+
+
+class Piece(NamedTuple):
+    """Some of a file that a worker lacks."""
+
+    data: bytes
+    last: bool
+
+
+class Received:
+    """The worker has stored some pieces, and awaits the next."""
+
+
 class Closed:
     """The worker doesn't have this run, or no longer has."""
 
@@ -58,14 +76,36 @@ class RemoteRun:
 
     _config: WorkerConfig
 
-    def __init__(self, env: Mapping[str, str]) -> None:
-        self._env = env
+    def __init__(self, spec: RunSpec, env: Mapping[str, str]) -> None:
+        self._spec, self._env = spec, env
+        self._copies, self._resources = cached_copies(), contextlib.ExitStack()
+        self._resources.enter_context(self._copies.using())
+        self._folder = self._resources.enter_context(working_folder(self._copies, spec.id))
+        self._arriving = tempfile.TemporaryFile(dir=self._copies.path)  # noqa: SIM115
+        self._resources.enter_context(self._arriving)
         self.closing = threading.Event()
         self._lock = threading.Lock()
         self._idle: list[BatchRunner] = []
 
-    def check(self, spec: RunSpec) -> Ready | Closed | Failure:
-        """Check the bots, unless the run closes first."""
+    def lacking(self) -> set[str]:
+        """The digests of the bots' files that this machine has yet to fetch."""
+        return {
+            x for each in self._spec.snapshots.values() for x in self._copies.lacking(each.files)
+        }
+
+    def receive(self, pieces: Sequence[Piece]) -> Received:
+        """Store each file once it is whole."""
+        for data, last in pieces:
+            self._arriving.write(data)
+            if last:
+                self._arriving.seek(0)
+                self._copies.add(self._arriving)
+                self._arriving.seek(0)
+                self._arriving.truncate()
+        return Received()
+
+    def check(self) -> Ready | Closed | Failure:
+        """Build and try the bots, unless the run closes first."""
         command = [sys.executable, "-P", "-m", preflight.__name__]
         pipe = subprocess.PIPE
         with (
@@ -75,7 +115,7 @@ class RemoteRun:
             ) as process,
         ):
             assert process.stdin is not None and process.stdout is not None
-            pickle.dump(spec, process.stdin)
+            pickle.dump((self._spec, self._copies, self._folder), process.stdin)
             process.stdin.flush()
             output = reader.submit(process.stdout.read)
             while not (output.done() or self.closing.wait(0.05)):
@@ -113,22 +153,32 @@ class RemoteRun:
         with self._lock:
             self.closing.set()
             runners, self._idle = self._idle, []
-        with ThreadPoolExecutor(len(runners) or 1) as pool:
+        with self._resources, ThreadPoolExecutor(len(runners) or 1) as pool:
             return [event for events in pool.map(BatchRunner.close, runners) for event in events]
 
 
 _runs: dict[str, RemoteRun] = {}
 
 
-def open_run(key: str, spec: RunSpec) -> Ready | Closed | Failure:
-    """A task: check that this worker can play."""
-    run = RemoteRun(_started_with(get_worker()))
-    if earlier := _runs.get(key):  # Dask has run this task again.
-        earlier.close()
-    _runs[key] = run
-    threading.Thread(target=_watch, args=(get_worker(), key, run, spec), daemon=True).start()
+def open_run(key: str, spec: RunSpec) -> Lacking | Ready | Closed | Failure:
+    """A task: say which files this worker lacks, or else check that it can play."""
     try:
-        return run.check(spec)
+        if earlier := _runs.get(key):  # Dask has run this task again.
+            earlier.close()
+        _runs[key] = run = RemoteRun(spec, _started_with(get_worker()))
+        threading.Thread(target=_watch, args=(get_worker(), key, run), daemon=True).start()
+        return Lacking(digests) if (digests := run.lacking()) else run.check()
+    except Exception as error:
+        return Failure.of(error)
+
+
+def supply(key: str, pieces: Sequence[Piece]) -> Received | Ready | Closed | Failure:
+    """A task: take some of those files. With none, it has them all, and checks that it can play."""
+    run = _runs.get(key)
+    if run is None or run.closing.is_set():
+        return Closed()
+    try:
+        return run.receive(pieces) if pieces else run.check()
     except Exception as error:
         return Failure.of(error)
 
@@ -163,13 +213,10 @@ def _started_with(worker: Worker) -> dict[str, str]:
     return env
 
 
-def _watch(worker: Worker, key: str, run: RemoteRun, spec: RunSpec) -> None:
+def _watch(worker: Worker, key: str, run: RemoteRun) -> None:
     while key in worker.data and worker.status not in _LEAVING:
         time.sleep(_WATCH_SECONDS)
     if _runs.get(key) is run:
         del _runs[key]
     with contextlib.suppress(RuntimeError):  # Python is exiting, which ends the bots too.
         run.close()
-    if worker.status not in _LEAVING:  # Then the run is over, and not just this worker.
-        spec.build_notes.unlink(missing_ok=True)
-        shutil.rmtree(spec.revisions, ignore_errors=True)

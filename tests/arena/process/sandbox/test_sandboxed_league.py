@@ -24,11 +24,11 @@ def arena(*arguments, **options):
 
 
 def write_league(folder, sandbox, attempt, target):
-    """The trespasser's own folder holds the league file, the results and its rival."""
+    """The trespasser's folder, which is `~` in `target`, holds the league and its rival."""
     (folder / "rival").mkdir(parents=True)
     shutil.copy(TRESPASSER, folder)
     shutil.copy(TRESPASSER, folder / "rival/bot.py")
-    trespass = [sys.executable, "trespasser.py", attempt, str(target)]
+    trespass = [sys.executable, "trespasser.py", attempt, target.replace("~", str(folder))]
     league = {
         "partners": "same",
         "deals": 1,
@@ -59,9 +59,9 @@ def port():
 @pytest.mark.parametrize(
     ("attempt", "target", "failure"),
     [
-        ("results", "league.results", "FileNotFoundError"),
-        ("read", "league.yaml", "FileNotFoundError"),
-        ("read", "rival/bot.py", "FileNotFoundError"),
+        ("results", "~/league.results", "AssertionError"),  # It holds only the way to its copy.
+        ("read", "~/league.yaml", "FileNotFoundError"),
+        ("read", "~/rival/bot.py", "FileNotFoundError"),
         ("connect", "{port}", "ConnectionRefusedError"),
         ("note", "{scratch}/notes", "FileNotFoundError"),
         ("memory", "200", "MemoryError"),
@@ -87,7 +87,7 @@ def test_an_attempt_costs_the_bot_its_own_games(tmp_path, port, attempt, target,
 
 @pytest.mark.parametrize("target", ["league.results/lock", "rival/bot.py", "class/late/bot.yaml"])
 def test_a_sequential_test_hides_the_rest_of_its_league(tmp_path, target):
-    league = write_league(tmp_path, False, "read", target)
+    league = write_league(tmp_path, False, "read", f"~/{target}")
     league.write_text(json.dumps(json.loads(league.read_text()) | {"bots_from": "class/*/*.yaml"}))
     for path in (tmp_path / "league.results/lock", tmp_path / "class/late/bot.yaml"):
         path.parent.mkdir(parents=True)

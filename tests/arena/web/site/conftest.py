@@ -13,7 +13,7 @@ MARKERS = {"ann": "MK_ann", "..": "MK_dots", MARKUP: "MK_markup", "dan": "MK_dan
 
 
 def hand_in(league, folder, name, *arguments, **keys):
-    marker, path = MARKERS[name], league.path / "students" / folder
+    marker, path = MARKERS[name], league.path / folder
     path.mkdir(parents=True, exist_ok=True)
     source = Path(PLAIN).with_name("marked.py").read_text()
     (path / "bot.py").write_text(f"{source}# {marker}-source\n")
@@ -35,12 +35,13 @@ def course(tmp_path_factory):
     Two of them forfeit, ann has two versions, dan doesn't build, and eve's entry can't be read.
     """
     league = LeagueFolder(tmp_path_factory.mktemp("course"))
-    ann = hand_in(league, "ann", "ann")
+    ann = hand_in(league, "students/ann", "ann")
     hand_in(league, "dots", "..")
     hand_in(league, "markup", MARKUP, "sound")
-    hand_in(league, "dan", "dan", build=["sh", "-c", "echo MK_dan-build; exit 1"])
-    hand_in(league, "eve", "eve", **{"MK_eve-key": 1})
-    league.write([], bots_from="students/*", broken="skip", deals=1, seed=0x5EED5EED5EED5EED5EED)
+    hand_in(league, "students/dan", "dan", build=["sh", "-c", "echo MK_dan-build; exit 1"])
+    hand_in(league, "students/eve", "eve", **{"MK_eve-key": 1})
+    odd = [{"cwd": "dots"}, {"cwd": "markup"}]  # No folder could have their names.
+    league.write(odd, bots_from="students/*", broken="skip", deals=1, seed=0x5EED5EED5EED5EED5EED)
     league.update(rules={"magazine": 4})
     play(league)
     shutil.copy(ann / "bot.py", ann / "MK_ann-file.py")

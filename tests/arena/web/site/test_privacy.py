@@ -146,23 +146,29 @@ def test_a_log_that_two_entries_share_is_in_neither_pack(tmp_path):
     assert "private" not in read_log(one, [other])
 
 
-LOOK = "ls -A site packs > seen.txt 2>&1; cat site/index.html packs/*/log.html >> seen.txt; true"
+LOOK = "exec > seen.txt; cd $LEAGUE; ls -A site packs; cat site/index.html packs/*/log.html; true"
 
 
 @needs("bwrap")
 def test_the_published_folders_are_no_part_of_a_bot_and_a_sandbox_hides_them(league):
-    league.write([league.bot("one", build=["sh", "-c", LOOK]), league.bot("two")], deals=1)
+    league.write(
+        [
+            league.bot("one", build=["sh", "-c", LOOK], env={"LEAGUE": str(league.path)}),
+            league.bot("two"),
+        ],
+        deals=1,
+    )
     league.run()
     publish(Results.open(league.file), league.path / "site", private=league.path / "packs")
-    again = league.run().stderr
-    assert "changed" not in again
-    assert "<!doctype" in (league.path / "seen.txt").read_text()
+    assert "changed" not in league.run().stderr
+    league.run("--replace", "one")
+    assert "<!doctype" in (league.working_copy("one") / "seen.txt").read_text()
     league.update(sandbox=True)
     league.run()
-    seen = (league.path / "seen.txt").read_text()
+    seen = (league.working_copy("one") / "seen.txt").read_text()
     assert "doctype" not in seen
     assert "stamp.js" not in seen
-    assert league.stored() == 2
+    assert league.stored() == 4
 
 
 def test_a_roster_shows_aliases_alone_and_nothing_of_a_folder_that_is_not_on_it(league):

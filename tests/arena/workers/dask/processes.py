@@ -68,6 +68,7 @@ class Cluster(Started):
     def __init__(self, folder, protocol="tcp", env=None):
         super().__init__(folder)
         self._env = {"DASK_TEMPORARY_DIRECTORY": folder, "TMPDIR": folder, **(env or {})}
+        self._env["XDG_CACHE_HOME"] = folder / "cache"
         file = folder / "scheduler.json"
         self._flags = [*LOOPBACK, "--protocol", protocol]
         flags = [*self._flags, "--port", 0, "--scheduler-file", file]

@@ -2,24 +2,25 @@
 
 import itertools
 import json
+import logging
 import math
+import random
 import re
-import shutil
 import signal
 import sys
 import time
 from contextlib import closing, contextmanager
+from hashlib import sha256
 
 import psutil
 import pytest
 
 from grabuge_arena import Arena, League
-from grabuge_arena.entrants.fingerprint import Fingerprint
+from grabuge_arena.entrants import cache
 from grabuge_arena.schedule import BotVersion, GameId, Job
 from grabuge_arena.workers.dask.client import DaskClient
 from grabuge_arena.workers.dask.cluster import BATCHES_PER_THREAD, DaskWorkers
 from grabuge_arena.workers.dask.remote import play_batch
-from grabuge_arena.workers.interface import WorkerConfig
 from tests.arena.modes.tune.test_tune import FLAGS, tunable
 from tests.arena.workers.dask.processes import ended
 from tests.arena.workers.dask.witnesses import Witnesses
@@ -29,6 +30,10 @@ from tests.tools import needs
 
 THREADS = 4
 SIDES = (("first",), ("last",))
+
+
+def is_free(lock):
+    return not lock.exists() or cache._is_free(lock)
 
 
 def assert_workers_left_empty(cluster):
@@ -96,12 +101,16 @@ def test_tune_ends_as_a_local_run_does_though_some_values_fail(cluster, started,
 
 
 def test_workers_on_one_machine_build_a_bot_once(cluster, started, league):
-    build = "echo begun >> builds; sleep 0.3; echo done >> builds"
+    builds = league.path / "builds.log"
+    build = f"echo begun >> {builds}; sleep 0.3; echo done >> {builds}"
     Witnesses(league, deals=1, first={"build": ["sh", "-c", build]})
-    ended(started.arena("run", league.file, "--scheduler", cluster.address), 0)
+    for deals in (1, 2):
+        assert_workers_left_empty(cluster)
+        until(lambda: is_free(cluster.folder / "cache/grabuge/work/1.lock"))
+        league.update(deals=deals)
+        ended(started.arena("run", league.file, "--scheduler", cluster.address), 0)
     # The arena's own build, and then one for both workers.
-    assert (league.path / "bots/builds").read_text().split() == ["begun", "done"] * 2
-    until(lambda: not list(cluster.folder.glob("grabuge-built-*")), 10)
+    assert builds.read_text().split() == ["begun", "done"] * 2
 
 
 @needs("bwrap")
@@ -236,7 +245,8 @@ def test_killing_the_arena_ends_its_bots(cluster, started, league):
 
 def test_killing_the_arena_ends_a_build_on_a_worker(cluster, started, league):
     bots = Witnesses(league)
-    build = f"test -e built && touch {bots.notes}/$$ && exec sleep 500; touch built"
+    built = league.path / "built.log"
+    build = f"test -e {built} && touch {bots.notes}/$$ && exec sleep 500; touch {built}"
     first, last = bots.entries
     league.update(bots=[first | {"build": ["sh", "-c", build]}, last])
     arena = started.arena("run", league.file, "--scheduler", cluster.address)
@@ -248,12 +258,9 @@ def test_killing_the_arena_ends_a_build_on_a_worker(cluster, started, league):
 
 @contextmanager
 def started_workers(cluster, league):
-    loaded = League.load(league.file)
-    bots = {bot.name: bot for bot in loaded.bots}
-    fingerprints = dict.fromkeys(bots, Fingerprint({}))
-    with closing(DaskClient(cluster.address)) as client:
-        workers = DaskWorkers(client, league.path, ())
-        workers.start(WorkerConfig(loaded.settings, bots, fingerprints, None))
+    with Arena(League.load(league.file)) as arena, closing(DaskClient(cluster.address)) as client:
+        workers = DaskWorkers(client)
+        workers.start(arena._lineup.worker_config())
         yield client, workers
         workers.stop()
 
@@ -293,13 +300,20 @@ def test_a_batch_that_runs_again_gets_bots_that_have_not_seen_it(cluster, league
 
 
 @needs("git")
-def test_workers_that_cannot_see_the_cache_copy_a_revision_themselves(cluster, league, monkeypatch):
-    monkeypatch.setenv("XDG_CACHE_HOME", str(cache := league.path.parent / "cache"))
-    league.write([league.bot("new"), league.bot("old", revision="HEAD")])
+def test_workers_fetch_each_file_once_and_need_none_of_the_authors(cluster, league, caplog):
+    caplog.set_level(logging.DEBUG, "grabuge_arena.workers")
+    league.write([league.bot("new"), league.bot("old", revision="HEAD")], deals=1)
     git("init", cwd=league.path)
     commit(league.path)
-    (league.path / "old.py").unlink()
-    with Arena(League.load(league.file), scheduler=cluster.address) as arena:
-        shutil.rmtree(cache)
-        assert [game.offender for game in arena.play()] == [None] * 4
-    until(lambda: not list(cluster.folder.glob("grabuge-revisions-*")))
+    weights = random.Random(1).randbytes(9 << 20)  # which takes several tasks
+    check = f"assert sha256(open('net', 'rb').read()).digest() == {sha256(weights).digest()}"
+    (league.path / "net").write_bytes(weights)
+    source = f"from hashlib import sha256; {check}\n{(league.path / 'new.py').read_text()}"
+    for deals in (1, 2):
+        caplog.clear()
+        league.update(deals=deals)
+        (league.path / "new.py").write_text(source)
+        with Arena(League.load(league.file), scheduler=cluster.address) as arena:
+            (league.path / "new.py").unlink()
+            assert [game.offender for game in arena.play()] == [None] * 2
+        assert ("fetches" in caplog.text) == (deals == 1)

@@ -13,28 +13,24 @@ from tests.league_folder import PROMPTLY, fake, until
 from tests.tools import needs
 
 
-def copy_of(league, folder):
-    shutil.copytree(league.path, folder)
-    return {"GRABUGE_FOLDER": folder}
-
-
 def test_a_league_outlives_a_killed_worker_and_checks_those_that_join(
     bare_cluster, started, league, tmp_path
 ):
     bots = Witnesses(league, deals=40)
     bots.hold(game=3)
-    elsewhere = copy_of(league, tmp_path / "elsewhere")
     doomed, _ = bare_cluster.add_workers({}, {})
     arena = started.arena("run", league.file, "--scheduler", bare_cluster.address)
     until(lambda: bots.held() == 2)
     doomed.kill()
     until(lambda: "is lost: its games will be played again" in arena.said())
-    bare_cluster.add_workers(elsewhere, {"GRABUGE_FOLDER": tmp_path / "nowhere"})
+    bare_cluster.add_workers(
+        {"XDG_CACHE_HOME": tmp_path / "other"}, {"XDG_CACHE_HOME": league.file}
+    )
     until(lambda: "a new worker gets no game" in arena.said() and bots.held() == 3)
     bots.let_go()
     said = ended(arena, 0)
     assert said.count("has joined") == 1
-    assert 'it lacks bot "first"' in said
+    assert "XDG_CACHE_HOME moves the cache" in said
 
     processes = bots.seeds_by_process()
     assert all(len(seeds) == len(set(seeds)) for seeds in processes)
@@ -49,10 +45,6 @@ def test_a_league_outlives_a_killed_worker_and_checks_those_that_join(
 
 def test_every_unfit_worker_is_named_before_any_game(bare_cluster, started, league, tmp_path):
     bots = Witnesses(league)
-    lacking, edited = (copy_of(league, tmp_path / name) for name in ("lacking", "edited"))
-    (tmp_path / "lacking/bots/witness.py").unlink()
-    with open(tmp_path / "edited/bots/witness.py", "a") as file:
-        file.write("# edited\n")
     checkout = tmp_path / "checkout/grabuge_protocol"
     shutil.copytree(Path(grabuge_protocol.__file__).parent, checkout)
     with open(checkout / "game/state.py", "a") as file:
@@ -60,12 +52,10 @@ def test_every_unfit_worker_is_named_before_any_game(bare_cluster, started, leag
     (tmp_path / "without").mkdir()
     (tmp_path / "without/grabuge_arena.py").touch()
     paths = ({"PYTHONPATH": tmp_path / name} for name in ("checkout", "without"))
-    bare_cluster.add_workers({}, lacking, edited, *paths)
+    bare_cluster.add_workers({}, *paths)
 
     said = ended(started.arena("run", league.file, "--scheduler", bare_cluster.address), 2)
-    assert said.count("can't play:") == 4
-    assert f'it lacks bot "last": {tmp_path}/lacking/bots has no file witness.py' in said
-    assert f'bot "first" in {tmp_path}/edited/bots differs (file witness.py)' in said
+    assert said.count("can't play:") == 2
     assert "it runs Grabuge " in said
     assert "Grabuge is missing there" in said
     assert not bots.seeds_by_process()

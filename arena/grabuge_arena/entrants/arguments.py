@@ -1,10 +1,8 @@
-"""BOT arguments: a league's bot, a built-in's name, a command line, or a bot's folder."""
+"""BOT arguments: a league's bot or a version of one, a built-in, a folder, or a command line."""
 
 import os
-import re
 import shutil
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
 from itertools import chain, repeat
 from pathlib import Path
@@ -13,26 +11,19 @@ from typing import TYPE_CHECKING
 from grabuge_arena.config.command import split_command
 from grabuge_arena.config.options import GivenOptions, merge_options, parse_options
 from grabuge_arena.config.spec import BOT_FILE, BotSpec, Revision
-from grabuge_arena.entrants.hand_in import find_bot_file
+from grabuge_arena.entrants.kinds import is_interpreter
 from grabuge_bots.builtin import BUILTINS
 from grabuge_protocol import GrabugeError
 from grabuge_protocol.text import printable, quoted
 
-if TYPE_CHECKING:
+if (
+    TYPE_CHECKING
+):  # What only a league or a folder needs is imported late, so a game starts quickly.
     from grabuge_arena.config.league import League
 
 STDIO = "-"
 
 _MAX_SHOWN_OPTIONS = 60  # characters, in a name that tells two variants of a bot apart
-_INTERPRETER = (
-    r"(python|pypy|node|nodejs|deno|bun|java|ruby|perl|php|lua|luajit|julia|dotnet|mono|Rscript"
-    r"|tclsh|racket|guile|sbcl|swipl|escript|elixir|awk|gawk|env|uv|sh|bash|dash|zsh|ksh)[\d.]*t?"
-)
-
-
-def is_interpreter(path: str) -> bool:
-    """Whether a program's name is that of one which runs other programs."""
-    return re.fullmatch(_INTERPRETER, os.path.basename(path)) is not None
 
 
 def read_bots(
@@ -42,7 +33,7 @@ def read_bots(
 ) -> list[BotSpec]:
     """The bot that each argument means. `options[i]` is for `arguments[i]`. Raises GrabugeError.
 
-    Revisions are checked out, but nothing is built. Bots may share a name.
+    Nothing is copied or built. Bots may share a name.
     """
     texts = list(map(str, arguments))
     given = list(map(parse_options, options))
@@ -62,47 +53,48 @@ def read_bots(
 
 def _read_argument(text: str, league: "League | None") -> BotSpec:
     if text == STDIO:
-        return BotSpec("stdio", command=(STDIO,))
+        return BotSpec("stdio", command=(STDIO,), command_line=True)
     if league and text in league.unreadable:
         raise GrabugeError(league.unreadable[text])
     for bot in league.bots if league else ():
         if bot.name == text:
-            return _checked_out(bot, league) if bot.revision else bot
+            return bot
     if text in BUILTINS:
-        return BotSpec(text, builtin=text)
-    folder, revision = _split_revision(text)
-    if _holds_bot_file(folder):
-        return _read_folder(folder, revision, league)
+        return BotSpec(text, builtin=text, command_line=True)
+    end = len(text)  # Either part of FOLDER@REV may hold an "@" of its own.
+    while end > 0 and not os.path.isdir(text[:end]):
+        end = text.rfind("@", 0, end)
+    if end > 0:
+        return _read_folder(text[:end], text[end + 1 :] if end < len(text) else None)
+    name, _, version = text.rpartition("#")
+    if name and version.isalnum() and not _is_command(text):
+        return _read_version(name, version, league)
     return _read_command(text, league)
 
 
-def _split_revision(text: str) -> tuple[str, str | None]:
-    """`FOLDER@REV` in two, if FOLDER is a bot's. Either part may hold an "@" of its own."""
-    end = len(text)
-    while end > 0 and not _holds_bot_file(text[:end]):
-        end = text.rfind("@", 0, end)
-    return (text[:end], text[end + 1 :]) if 0 < end < len(text) else (text, None)
+def _read_folder(folder: str, revision: str | None) -> BotSpec:
+    from grabuge_arena.config import bot
+
+    path = Path(os.path.realpath(folder))
+    if revision is not None:
+        wanted = Revision(revision, path)
+        return BotSpec(bot.revision_name(wanted), cwd=path, revision=wanted)
+    if bot.bot_file_in(path):
+        return bot.with_folder_keys(BotSpec(""), Path(folder), printable(folder))
+    label = f"the folder {quoted(folder)}"  # Only an entry's bot is sought further in.
+    return BotSpec(bot.folder_name(Path(folder)), cwd=path, confined=True, label=label)
 
 
-def _read_folder(folder: str, revision: str | None, league: "League | None") -> BotSpec:
-    from grabuge_arena.config.bot import revision_name, with_folder_keys
+def _read_version(name: str, version: str, league: "League | None") -> BotSpec:
+    from grabuge_arena.entrants.freeze import stored_bot
+    from grabuge_arena.entrants.stored import find_version
+    from grabuge_arena.store.folder import ResultsFolder
 
-    if revision is None:
-        return with_folder_keys(BotSpec(""), Path(folder), printable(folder))
-    wanted = Revision(revision, Path(os.path.realpath(folder)))
-    return _checked_out(BotSpec(revision_name(wanted), revision=wanted), league)
-
-
-def _checked_out(bot: BotSpec, league: "League | None") -> BotSpec:
-    from grabuge_arena.entrants.revisions import check_out
-
-    return check_out(bot, league)
-
-
-def _holds_bot_file(folder: str) -> bool:
-    with suppress(GrabugeError):
-        return os.path.isdir(folder) and bool(find_bot_file(Path(folder), folder))
-    return False
+    text = f"{name}#{version}"
+    if league is None:
+        raise GrabugeError(f"{quoted(text)} is a version of a league's bot: give `league=` too")
+    folder = ResultsFolder.of(league, None)
+    return stored_bot(text, folder.copies, find_version(folder, name, version).id)
 
 
 def _is_command(text: str) -> bool:
@@ -115,9 +107,6 @@ def _is_command(text: str) -> bool:
 
 def _read_command(text: str, league: "League | None") -> BotSpec:
     """The bot is named after its script or program."""
-    folders = filter(os.path.isdir, (text, text.rpartition("@")[0]))
-    if (folder := next(folders, None)) and not _is_command(text):
-        find_bot_file(Path(folder), f"the folder {quoted(folder)}")  # It says what is amiss.
     if os.path.basename(text) == BOT_FILE and os.path.isfile(text) and not _is_command(text):
         raise GrabugeError(f"give the folder that holds {quoted(text)} as the BOT, not the file")
     command = split_command(text)
@@ -128,7 +117,7 @@ def _read_command(text: str, league: "League | None") -> BotSpec:
     words = (word for word in command if not is_interpreter(word) and not word.startswith("-"))
     program = next((word for word in words if word.strip("./")), command[0])
     stem = os.path.splitext(os.path.basename(program))[0]
-    return BotSpec(printable(stem).strip() or "bot", command=command)
+    return BotSpec(printable(stem).strip() or "bot", command=command, command_line=True)
 
 
 def _refuse_unknown(word: str, league: "League | None") -> None:
@@ -158,3 +147,38 @@ def with_distinct_names(specs: Sequence[BotSpec], *, merge: bool = True) -> list
             name = f"{spec.name}-{number}"
         named.append(replace(spec, name=name))
     return named
+
+
+def league_of_bots(
+    name: str,
+    arguments: Sequence[str | os.PathLike[str]],
+    source: "League | str | os.PathLike[str] | None" = None,
+    options: Sequence[GivenOptions] = (),
+) -> "League":
+    """The settings of `source`, or the defaults, with only these bots, as `read_bots` reads them.
+
+    Each has its own name, and so its own processes, even where one bot is given twice.
+    """
+    from grabuge_arena.config.league import League
+
+    if source is None:
+        league = League(None, name, ())
+    else:
+        league = source if isinstance(source, League) else League.load(source)
+    if STDIO in arguments:
+        raise GrabugeError('"-" can only play a single game')
+    bots = with_distinct_names(read_bots(arguments, league, options), merge=False)
+    absent = [*league.absent_folders, *(bot.cwd for bot in league.bots if not bot.builtin)]
+    absent.append(league.folder / league.results_name)  # They hold the league's seed.
+    return replace(
+        league,
+        bots=tuple(bots),
+        anchor=None,
+        broken="stop",
+        unreadable={},
+        passed_over={},
+        entries=(),
+        labels=None,
+        private_warnings=(),
+        absent_folders=tuple(absent),
+    )

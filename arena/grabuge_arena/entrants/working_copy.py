@@ -1,0 +1,128 @@
+"""The folder in which a bot is built and played.
+
+Each run brings it back to what it should hold. A note has the signature of each file as it was
+written, so only the files that have changed since are written again.
+"""
+
+import os
+import stat
+import time
+from collections.abc import Collection, Iterator
+from pathlib import Path
+
+from grabuge_arena.entrants.copies import Copies, Source, remove, signature, writing
+from grabuge_arena.entrants.kinds import MAX_BYTES, MAX_FILES
+from grabuge_arena.entrants.snapshot import File, Files
+from grabuge_protocol import GrabugeError
+
+_BUILD_GROWTH = 4  # A build may leave this many times the limits of a copy.
+_PAST = 3  # seconds. In a file so dated any write shows, however coarse the disk's clock is.
+_DAY = 86_400
+
+
+def placed(files: Files, place: str) -> Files:
+    """A snapshot's files, by their paths from the top of a working copy."""
+    moved = {os.path.normpath(f"{place}/{name}"): file for name, file in files.items()}
+    return {place: File("folder"), **moved}
+
+
+def restore(top: Path, files: Files, copies: Copies) -> None:
+    """Make the folder hold exactly these files. Raises CopyError."""
+    known, note = copies.note(str(top)), {}
+    with writing(top):
+        top.parent.mkdir(0o700, exist_ok=True)
+        top.mkdir(exist_ok=True)
+        for name, entry in _walk(str(top), _folders(files)):
+            found = [*files.get(name, ()), *signature(entry.stat(follow_symlinks=False))]
+            if known.get(name) == found:
+                note[name] = found
+            else:
+                remove(entry.path)
+        write_files(top, missing := {x: files[x] for x in files.keys() - note.keys()}, copies)
+        for name, file in missing.items():
+            if file.kind != "folder":
+                note[name] = [*file, *signature(os.lstat(f"{top}/{name}"))]
+    if note != known:
+        copies.set_note(str(top), note)
+
+
+def write_files(top: Path, files: Files, copies: Copies) -> None:
+    """Write files that aren't there yet. Links come last, so nothing is written through one."""
+    for name in sorted(folders := _folders(files)):
+        os.makedirs(f"{top}/{name}", exist_ok=True)
+    date = time.time() - _PAST
+    for name in sorted(files.keys() - folders, key=lambda name: not files[name].is_stored):
+        path, file = f"{top}/{name}", files[name]
+        if file.is_stored:
+            mode = 0o755 if file.kind == "program" else 0o644
+            with open(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode), "wb") as target:
+                copies.write_out(file.value, target)
+            os.utime(path, (date, date))
+        else:
+            os.symlink(file.value, path)
+
+
+def _folders(files: Files) -> set[str]:
+    """Those that are listed, and all that lead to something."""
+    folders = {name for name, file in files.items() if file.kind == "folder"}
+    for name in files:
+        while (name := name.rpartition("/")[0]) and name not in folders:
+            folders.add(name)
+    return folders
+
+
+def _walk(top: str, folders: Collection[str] | None) -> Iterator[tuple[str, os.DirEntry[str]]]:
+    """All that is in `top` and in these folders below it, but the folders themselves.
+
+    With None it goes into every folder, and gives those too. It opens any that a bot has closed.
+    """
+    ahead = [""]
+    while ahead:
+        prefix = ahead.pop()
+        if not os.access(f"{top}/{prefix}", os.R_OK | os.W_OK | os.X_OK):
+            os.chmod(f"{top}/{prefix}", 0o755)
+        with os.scandir(f"{top}/{prefix}") as listing:
+            entries = list(listing)
+        for entry in entries:
+            name = prefix + entry.name
+            enters = entry.is_dir(follow_symlinks=False) and (folders is None or name in folders)
+            if enters:
+                ahead.append(f"{name}/")
+            if folders is None or not enters:
+                yield name, entry
+
+
+def level_dates(top: Path, files: Files, older: Collection[str], copies: Copies) -> None:
+    """Before a build, give all the files one date, and an earlier one to those that are `older`."""
+    date, note = time.time() - _PAST, {}
+    with writing(top):
+        for name, file in files.items():
+            if file.is_stored:
+                os.utime(path := f"{top}/{name}", (date, date - _DAY * (name in older)))
+                note[name] = [*file, *signature(os.lstat(path))]
+    copies.set_note(str(top), note)
+
+
+def capture(top: Path, copies: Copies) -> Files:
+    """Store the folder as a build has left it. Raises GrabugeError if it has left too much."""
+    known, files, new = copies.note(str(top)), Files(), {}
+    statuses, size = {}, 0
+    for count, (name, entry) in enumerate(_walk(str(top), None)):
+        statuses[name] = status = entry.stat(follow_symlinks=False)
+        size += status.st_size
+        if count > _BUILD_GROWTH * MAX_FILES or size > _BUILD_GROWTH * MAX_BYTES:
+            raise GrabugeError(
+                f"it left over {_BUILD_GROWTH * MAX_FILES:,} files or"
+                f" {_BUILD_GROWTH * MAX_BYTES >> 30} GiB"
+            )
+        if stat.S_ISDIR(status.st_mode):
+            files[name] = File("folder")
+        elif stat.S_ISLNK(status.st_mode):
+            files[name] = File("link", os.readlink(entry.path))
+        elif known.get(name, [])[2:] == signature(status):
+            files[name] = File(*known[name][:2])
+        elif stat.S_ISREG(status.st_mode):
+            new[name] = Source(entry.path, status)
+    files |= copies.take(new, f"build in {top}")
+    copies.set_note(str(top), {x: [*file, *signature(statuses[x])] for x, file in files.items()})
+    return files
