@@ -16,8 +16,9 @@ bots:
   #   command: python3 bot.py   # no shell runs; a list of arguments works too
   #   cwd: mine                 # the bot's folder
   #   revision: v2              # take that folder from a git revision
-  #   build: make               # run once, before the league
-  #   watch: ["*.py"]           # when these files change, its games are played anew
+  #   build: make               # run once for each version, in a copy of that folder
+  #   include: [../common]      # what else it needs in that copy
+  #   watch: ["*.py"]           # only a change to these files makes a new version
   #   env: {LOG_LEVEL: debug}
   #   options: {Depth: 3}       # those that the bot declares
   #   memory: 1024              # MiB, under the sandbox
