@@ -16,6 +16,7 @@ class PlayedGame(NamedTuple):
     id: GameId
     summary: Summary
     new: bool  # whether this run played it
+    luck: float | None = None  # team 0's, if it was measured
 
     @property
     def points(self) -> int:
@@ -30,6 +31,17 @@ class PlayedDeal(NamedTuple):
     job: Job  # for just this deal
     games: list[PlayedGame]
     failure: StartFailed | None = None  # which keeps it from being completed
+
+    @property
+    def score(self) -> float:
+        """The first side's in a complete deal, from 0 for two losses to 1 for two wins."""
+        return sum(game.points for game in self.games) / 4
+
+    @property
+    def luck(self) -> float | None:
+        """What the cards added to that score, if it was measured."""
+        first, second = (game.luck for game in self.games)
+        return None if first is None or second is None else (first - second) / 2
 
 
 class ResultQueue:

@@ -23,6 +23,7 @@ class FinishedGame(NamedTuple):
     # An opponent of the offender's whose computing out of turn may have caused this timeout.
     disturbed_by: str = ""
     metrics: Mapping[str, Metrics] = {}  # for each bot that reported any
+    luck: float | None = None  # what the cards added to team 0's chance, if it was measured
 
 
 class Logged(NamedTuple):

@@ -19,6 +19,7 @@ class WorkerConfig:
     settings: GameSettings
     bots: Mapping[str, BotSpec]
     sandbox: Sandbox | None
+    measures_luck: bool = False
 
 
 class Setup(NamedTuple):

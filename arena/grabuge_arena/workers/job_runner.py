@@ -14,6 +14,7 @@ from grabuge_arena.workers.events import Event, FinishedGame, StartFailed
 from grabuge_arena.workers.interface import WorkerConfig
 from grabuge_arena.workers.pool import BotPool, EditedError, PoolKey
 from grabuge_protocol.record.metrics import game_metrics
+from grabuge_protocol.record.model import Record
 from grabuge_protocol.record.writer import format_record
 
 START_ATTEMPTS = 3
@@ -33,7 +34,7 @@ class JobRunner:
 
         `on_wait` is called many times a second while bots think.
         """
-        self._settings = config.settings
+        self._settings, self._measures_luck = config.settings, config.measures_luck
         self._pinned = {name for name, bot in config.bots.items() if bot.copy and bot.copy.pinned}
         self._on_wait = on_wait
         self._launcher = BotLauncher(config.sandbox, self._wait)
@@ -85,7 +86,8 @@ class JobRunner:
         late = summary.offender if summary.reason == "timeout" else None
         disturber = "" if late is None else watch.disturber(late)
         facts = watch.clocks, watch.cpus, disturber, game_metrics(record.replies, summary.seats)
-        return FinishedGame(game, summary, text, record.cause, evidence, *facts)
+        luck = _luck(record) if self._measures_luck else None
+        return FinishedGame(game, summary, text, record.cause, evidence, *facts, luck)
 
     def _take_events(self, keys: list[PoolKey]) -> list[Event]:
         named, self._watch.events = self._watch.events, []
@@ -108,6 +110,12 @@ def _compressed(text: str) -> bytes:
     # Setting up zlib's usual window and tables would take longer than packing a record.
     packer = zlib.compressobj(level=1, wbits=12, memLevel=4)
     return packer.compress(text.encode()) + packer.flush()
+
+
+def _luck(record: Record) -> float:
+    from grabuge_bots.core.luck import game_luck  # A league's workers start sooner without it.
+
+    return game_luck(record).net
 
 
 def _stop() -> None:
