@@ -123,7 +123,7 @@ class PlayLoop:
 
     def _redeal_if_disturbed(self, deal: PlayedDeal) -> bool:
         """Replace a deal in which an opponent's computing may have caused a timeout, once."""
-        for game_id, game, _ in deal.games:
+        for game_id, game, *_ in deal.games:
             key = game_id.match, game_id.number
             if game.reason != "timeout" or self._redeals[key]:
                 continue
