@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
 from statistics import median
 from typing import Any, NamedTuple
 
@@ -15,6 +16,7 @@ from grabuge_arena.results.notes import EFFECT_MEANING, RANKING_RULE
 from grabuge_arena.results.results import Results
 from grabuge_arena.results.rows import Row
 from grabuge_arena.store import Store
+from grabuge_arena.store.hand_ins import HandIn, HandIns
 from grabuge_arena.web import replays
 from grabuge_arena.web.axis import Axis
 from grabuge_arena.web.deals import Deal, open_deals
@@ -85,6 +87,11 @@ class Overview:
         self._opponents: dict[str, list[tuple[Row, Score]]] = defaultdict(list)
         for (name, other), score in self.standings.head_to_head.items():
             self._opponents[name].append((self.rows[other], score))
+
+    @cached_property
+    def hand_ins(self) -> dict[str, list[HandIn]]:
+        """By the store's names. Only an entry's own pack shows them."""
+        return HandIns(self.results.folder).all()
 
     def _figure(self, row: Row) -> Figure | None:
         in_elo = row.elo, row.elo_low, row.elo_high

@@ -66,6 +66,7 @@ class Pack:
         feedback = overview.render(
             "feedback",
             name=self.label,
+            hand_ins=overview.hand_ins.get(name, [])[::-1],
             cause=self._redacted(results.last_seen(name).cause),
             options=bot_settings(results, name) if name in results.names else "",
             use=results.time_use().get(name),

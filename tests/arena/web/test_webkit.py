@@ -11,6 +11,7 @@ from tests.arena.web.test_navigation import OUT_OF_SIGHT
 from tests.tools import needs
 
 pytestmark = [needs("WebKitWebDriver", "Xvfb"), pytest.mark.slow]
+pytestmark += [pytest.mark.filterwarnings("ignore::DeprecationWarning:selenium")]
 
 
 @pytest.fixture(scope="module")

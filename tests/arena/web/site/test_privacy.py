@@ -10,6 +10,8 @@ import pytest
 
 from grabuge_arena import League, Results
 from grabuge_arena.analysis.league import analyse
+from grabuge_arena.config.dates import iso_date
+from grabuge_arena.store.hand_ins import HandIns
 from grabuge_arena.web.folders import pack_names
 from grabuge_arena.web.logs import read_log
 from grabuge_arena.web.publishing import publish
@@ -123,6 +125,17 @@ def test_a_pack_has_the_facts_of_analyse(course):
     links = set(re.findall(r"#game=(\S+)&amp;move=(\d+)", page))
     assert links
     assert links <= {(moment.game, str(moment.move)) for moment in facts.moments}
+
+
+def test_a_pack_has_a_receipt_for_each_hand_in_that_played_or_not(course):
+    for name, fates in ("ann", ["v2", "v1"]), ("dan", ["it has not played"]):
+        page = (course.path / "packs" / name / "index.html").read_text()
+        receipts = re.findall(
+            r'>([^<]*)</td><td class="text"><code>(\w+)</code>.*">(.*)</td>', page
+        )
+        hand_ins = HandIns(Results.open(course.file).folder).all()[name][::-1]
+        wanted = zip(hand_ins, fates, strict=True)
+        assert receipts == [(iso_date(x.seen), x.digest[:16], fate) for x, fate in wanted]
 
 
 def test_no_name_becomes_a_path(course):
