@@ -22,8 +22,8 @@ import click
 import numpy as np
 
 from benchmarks.rig import ARENA, build_trivial_bot, copies, spread, timed, write_league
-from grabuge_arena.modes.tune.model import Array, Duel
-from grabuge_arena.modes.tune.parameters import Parameter, choose_parameters
+from grabuge_arena.modes.tune.model import Array, Duel, Point
+from grabuge_arena.modes.tune.parameters import NumberParameter, choose_parameters
 from grabuge_arena.modes.tune.search import Search, Trial
 from grabuge_arena.ratings.sprt import elo_interval
 from grabuge_bots import play_game
@@ -49,21 +49,25 @@ START_LOSS = 225  # Elo, in the simulations
 
 Values = Sequence[float]
 Play = Callable[[Values, Values, int], list[int]]  # each deal's quarter points for the first side
-Method = Callable[[Sequence[Parameter], Play, int], Values]
+Method = Callable[[Sequence[NumberParameter], Play, int], Values]
 
 
-def tune(parameters: Sequence[Parameter], play: Play, seed: int) -> Values:
+def tune(parameters: Sequence[NumberParameter], play: Play, seed: int) -> Values:
     """What `grabuge-arena tune` does, without its last match."""
     search = Search(parameters, DEALS)
+
+    def values(point: Point) -> Values:
+        return [x.values[index] for x, index in zip(parameters, point, strict=True)]
+
     for number, deals in enumerate(search.sizes):
         sides = search.draw(number, seed)
         assert sides
-        points = play(search.values(sides[0]), search.values(sides[1]), deals)
+        points = play(values(sides[0]), values(sides[1]), deals)
         search.trials.append(Trial(Duel(*sides, points)))
-    return search.values(search.conclude()[1])
+    return values(search.conclude()[1])
 
 
-def spsa(parameters: Sequence[Parameter], play: Play, seed: int) -> Values:
+def spsa(parameters: Sequence[NumberParameter], play: Play, seed: int) -> Values:
     """SPSA as chess testers usually set it: a deal a step, c_end 1/20 of the range, r_end 0.002."""
     random = Random(seed)
     values, low, high = np.array([(x.start, x.low, x.high) for x in parameters], float).T
@@ -114,8 +118,8 @@ def planner(folder: Path) -> None:
         path = folder / f"{label} {seed}.json"
         if not path.exists():
             play = partial(play_planners, Random(f"{label} {seed}"))
-            given = {name: str(value) for name, value in start.items()}
-            values = method(choose_parameters("planner", declared, given, list(WEAK)), play, seed)
+            chosen = choose_parameters("planner", declared, start, list(WEAK))
+            values = method([x for x in chosen if isinstance(x, NumberParameter)], play, seed)
             counts = np.bincount(play(values, defaults, deals), minlength=5).tolist()
             path.write_text(json.dumps({"values": values, "counts": counts}))
         elo, low, high = elo_interval(json.loads(path.read_text())["counts"])
@@ -163,7 +167,7 @@ def simulate(method: Method, shape: str, options: int, seed: int, *, weak: bool)
         return list((2 * random.binomial(2, share, deals)).tolist())
 
     starts = enumerate(start if weak else best)
-    parameters = [Parameter(f"x{n}", round(x), 0, 100, whole=True) for n, x in starts]
+    parameters = [NumberParameter(f"x{n}", round(x), 0, 100, whole=True) for n, x in starts]
     return -scale * loss(method(parameters, play, seed))
 
 

@@ -17,6 +17,7 @@ main = Program(
         "prune",
         "sprt",
         "tune",
+        "sweep",
     ],
     help="Run leagues between Grabuge bots, and rate them.",
 ).run

@@ -17,7 +17,9 @@ _Command = TypeVar("_Command", bound=Callable[..., Any])
 _DEFAULT = GameSettings()
 
 
-def _together(*flags: Callable[[Any], Any]) -> Callable[[_Command], _Command]:
+def together(*flags: Callable[[Any], Any]) -> Callable[[_Command], _Command]:
+    """Several flags as one decorator."""
+
     def add(command: _Command) -> _Command:
         for flag in reversed(flags):
             command = flag(command)
@@ -56,7 +58,7 @@ def _load_league(ctx: click.Context, param: click.Parameter, path: str | None) -
 
 
 players_flag = setting("--players", "[2|4|6|8]", "Seats at the table.")
-rules_flags = _together(
+rules_flags = together(
     players_flag,
     setting("--magazine", "N", f"Cards in each magazine (default {_DEFAULT.rules.magazine})."),
     setting("--discard", "[many|one]", f"Discards in a turn (default {_DEFAULT.rules.discard})."),
@@ -66,7 +68,7 @@ rules_flags = _together(
 startup_flag = setting(
     "--startup", "SECONDS", f"Seconds for a bot to get ready (default {_DEFAULT.startup:g})."
 )
-clock_flags = _together(
+clock_flags = together(
     setting(
         "--time",
         "CLOCK",
@@ -92,7 +94,7 @@ verbose_flag = click.option(
     "-v", "--verbose", is_flag=True, help="Show what the arena does, on standard error."
 )
 json_flag = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
-worker_flags = _together(
+worker_flags = together(
     setting("--concurrency", "N", "Games at a time (default: one for each core)."),
     click.option("--affinity", is_flag=True, help="Give each game its own share of the cores."),
     click.option("--scheduler", metavar="ADDRESS", help="Play on this Dask cluster's workers."),

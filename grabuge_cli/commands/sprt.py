@@ -2,7 +2,6 @@
 
 import json
 import sys
-from pathlib import Path
 from typing import Any
 
 import click
@@ -10,7 +9,7 @@ import click
 import grabuge_arena
 from grabuge_cli import flags
 from grabuge_cli.entry import FAILED, UNDECIDED, with_flags
-from grabuge_cli.log import showing_log, silence_dask
+from grabuge_cli.experiment import playing, setup_flags
 
 
 @click.command()
@@ -25,21 +24,7 @@ from grabuge_cli.log import showing_log, silence_dask
 @flags.option_flag
 @click.option("--old-option", multiple=True, metavar="NAME=VALUE", help="Likewise, for OLD.")
 @click.option("--old-time", metavar="CLOCK", help="OLD's own clock, in the form of --time.")
-@flags.league_flag
-@click.option(
-    "--out",
-    type=flags.NamedPath(file_okay=False, path_type=Path),
-    metavar="DIR",
-    help="Keep the games here, and resume from them.",
-)
-@flags.fresh_flag
-@flags.rules_flags
-@flags.clock_flags
-@flags.seed_flag
-@flags.worker_flags
-@flags.sandbox_flag
-@flags.json_flag
-@flags.verbose_flag
+@setup_flags("Keep the games here, and resume from them.")
 def sprt(as_json: bool, verbose: bool, **given: Any) -> None:
     """Play until it is clear whether NEW is stronger than OLD.
 
@@ -48,14 +33,7 @@ def sprt(as_json: bool, verbose: bool, **given: Any) -> None:
 
     The exit status is 0 for H1 (stronger), 1 for H0, and 3 if it is still undecided.
     """
-    if given["scheduler"]:
-        silence_dask()
-    try:
-        with showing_log(verbose):
-            result = grabuge_arena.sprt(**given)
-    except KeyboardInterrupt as interrupt:
-        resume = f"Run the same command again{' (without --fresh)' * given['fresh']} to resume."
-        interrupt.add_note(resume if given["out"] else "With --out it could resume.")
-        raise
+    with playing(given, verbose, kept=given["out"] is not None):
+        result = grabuge_arena.sprt(**given)
     print(json.dumps(result.to_dict()) if as_json else with_flags(str(result)))
     sys.exit({"H1": 0, "H0": FAILED, None: UNDECIDED}[result.verdict])

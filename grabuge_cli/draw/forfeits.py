@@ -70,7 +70,7 @@ def _source(results: Results, out: Path | None) -> str:
 
 
 def _lines(forfeit: Forfeit, source: str, *, in_full: bool) -> Iterator[str]:
-    game, seat, cause, evidence, (date, clocks, cpus, _) = forfeit
+    game, seat, cause, evidence, (date, clocks, cpus, *_) = forfeit
     yield forfeit_line(seat, game.seats[seat], game.reason, cause)
     if in_full:
         yield from evidence_lines(evidence)

@@ -16,7 +16,7 @@ def override_settings(base: GameSettings, given: Mapping[str, Any]) -> GameSetti
     return base.with_values(_checked(given))
 
 
-def override_league(league: "League", **given: Any) -> "League":
+def override_league(league: "League", /, **given: Any) -> "League":
     """The league, with the settings that are given. Raises GrabugeError."""
     values = _checked(given)
     own = {key.name: values[key.name] for key in fields(league) if key.name in values}

@@ -1,27 +1,24 @@
 """`sprt`: playing until a sequential test tells whether one bot is stronger than another."""
 
 import logging
-import os
 import tempfile
 from collections import Counter
 from collections.abc import Collection, Container, Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Unpack
 
 from grabuge_arena.config.league import League
 from grabuge_arena.config.options import GivenOptions
-from grabuge_arena.config.overrides import override_league
 from grabuge_arena.config.settings import SETTINGS, checked
 from grabuge_arena.config.spec import Sides
-from grabuge_arena.entrants.arguments import league_of_bots
+from grabuge_arena.modes.experiment import Setup, league_of, open_run
 from grabuge_arena.progress import Progress
 from grabuge_arena.ratings.sprt import SequentialTest, Verdict
 from grabuge_arena.referee.wording import evidence_lines, forfeit_line
 from grabuge_arena.results.results import Results
 from grabuge_arena.run.mode import Mode, Ready
 from grabuge_arena.run.result_queue import PlayedDeal
-from grabuge_arena.run.run import Run
 from grabuge_arena.schedule import MAX_JOB_DEALS, Job, Match, make_job
 from grabuge_protocol import GrabugeError
 
@@ -107,23 +104,7 @@ def sprt(
     option: GivenOptions = None,
     old_option: GivenOptions = None,
     old_time: str | None = None,
-    league: League | str | os.PathLike[str] | None = None,
-    out: str | os.PathLike[str] | None = None,
-    fresh: bool = False,
-    players: int | None = None,
-    magazine: int | None = None,
-    discard: str | None = None,
-    turn_limit: int | None = None,
-    talk: str | None = None,
-    time: str | None = None,
-    margin: float | None = None,
-    startup: float | None = None,
-    seed: int | None = None,
-    concurrency: int | None = None,
-    affinity: bool = False,
-    scheduler: str | None = None,
-    insecure: bool = False,
-    sandbox: bool = False,
+    **setup: Unpack[Setup],
 ) -> SprtResult:
     """Play until it is clear whether `new` is stronger than `old`. Raises GrabugeError.
 
@@ -131,19 +112,16 @@ def sprt(
     """
     test = SequentialTest(elo0, elo1, alpha, beta)
     max_deals = checked("max_deals", max_deals)
-    rules = {"players": players, "magazine": magazine, "discard": discard, "talk": talk}
-    clock = {"turn_limit": turn_limit, "time": time, "margin": margin, "startup": startup}
-    machine = {"concurrency": concurrency, "affinity": affinity, "sandbox": sandbox}
     arguments = [new, old] if partner is None else [new, old, partner]
-    bots = league_of_bots("sprt", arguments, league, [option, old_option])
-    bots = override_league(bots, seed=seed, **rules, **clock, **machine)
+    bots = league_of("sprt", arguments, [option, old_option], setup)
     if old_time is not None:
         timed = replace(bots.bots[1], time=checked("old_time", old_time, SETTINGS["time"]))
         bots = replace(bots, bots=(bots.bots[0], timed, *bots.bots[2:]))
     sides = _sides(bots)
     mode = Sprt(sides, test, max_deals)
+    out = setup.get("out")
     with nullcontext(out) if out is not None else tempfile.TemporaryDirectory() as folder:
-        run = Run(bots, mode, out=folder, fresh=fresh, scheduler=scheduler, insecure=insecure)
+        run = open_run(bots, mode, folder, setup)
         try:
             with run:
                 log.info(f"Testing {' + '.join(sides[0])} against {' + '.join(sides[1])}")

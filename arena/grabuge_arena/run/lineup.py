@@ -2,6 +2,7 @@
 
 import logging
 import time
+from collections import defaultdict
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
@@ -36,7 +37,7 @@ from grabuge_arena.workers.cores import usable_cores
 from grabuge_arena.workers.interface import WorkerConfig
 from grabuge_arena.workers.pool import pool_capacity
 from grabuge_protocol import GrabugeError
-from grabuge_protocol.text import quoted
+from grabuge_protocol.text import listed, quoted
 from grabuge_protocol.wire.options import Option
 
 log = logging.getLogger(__name__)
@@ -209,9 +210,14 @@ class Lineup:
         enough = len(self.choices) >= 2
         if self._following or not self.broken or (enough and self._league.broken == "skip"):
             return ""
-        problems = "\n".join(problem.cause for problem in self.broken.values())
-        hint = '\nWith "broken: skip" the others would play' * enough
-        return f"no game was played, because\n{problems}{hint}"
+        alike = defaultdict(list)  # as the variants of one bot often are
+        for name, problem in self.broken.items():
+            alike[problem.cause.replace(f'"{name}"', "")].append(name)
+        lines = ["no game was played, because"]
+        for first, *others in alike.values():
+            lines.append(self.broken[first].cause)
+            lines += [f"The same goes for {listed(list(map(quoted, others)))}"] * bool(others)
+        return "\n".join(lines)
 
     @property
     def chosen(self) -> dict[str, BotHistory]:

@@ -45,6 +45,7 @@ class Mode(ABC):
     deals: int  # the most for one of the chosen matches
     terms: Mapping[str, Any] = MappingProxyType({})  # settings that must be the same to resume
     run_settings: Mapping[str, Any] = MappingProxyType({})  # those that may differ, to be stored
+    is_league = False  # whether it plays a league file's own bots, into that league's results
     benches = True  # whether a bot that keeps failing is kept from its other games
     open_ended = False  # whether it goes on to other matches and deals than the chosen ones
 

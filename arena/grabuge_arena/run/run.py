@@ -72,7 +72,7 @@ class Run:
                 lineup.check_sandbox(earlier.catalog)
                 lineup.freeze()
                 lineup.note_hand_ins()
-                renamed = lineup.renamed(earlier.catalog) if mode.command == "run" else []
+                renamed = lineup.renamed(earlier.catalog) if mode.is_league else []
             for renaming in renamed:
                 rename_versions(folder, *renaming)
             with read_store(database) as earlier:
@@ -85,7 +85,9 @@ class Run:
             if plan is None:
                 if has_games:
                     self._record_refusal(settings)
-                raise GrabugeError(lineup.refusal)
+                hint = '\nWith "broken: skip" the others would play'
+                could = mode.is_league and len(lineup.choices) >= 2
+                raise GrabugeError(lineup.refusal + hint * could)
             if self._fresh and (old := folder.set_aside()):
                 log.info(f"The earlier results are set aside in {old}")
             store = stack.enter_context(write_store(folder.database))

@@ -133,11 +133,15 @@ class Catalog:
                 return Run(started, dict(decode(league)), bots)
         return None
 
+    def run_settings(self) -> dict[int, Mapping[str, Any]]:
+        """For each run, by its id and in order, the settings that may differ from run to run."""
+        with self._database.decoding("a run"):
+            rows = self._database.rows("SELECT id, league FROM runs ORDER BY id")
+            return {run: dict(decode(league)) for run, league in rows}
+
     def finals(self) -> dict[int, int]:
         """For each run that played a final, by its id, how many places that was for."""
-        with self._database.decoding("a run"):
-            rows = self._database.rows("SELECT id, league FROM runs WHERE league LIKE '%\"top\":%'")
-            return {run: top for run, league in rows if (top := dict(decode(league)).get("top"))}
+        return {run: x["top"] for run, x in self.run_settings().items() if x.get("top")}
 
     def start_run(
         self,

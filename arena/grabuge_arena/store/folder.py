@@ -23,7 +23,7 @@ PRIVATE_MARK = ".grabuge-private"  # in a folder that we have closed to other us
 
 # All that we put in a results folder
 OWN_FILES = re.compile(
-    r"results\.sqlite(-wal|-shm)?|(report|tuning)\.html|logs|lock|published\.jsonl|set-aside"
+    r"results\.sqlite(-wal|-shm)?|(report|tuning|sweep)\.html|logs|lock|published\.jsonl|set-aside"
     r"|(frozen|working)-copies"
 )
 
@@ -52,7 +52,7 @@ class ResultsFolder:
         self.path = path
         self.database = path / "results.sqlite"
         self.report = path / "report.html"
-        self.tuning_page = path / "tuning.html"
+        self.tuning_page, self.sweep_page = path / "tuning.html", path / "sweep.html"
         # What `--fresh` has set aside shares the copies of the results that it came from.
         home = path.parents[1] if path.parent.name == "set-aside" else path
         self.copies = Copies(home / "frozen-copies")
@@ -138,7 +138,8 @@ class ResultsFolder:
         targets = (self.path / "set-aside" / str(number) for number in count(1))
         target = next(path for path in targets if not path.exists())
         target.mkdir(parents=True)
-        for path in (wal, index, self.database, self.report, self.tuning_page, self._logs):
+        pages = self.report, self.tuning_page, self.sweep_page
+        for path in (wal, index, self.database, *pages, self._logs):
             if path.exists():
                 path.rename(target / path.name)
         self.create()

@@ -32,6 +32,7 @@ class GameFacts(NamedTuple):
     clocks: list[float] | None = None  # seconds
     cpus: list[float | None] | None = None
     disturbed_by: str = ""  # an opponent whose computing may have caused its timeout
+    metrics: Mapping[str, Metrics] = {}  # for each bot that reported any
 
 
 class DatedGame(NamedTuple):
@@ -177,9 +178,11 @@ class Games:
 
     def facts(self, game: GameId) -> GameFacts:
         """A stored game's."""
-        row = self._joined("date, clocks, cpus, disturbed_by", "game_facts USING (record)", game)
+        columns = "date, clocks, cpus, disturbed_by, metrics"
+        if not (row := self._joined(columns, "game_facts USING (record)", game)):
+            return GameFacts()
         with self._database.decoding("a game"):
-            return GameFacts(row[0], decode(row[1]), decode(row[2]), row[3]) if row else GameFacts()
+            return GameFacts(row[0], decode(row[1]), decode(row[2]), row[3], _metrics(row[4]))
 
     def metrics(self, matches: Container[str], last_record: int) -> dict[str, Metrics]:
         """For each bot that reported any, its figures over the matches with these keys."""
@@ -190,8 +193,8 @@ class Games:
         bots: dict[str, Metrics] = {}
         with self._database.decoding("a game"):
             for key, text in self._database.rows(query, last_record):
-                for bot, found in decode(text).items() if key in matches else ():
-                    add_metrics(bots.setdefault(bot, {}), {x: Metric(*found[x]) for x in found})
+                for bot, found in _metrics(text).items() if key in matches else ():
+                    add_metrics(bots.setdefault(bot, {}), found)
         return bots
 
     def _joined(self, columns: str, table: str, game: GameId) -> Sequence[Any]:
@@ -293,6 +296,11 @@ def _is_game(game: Summary, bots: set[str]) -> bool:
         and isinstance(game.reason, str)
         and {*map(type, (*game.magazines, game.turns, game.requests))} == {int}
     )
+
+
+def _metrics(text: str | None) -> dict[str, Metrics]:
+    bots = {} if text is None else decode(text)
+    return {bot: {name: Metric(*found[name]) for name in found} for bot, found in bots.items()}
 
 
 def _sides(seats: tuple[str, ...]) -> Sides:

@@ -17,6 +17,7 @@ class Axis:
         numbers = range(math.ceil(self._low / step), math.floor((high + margin) / step) + 1)
         self.ticks: list[float] = [round(number * step, 6) for number in numbers]
 
-    def at(self, value: float) -> str:
-        """The value's place, as an SVG length."""
-        return f"{100 * (value - self._low) / self._span:.1f}%"
+    def at(self, value: float, *, upward: bool = False) -> str:
+        """The value's place from the left, or with `upward` from the top, as an SVG length."""
+        share = (value - self._low) / self._span
+        return f"{100 * (1 - share if upward else share):.1f}%"

@@ -17,6 +17,7 @@ class RoundRobin(Mode):
     """Plays the league's matches in rounds, so that a league which is stopped is still balanced."""
 
     command = "run"
+    is_league = True
 
     def __init__(self, league: League) -> None:
         self.deals = league.deals

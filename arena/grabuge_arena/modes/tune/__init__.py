@@ -1,1 +1,1 @@
-"""Searching a bot's numeric options. docs/tuning.md describes the method."""
+"""Searching a bot's options. docs/tuning.md describes the method."""

@@ -1,12 +1,13 @@
 """Telling which values make a bot fail, from the points at which it failed and played."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
 from grabuge_arena.modes.tune.model import Point
-from grabuge_arena.modes.tune.parameters import Parameter
+from grabuge_arena.modes.tune.parameters import ChoiceParameter, Parameter
 from grabuge_protocol.text import printable
+from grabuge_protocol.wire.options import format_value
 
 _LEAST_FAILURES = 2  # One failure could be any option's fault.
 
@@ -32,7 +33,7 @@ def find_bad_values(
         candidates = [
             (sum(map(bad.holds, failed)), bad)
             for option, parameter in enumerate(parameters)
-            for bad in _candidates(option, len(parameter.values), failed, played)
+            for bad in _candidates(option, parameter, failed, played)
         ]
         count, best = max(candidates, key=lambda pair: pair[0], default=(0, None))
         if best is None or count < min(_LEAST_FAILURES, len(parameters)):
@@ -43,11 +44,14 @@ def find_bad_values(
 
 
 def _candidates(
-    option: int, values: int, failed: Sequence[Point], played: Sequence[Point]
+    option: int, parameter: Parameter, failed: Sequence[Point], played: Sequence[Point]
 ) -> Iterator[BadValues]:
     """One for each gap between values that have played, if a failure lies in it."""
-    edges = [-1, *sorted({point[option] for point in played}), values]
-    for below, above in pairwise(edges):
+    values, good = len(parameter.values), {point[option] for point in played}
+    gaps: Iterable[tuple[int, int]] = pairwise([-1, *sorted(good), values])
+    if isinstance(parameter, ChoiceParameter):  # One of its values says nothing of the next.
+        gaps = [(index - 1, index + 1) for index in range(values) if index not in good]
+    for below, above in gaps:
         if inside := [point[option] for point in failed if below < point[option] < above]:
             first = 0 if below < 0 else min(inside)
             last = values - 1 if above == values else max(inside)
@@ -61,10 +65,9 @@ def describe_failures(
     notes = []
     for bad in find_bad_values(parameters, failed, played):
         parameter = parameters[bad.option]
-        values = [parameter.values[point[bad.option]] for point in failed if bad.holds(point)]
-        where = (
-            f"from {min(values)} to {max(values)}" if len(set(values)) > 1 else f"at {values[0]}"
-        )
+        indexes = [point[bad.option] for point in failed if bad.holds(point)]
+        low, high = (format_value(parameter.values[end(indexes)]) for end in (min, max))
+        where = low if low == high else f"from {low} to {high}"
         notes.append(printable(f"The bot failed whenever {parameter.name} was {where}."))
         failed = [point for point in failed if not bad.holds(point)]
     if failed:

@@ -2,29 +2,41 @@
 
 import json
 import logging
-from collections.abc import Collection, Container, Iterator, Mapping, Sequence
+from collections.abc import Collection, Container, Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from grabuge_arena.config.dates import duration
-from grabuge_arena.config.spec import BotSpec, Sides
+from grabuge_arena.config.league import League
+from grabuge_arena.config.spec import Sides
+from grabuge_arena.modes.experiment import pure_sides, typed_values
 from grabuge_arena.modes.tune.model import Duel, Point
 from grabuge_arena.modes.tune.parameters import choose_parameters
 from grabuge_arena.modes.tune.search import Search, Trial
 from grabuge_arena.progress import Progress
 from grabuge_arena.referee.summary import Summary
-from grabuge_arena.run.mode import Context, Mode, Ready, Size
+from grabuge_arena.run.mode import Context, Mode, Ready, Size, schedule_size
 from grabuge_arena.run.result_queue import PlayedDeal
 from grabuge_arena.schedule import LEGS, MAX_JOB_DEALS, SEED_BITS, Job, Match, make_job
 from grabuge_arena.workers.events import StartFailed
-from grabuge_protocol import GrabugeError
+from grabuge_protocol import GrabugeError, read_record
 from grabuge_protocol.game.shuffle import derive
 from grabuge_protocol.text import printable
-from grabuge_protocol.wire.options import OptionValue, format_value, match_name, parse_value
+from grabuge_protocol.wire.options import OptionValue, format_value
 
 log = logging.getLogger(__name__)
 
 TRIAL_STREAK = 4  # forfeits in a row, which end a trial
 MATCH_STREAK = 20  # and the last match
+
+
+class Names(NamedTuple):
+    """The bots of a search."""
+
+    bot: str
+    start: str  # its copy: the other side of a trial, and the starting values in the last match
+    tuned: str  # the copy that has the tuned values in the last match, or else the bot itself
+    opponents: Sequence[str]
 
 
 @dataclass
@@ -35,6 +47,7 @@ class Scorecard:
     deals: int
     points: tuple[Point, Point | None]  # each side's. None is a bot that keeps its own options.
     patience: int  # the forfeits in a row that end it
+    opponent: int = 0  # which one, in a trial against one
     scores: list[int] = field(default_factory=list)  # 2 for each win of the first side, 1 a draw
     forfeits: list[tuple[int, Summary]] = field(default_factory=list)  # with the side at fault
     streak: list[int] = field(default_factory=list)  # the sides at fault in the last games
@@ -63,7 +76,7 @@ class Scorecard:
         scores = self.deal_scores
         if failed:
             scores += [2 + 2 * (1 in failed) - 2 * (0 in failed)] * (self.deals - len(scores))
-        return Trial(Duel(*self.points, scores), tuple(failed.values()))
+        return Trial(Duel(*self.points, scores, self.opponent), tuple(failed.values()))
 
 
 class Tuning(Mode):
@@ -76,20 +89,15 @@ class Tuning(Mode):
     given: dict[str, OptionValue]  # the options that the bot is set to, by their declared names
 
     def __init__(
-        self, bots: Sequence[BotSpec], side_size: int, wanted: Sequence[str], deals: int
+        self, league: League, names: Names, wanted: Sequence[str], totals: Sequence[int]
     ) -> None:
-        """`bots` are the bot, a copy of it, and perhaps an opponent. `wanted` is `param=`."""
-        self._bots, self._side_size, self._wanted = bots, side_size, wanted
-        self.trial_deals, self.deals = deals, max(deals // 5, min(deals, 50))
-        self.terms = {
-            "deals": deals,
-            "param": " ".join(sorted(wanted)) or "every number",
-            "against": bots[2].name if bots[2:] else "itself",
-        }
+        """`wanted` is `param=`, and `totals` are as in `Search`."""
+        self._league, self._names, self._wanted, self._totals = league, names, wanted, totals
+        self.trial_deals = deals = totals[-1]
+        self.deals = max(deals // 5, min(deals, 50))
+        self.run_settings = {"search_deals": deals}
         self.trials: list[Scorecard] = []
         self.last_match: Scorecard | None = None
-        # The bot's options in the games of the last match that are stored, if any are.
-        self.stored_options: Mapping[str, str] | None = None
         self._cards: dict[str, Scorecard] = {}
         self._deals_over = 0
         self._warned = False
@@ -100,39 +108,42 @@ class Tuning(Mode):
         return self.last_match is not None and self.last_match.over
 
     def choose(self, ready: Ready, stored: Sequence[Sides]) -> list[Sides]:
-        """Choose the options to tune. The bot meets its copy, and the opponent if there is one."""
-        bot = self._bots[0]
-        options = ready[bot.name]
-        given = {match_name(x, tuple(options)) or x: text for x, text in bot.options.items()}
-        self.given = {name: parse_value(options[name], text) for name, text in given.items()}
-        parameters = choose_parameters(bot.name, options, given, self._wanted)
-        self.search = Search(parameters, self.trial_deals)
-        first, *others = ((bot.name,) * self._side_size for bot in self._bots)
-        return [(first, other) for other in others]
+        """Choose the options to tune. The first match is the last to be played."""
+        bot = self._league.bots[0]
+        self.given = typed_values(bot.name, ready[bot.name], bot.options)
+        self.declared = ready[bot.name]
+        parameters = choose_parameters(bot.name, self.declared, self.given, self._wanted)
+        self.search = Search(parameters, *self._totals)
+        names = self._names
+        rivals = [(names.bot, name) for name in names.opponents or [names.start]]
+        pairs = dict.fromkeys([(names.tuned, names.start), *rivals])
+        return [pure_sides(self._league, *pair) for pair in pairs]
 
     def start(self, context: Context) -> Size:
         """The last match, and the trials."""
-        total, stored = super().start(context)
+        self.store = context.store
+        total, stored = schedule_size(self.store, context.matches[:1], self.deals)
         return Size(total + len(LEGS) * self.trial_deals, stored)
 
     def jobs(self, matches: Sequence[Match], closed: Container[str]) -> Iterator[Job | None]:
         """A job for each trial, and then those of the last match."""
-        search, base = self.search, matches[-1]
+        search, bases = self.search, matches[-max(1, len(self._names.opponents)) :]
         for number, deals in enumerate(search.sizes):
+            base = bases[turn := number % len(bases)]
             while not (drawn := search.draw(number, base.seed)):
                 yield None
-            points = drawn if len(matches) == 1 else (drawn[0], None)
+            points = (drawn[0], None) if self._names.opponents else drawn
             match = self._at(base, points)
             label = f"trial {number} {base.key} {json.dumps(match.versions)}"
             match = match._replace(
                 key=f"{derive(base.seed, label, 56):014x}", seed=derive(base.seed, label, SEED_BITS)
             )
-            self.trials.append(Scorecard(match, deals, points, TRIAL_STREAK))
+            self.trials.append(Scorecard(match, deals, points, TRIAL_STREAK, turn))
             yield from self._jobs_of(self.trials[-1], deals)
         while len(search.trials) < len(self.trials):
             yield None
         points = search.conclude()[1], None
-        if self.stored_options not in (None, self._options(points[0])):
+        if self._stored_options(matches[0]) not in (None, self._options(points[0])):
             raise GrabugeError(
                 "the search has ended at other values than those of the stored match against the"
                 " start, as it may if the opponent has changed or the bot fails at random."
@@ -141,9 +152,15 @@ class Tuning(Mode):
         self.last_match = Scorecard(self._at(matches[0], points), self.deals, points, MATCH_STREAK)
         yield from self._jobs_of(self.last_match, max(MAX_JOB_DEALS, search.sizes[0]))
 
+    def _stored_options(self, match: Match) -> dict[str, str] | None:
+        """Those of the last match's first side, if an earlier run has begun that match."""
+        games = self.store.games
+        for game, _ in games.of_matches({match.key: match.bots}, games.last_record()):
+            return dict(read_record(games.record(game) or b"").seats[game.leg].options)
+        return None
+
     def _options(self, point: Point) -> dict[str, str]:
-        names = (parameter.name for parameter in self.search.parameters)
-        options = self.given | dict(zip(names, self.search.values(point), strict=True))
+        options = self.given | self.search.options(point)
         return {name: format_value(value) for name, value in options.items()}
 
     def _at(self, match: Match, points: Sequence[Point | None]) -> Match:
@@ -177,14 +194,12 @@ class Tuning(Mode):
 
     def _see_start_failure(self, card: Scorecard, failure: StartFailed) -> None:
         """Raises GrabugeError if no choice of values is to blame."""
-        side = int(failure.bot != self._bots[0].name)
+        side = int(failure.bot in card.match.sides[1])
         if failure.edited or (card.points[side] is None and card is not self.last_match):
             raise GrabugeError(f'bot "{failure.bot}" can\'t go on: {failure.cause}')
         # Which of the two copies had these values is of no interest.
-        card.start_failure = (
-            side,
-            failure.cause.replace(f'"{failure.bot}"', f'"{self._bots[0].name}"', 1),
-        )
+        cause = failure.cause.replace(f'"{failure.bot}"', f'"{self._names.bot}"', 1)
+        card.start_failure = side, cause
 
     def _close_if_over(self, card: Scorecard) -> None:
         if not card.over or card is self.last_match:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from grabuge_arena.modes.tune.parameters import Parameter
+from grabuge_arena.modes.tune.parameters import Parameter, origin_index
 
 Array = NDArray[np.float64]
 Point = tuple[int, ...]  # for each parameter, an index into its values
@@ -27,11 +27,12 @@ _SIZE_ROUNDS = 6
 
 
 class Duel(NamedTuple):
-    """What one set of values scored against another, or against the fixed opponent."""
+    """What one set of values scored against another, or against a fixed opponent."""
 
     first: Point
     second: Point | None
-    scores: Sequence[int]  # the first's in each deal, from 0 for two losses to 4 for two wins
+    scores: Sequence[float]  # the first's in each deal, from 0 for two losses to 4 for two wins
+    opponent: int = 0  # which one, if there is no `second`
 
 
 class Fit:
@@ -39,9 +40,9 @@ class Fit:
 
     def __init__(self, parameters: Sequence[Parameter], duels: Sequence[Duel]) -> None:
         self.scale = (8 / len(parameters)) ** 0.5  # of an option's effect, against one of eight
-        self._kernels = [_kernel(parameter) for parameter in parameters]
-        self._distances = [distances(parameter) for parameter in parameters]
-        self._priors = [-_DECLINE * self.scale * distance**2 for distance in self._distances]
+        self._gaps = [np.array(parameter.gaps) for parameter in parameters]
+        self._kernels = list(map(_kernel, self._gaps))
+        self._priors = [-_DECLINE * self.scale * distances(x) ** 2 for x in parameters]
         # Each turns a curve into the lead that it gives in each duel.
         self._designs = [_design(duels, n, len(p.values)) for n, p in enumerate(parameters)]
         self._grams = np.array(
@@ -53,8 +54,8 @@ class Fit:
         noise = _luck(duels) * _ELO**2 / (games * share * (1 - share))
         expected = sum(x @ prior for x, prior in zip(self._designs, self._priors, strict=True))
         self._surprise = _ELO * np.log(share / (1 - share)) - expected
-        alone = _OPPONENT * np.array([duel.second is None for duel in duels])
-        self._noise = np.diag(noise) + np.outer(alone, alone)
+        met = np.array([np.nan if duel.second else duel.opponent for duel in duels])
+        self._noise = np.diag(noise) + _OPPONENT**2 * np.equal.outer(met, met)
 
         self._usual = (_SIZE * self.scale) ** 2
         self._variances = np.full(len(parameters), self._usual)
@@ -97,17 +98,15 @@ class Fit:
         gram, variance, design = self._grams[option], self._variances[option], self._designs[option]
         others = self._covariance() - variance * gram
         residuals = self._surprise + design @ self._priors[option]
-        distance = self._distances[option] - self._distances[option][best]
-        peak = design @ (-_PEAK * self.scale * distance**2)
+        peak = design @ (-_PEAK * self.scale * self._gaps[option][best] ** 2)
         smooth = _misfit(residuals, others + max(variance, self._usual) * gram)
         peaked = _misfit(residuals - peak, others + np.outer(peak, peak) / 9)
         return (_misfit(residuals, others) - min(smooth, peaked)) / 2
 
 
 def distances(parameter: Parameter) -> Array:
-    """The position of each value, counted from the origin's."""
-    positions = np.array(parameter.positions)
-    return np.asarray(positions - positions[parameter.values.index(parameter.origin)])
+    """How far each value is from the one at which the search begins."""
+    return np.array(parameter.gaps[origin_index(parameter)])
 
 
 def _luck(duels: Sequence[Duel]) -> float:
@@ -117,24 +116,22 @@ def _luck(duels: Sequence[Duel]) -> float:
     since the model's own error is noise too.
     """
     seen = expected = 20.0  # as from ten deals
-    for _, _, scores in duels:
+    for _, _, scores, _ in duels:
         mean = sum(scores) / len(scores)
         seen += sum((score - mean) ** 2 for score in scores)
         expected += (len(scores) - 1) * mean * (4 - mean) / 2
     return max(seen / expected, 1 / 3)
 
 
-def _kernel(parameter: Parameter) -> Array:
+def _kernel(gaps: Array) -> Array:
     """Scaled so that a curve varies by about 1 over a whole range."""
-    gaps = (
-        np.abs(np.subtract.outer(parameter.positions, parameter.positions)) * 5**0.5 / _SMOOTHNESS
-    )
+    gaps = gaps * 5**0.5 / _SMOOTHNESS
     return np.asarray(6.6 * (1 + gaps + gaps**2 / 3) * np.exp(-gaps))
 
 
 def _design(duels: Sequence[Duel], option: int, values: int) -> Array:
     design = np.zeros((len(duels), values))
-    for row, (first, second, _) in zip(design, duels, strict=True):
+    for row, (first, second, *_) in zip(design, duels, strict=True):
         row[first[option]] += 1
         if second is None:
             row -= 1 / values  # The opponent's own term takes the curve's mean.

@@ -13,8 +13,9 @@ import numpy as np
 
 from grabuge_arena.modes.tune.failures import BadValues, find_bad_values
 from grabuge_arena.modes.tune.model import Array, Duel, Fit, Point, distances
-from grabuge_arena.modes.tune.parameters import Parameter
+from grabuge_arena.modes.tune.parameters import ChoiceParameter, Parameter, origin_index
 from grabuge_protocol.text import printable
+from grabuge_protocol.wire.options import OptionValue, format_value
 
 _FEWEST_TRIALS, _MOST_TRIALS = 24, 400
 _FITS = 20  # in a whole search
@@ -54,22 +55,25 @@ class Estimate:
         self.curves = [self.fit.curve(option) for option in range(len(parameters))]
         # A value must earn its gain over the start: a curve may rise where nothing was tried.
         self._cautious = [
-            curve - _CAUTION * self.fit.errors(option, parameter.values.index(parameter.origin))
+            curve - _CAUTION * self.fit.errors(option, origin_index(parameter))
             for option, (parameter, curve) in enumerate(zip(parameters, self.curves, strict=True))
         ]
 
     def draw(self, random: Random) -> tuple[Point, Point]:
         """The two sides of a trial."""
         pairs = []
-        for option in range(len(self._parameters)):
-            merits = self._merits(option, _TRYING * self.fit.scale, proven=False)
+        for option, parameter in enumerate(self._parameters):
+            order = list(range(len(parameter.values)))
+            if isinstance(parameter, ChoiceParameter):
+                random.shuffle(order)
+            merits = self._merits(option, _TRYING * self.fit.scale, proven=False)[order]
             shares = np.cumsum(np.exp(merits - merits.max()))
             centred = random.random() < _CENTRED
             low = random.uniform(*_FAR if centred else _QUANTILES)
             quantiles = [low, 1 - low] if random.random() < 0.5 else [1 - low, low]
             if centred:
                 quantiles[random.random() < 0.5] = 0.5
-            pairs.append(np.searchsorted(shares, shares[-1] * np.array(quantiles)).tolist())
+            pairs.append([order[np.searchsorted(shares, shares[-1] * x)] for x in quantiles])
         first, second = zip(*pairs, strict=True)
         return first, second
 
@@ -95,34 +99,39 @@ class Search:
     same however many trials are played at once.
     """
 
-    def __init__(self, parameters: Sequence[Parameter], deals: int) -> None:
+    def __init__(self, parameters: Sequence[Parameter], *totals: int) -> None:
+        """`totals` are its deals. Each after the first extends a search that had the one before."""
         self.parameters = parameters
-        # Each trial restarts the bots, so there are only as many as the options need.
-        count = math.isqrt(deals * len(parameters) // 2)
-        count = min(max(count, _FEWEST_TRIALS), _MOST_TRIALS, deals)
-        self.sizes = [deals * (n + 1) // count - deals * n // count for n in range(count)]
+        self.sizes: list[int] = []  # the deals of each trial
         self.trials: list[Trial] = []  # the caller appends to it
-        self._stride = math.ceil(count / _FITS)
-        self._ahead = max(1, count // _AHEAD)
+        self._needs: list[int] = []  # for each trial, how many results it is drawn from
+        for total in totals:
+            done, deals = len(self.sizes), total - sum(self.sizes)
+            # Each trial restarts the bots, so there are only as many as the options need.
+            count = min(math.isqrt(total * len(parameters) // 2), _MOST_TRIALS) - done
+            count = min(max(count, _FEWEST_TRIALS), deals)
+            self._stride, ahead = math.ceil(count / _FITS), max(1, count // _AHEAD)
+            for n in range(count):
+                self.sizes.append(deals * (n + 1) // count - deals * n // count)
+                self._needs.append(done + max(0, n + 1 - ahead) // self._stride * self._stride)
         self._estimate = Estimate(parameters, [])
         # The best values after so many trials.
         self.history: dict[int, Point] = {0: self._estimate.best()}
 
     def draw(self, number: int, seed: int) -> tuple[Point, Point] | None:
         """The sides of the trial with this index, or None while it needs more results."""
-        known = max(0, number + 1 - self._ahead) // self._stride * self._stride
-        if len(self.trials) < known:
+        if len(self.trials) < (known := self._needs[number]):
             return None
         return self._after(known).draw(Random(f"{seed} {number}"))
 
-    def values(self, point: Point) -> list[float]:
-        """The value of each parameter at a point."""
-        return [x.values[index] for x, index in zip(self.parameters, point, strict=True)]
+    def options(self, point: Point) -> dict[str, OptionValue]:
+        """The value of each parameter at a point, by its name."""
+        return {x.name: x.values[index] for x, index in zip(self.parameters, point, strict=True)}
 
     def describe(self, point: Point) -> str:
         """A point as `NAME=VALUE` words."""
-        pairs = zip(self.parameters, self.values(point), strict=True)
-        return printable(" ".join(f"{parameter.name}={value}" for parameter, value in pairs))
+        options = self.options(point).items()
+        return printable(" ".join(f"{name}={format_value(value)}" for name, value in options))
 
     def conclude(self) -> tuple[Estimate, Point]:
         """What all the trials say, and the values to keep."""

@@ -1,31 +1,29 @@
-"""`tune`: searching a bot's numeric options, and playing the result against the start."""
+"""`tune`: searching a bot's options, and playing the result against the start."""
 
-import hashlib
 import logging
-import os
-import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from pathlib import Path
+from typing import Unpack
 
 from grabuge_arena.config.league import League
 from grabuge_arena.config.options import GivenOptions
-from grabuge_arena.config.overrides import override_league
 from grabuge_arena.config.settings import checked
-from grabuge_arena.entrants.arguments import league_of_bots, with_distinct_names
-from grabuge_arena.entrants.cache import described
+from grabuge_arena.entrants.arguments import with_distinct_names
+from grabuge_arena.modes.experiment import Setup, league_of, open_run, results_path, texts
+from grabuge_arena.modes.tune.advice import next_steps
 from grabuge_arena.modes.tune.failures import describe_failures
 from grabuge_arena.modes.tune.findings import find
-from grabuge_arena.modes.tune.mode import Tuning
+from grabuge_arena.modes.tune.mode import Names, Tuning
 from grabuge_arena.modes.tune.model import Point
+from grabuge_arena.modes.tune.page import write_tuning_page
 from grabuge_arena.modes.tune.result import Failure, TuneResult
 from grabuge_arena.ratings.sprt import elo_interval
 from grabuge_arena.referee.wording import evidence_lines
-from grabuge_arena.results.results import Results
-from grabuge_arena.run.run import Run
 from grabuge_arena.schedule import parse_game_id
-from grabuge_arena.web.tuning import write_tuning_page
+from grabuge_arena.store import read_store
+from grabuge_arena.store.folder import ResultsFolder
+from grabuge_protocol.text import counted
 
 log = logging.getLogger(__name__)
 
@@ -35,81 +33,75 @@ def tune(
     *,
     param: str | Iterable[str] | None = None,
     deals: int = 1000,
-    against: str | None = None,
+    against: str | Iterable[str] | None = None,
     option: GivenOptions = None,
-    league: League | str | os.PathLike[str] | None = None,
-    out: str | os.PathLike[str] | None = None,
-    fresh: bool = False,
-    players: int | None = None,
-    magazine: int | None = None,
-    discard: str | None = None,
-    turn_limit: int | None = None,
-    talk: str | None = None,
-    time: str | None = None,
-    margin: float | None = None,
-    startup: float | None = None,
-    seed: int | None = None,
-    concurrency: int | None = None,
-    affinity: bool = False,
-    scheduler: str | None = None,
-    insecure: bool = False,
-    sandbox: bool = False,
+    **setup: Unpack[Setup],
 ) -> TuneResult:
-    """Search for better values of a bot's numeric options. Raises GrabugeError.
+    """Search for better values of a bot's options. Raises GrabugeError.
 
     The arguments are those of `grabuge-arena tune`.
     """
-    deals = checked("deals", deals)
-    wanted = [param] if isinstance(param, str) else list(map(str, param or ()))
-    rules = {"players": players, "magazine": magazine, "discard": discard, "talk": talk}
-    clock = {"turn_limit": turn_limit, "time": time, "margin": margin, "startup": startup}
-    machine = {"concurrency": concurrency, "affinity": affinity, "sandbox": sandbox}
-    bots = league_of_bots("tune", [bot] if against is None else [bot, against], league, [option])
-    bots = _with_copy(described(override_league(bots, seed=seed, **rules, **clock, **machine)))
-    mode = Tuning(bots.bots, bots.settings.rules.players // 2, wanted, deals)
-    folder = _usual_folder(bots, mode) if out is None else out
-    with Run(bots, mode, out=folder, fresh=fresh, scheduler=scheduler, insecure=insecure) as run:
-        name, count = bots.bots[0].name, len(mode.search.parameters)
-        log.info(
-            f'Tuning {count} option{"s" * (count > 1)} of "{name}", with the games in {folder}'
-        )
-        mode.stored_options = _stored_options(Results.open(bots, out=folder), name)
+    deals, wanted, opponents = checked("deals", deals), texts(param), texts(against)
+    league = league_of("tune", [bot, *opponents], [option], setup)
+    terms = {
+        "param": " ".join(sorted(wanted)) or "every number",
+        "against": " and ".join(x.name for x in league.bots[1:]) or "itself",
+    }
+    folder = ResultsFolder(results_path("tune", league, league.bots[0], terms, setup))
+    asked = [*([] if setup.get("fresh") else _earlier_totals(folder)), deals]
+    league, names = _with_copies(league, None if deals == asked[0] else deals)
+    mode = Tuning(league, names, wanted, _totals_up_to(deals, asked))
+    mode.terms = {"deals": asked[0], **terms}
+    with open_run(league, mode, folder.path, setup) as run:
+        options = counted(len(mode.search.parameters), "option")
+        log.info(f'Tuning {options} of "{names.bot}", with the games in {folder.path}')
         if not sum(1 for _ in run.play()):
             log.info("All the games were stored already. To search again, use `fresh=True`")
-        result = _result(name, mode, Results.open(bots, out=folder))
-        write_tuning_page(result)
+        result = _result(names.bot, mode, folder)
+        keywords = {"param": wanted, "deals": deals, "against": opponents, "option": option}
+        steps = next_steps(result, mode.declared, str(bot), {**keywords, **setup})
+        write_tuning_page(result := replace(result, steps=list(steps)))
     log.info(f"Page: {result.page}")
     return result
 
 
-def _with_copy(league: League) -> League:
-    """The league with a second bot: the other side of a trial, and the start in the last match."""
-    bot, *opponent = league.bots
-    bots = [bot, replace(bot, name=f"{bot.name}-start"), *opponent]
-    return replace(league, bots=tuple(with_distinct_names(bots, merge=False)))
+def _earlier_totals(folder: ResultsFolder) -> list[int]:
+    """The `deals` of the searches that have been begun in the folder, in order."""
+    with read_store(folder.database) as (catalog, games):
+        settings = catalog.settings()
+        if not (settings and settings.command == Tuning.command and games.last_record()):
+            return []
+        later = (run.get("search_deals") for run in catalog.run_settings().values())
+        return [settings.terms["deals"], *filter(None, later)]
 
 
-def _usual_folder(league: League, mode: Tuning) -> Path:
-    """One for each bot and settings, so that the same command resumes, and no other is refused."""
-    bots = [(x.name, x.command, x.options) for x in league.bots]
-    settings = league.settings
-    terms = bots, mode.terms, league.seed, settings.rules, settings.clock, settings.margin
-    word = re.sub(r"[^\w-]+", "_", league.bots[0].name)[:40]
-    return Path("tune.results", f"{word}-{hashlib.sha256(ascii(terms).encode()).hexdigest()[:8]}")
+def _totals_up_to(deals: int, asked: Sequence[int]) -> list[int]:
+    """A search extends the longest of the shorter ones that were `asked` for before it."""
+    shorter = [total for total in asked[: asked.index(deals)] if total < deals]
+    return [*_totals_up_to(max(shorter), asked), deals] if shorter else [deals]
 
 
-def _stored_options(results: Results, bot: str) -> dict[str, str] | None:
-    """The bot's options in the last match, if an earlier run has begun that."""
-    for game in results.iter_games():
-        return dict(results.record(game.id).seats[game.seats.index(bot)].options)
-    return None
+def _with_copies(league: League, deals: int | None) -> tuple[League, Names]:
+    """The league with the bot's copies. `deals` names the tuned one of a folder's later search.
+
+    So each name has one set of values in the last matches, and each of those has new cards.
+    """
+    bot, *opponents = league.bots
+    later = [replace(bot, name=f"{bot.name}-after-{deals}")] if deals else []
+    start = replace(bot, name=f"{bot.name}-start")
+    bots = with_distinct_names([bot, start, *opponents, *later], merge=False)
+    names = [each.name for each in bots]
+    return (
+        replace(league, bots=tuple(bots), cards="fresh"),
+        Names(names[0], names[1], names[-1 if later else 0], names[2 : 2 + len(opponents)]),
+    )
 
 
-def _result(bot: str, mode: Tuning, results: Results) -> TuneResult:
+def _result(bot: str, mode: Tuning, folder: ResultsFolder) -> TuneResult:
     search, match = mode.search, mode.last_match
     assert match is not None
     by_score = Counter(match.deal_scores)
-    failures = _failures(mode, results)
+    failures = _failures(mode)
     points = [point for card in mode.trials if not card.failed for point in card.points]
     played = [point for point in points if point and point not in failures]
     return TuneResult(
@@ -122,11 +114,11 @@ def _result(bot: str, mode: Tuning, results: Results) -> TuneResult:
         list(failures.values()),
         describe_failures(search.parameters, list(failures), played),
         0 in match.failed,
-        results.folder.tuning_page,
+        folder.tuning_page,
     )
 
 
-def _failures(mode: Tuning, results: Results) -> dict[Point, Failure]:
+def _failures(mode: Tuning) -> dict[Point, Failure]:
     """The first failure at each set of values. The first of each kind is logged, with its cause."""
     assert mode.last_match is not None
     search, failures, others = mode.search, dict[Point, Failure](), Counter[str]()
@@ -135,24 +127,22 @@ def _failures(mode: Tuning, results: Results) -> dict[Point, Failure]:
         if all(failure.reason != reason for failure in failures.values()):
             what = f"forfeited game {game} ({reason})" if game else "didn't start"
             log.info(f"With {search.describe(point)} the bot {what}: " + "\n".join(lines))
-        options = dict(zip((x.name for x in search.parameters), search.values(point), strict=True))
-        failures.setdefault(point, Failure(options, reason, game, lines[0]))
+        failures.setdefault(point, Failure(search.options(point), reason, game, lines[0]))
 
-    with results.store() as store:
-        for card in (*mode.trials, mode.last_match):
-            for side, game in card.forfeits:
-                point, game_id = card.points[side], parse_game_id(game.id)
-                if point is None:
-                    others[card.match.sides[side][0]] += 1
-                elif game_id and point not in failures:
-                    cause, evidence = store.games.forfeit(game_id)
-                    add(point, game.reason, game.id, [cause, *evidence_lines(evidence)])
-            if card.start_failure:
-                side, cause = card.start_failure
-                if point := card.points[side]:
-                    add(point, "start", None, [cause])
-                else:
-                    log.warning(f"at its starting values the bot didn't start: {cause}")
+    for card in (*mode.trials, mode.last_match):
+        for side, game in card.forfeits:
+            point, game_id = card.points[side], parse_game_id(game.id)
+            if point is None:
+                others[card.match.sides[side][0]] += 1
+            elif game_id and point not in failures:
+                cause, evidence = mode.store.games.forfeit(game_id)
+                add(point, game.reason, game.id, [cause, *evidence_lines(evidence)])
+        if card.start_failure:
+            side, cause = card.start_failure
+            if point := card.points[side]:
+                add(point, "start", None, [cause])
+            else:
+                log.warning(f"at its starting values the bot didn't start: {cause}")
     for name, count in others.items():
-        log.warning(f"{name} forfeited {count:,} games, each a loss for its side")
+        log.warning(f"{name} forfeited {counted(count, 'game')}, each a loss for its side")
     return failures

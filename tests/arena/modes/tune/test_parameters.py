@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from grabuge_arena.modes.tune.parameters import Parameter, choose_parameters
+from grabuge_arena.modes.tune.parameters import ChoiceParameter, NumberParameter, choose_parameters
 from grabuge_protocol import GrabugeError
 from grabuge_protocol.wire.options import parse_option
 
@@ -13,16 +13,18 @@ Greed type float default 0.25 min -1 max 1
 Fixed type spin default 2 min 2 max 2
 Loose type spin default 40
 Floor type float default 0 min 0 max inf
-Block type check default true"""
+Block type check default true
+Style type combo default calm var calm var wild var sly
+Book type string default"""
 OPTIONS = {x.name: x for x in (parse_option(f"option name {x}") for x in DECLARED.split("\n"))}
 
 
 def test_every_number_with_a_choice_is_tuned_and_missing_bounds_follow_the_start():
-    assert choose_parameters("mine", OPTIONS, {"Depth": "5"}, []) == [
-        Parameter("Depth", 5, 1, 9, whole=True),
-        Parameter("Greed", 0.25, -1, 1, whole=False),
-        Parameter("Loose", 40, 0, 80, whole=True),
-        Parameter("Floor", 0, 0, 1, whole=False),
+    assert choose_parameters("mine", OPTIONS, {"Depth": 5}, []) == [
+        NumberParameter("Depth", 5, 1, 9, whole=True),
+        NumberParameter("Greed", 0.25, -1, 1, whole=False),
+        NumberParameter("Loose", 40, 0, 80, whole=True),
+        NumberParameter("Floor", 0, 0, 1, whole=False),
     ]
 
 
@@ -37,7 +39,9 @@ def test_a_range_may_be_negative_and_leave_out_the_start():
     [
         (["Deep"], 'has no option "Deep". It declares Depth (a whole number from 1 up to 9)'),
         ([""], 'has no option ""'),
-        (["Block"], "Block (true or false) is no number"),
+        (["Book"], "Book (one line of text) can't be tuned"),
+        (["Style=wild"], "no other value"),
+        (["Style=wild,tame"], 'can\'t be "tame"'),
         (["Fixed"], "no other value"),
         (["Depth", "depth=1:4"], '"Depth" twice'),
         (["Depth="], "must look like NAME=LOW:HIGH"),
@@ -55,6 +59,12 @@ def test_a_bad_name_or_range_is_explained(wanted, cause):
         choose_parameters("mine", OPTIONS, {}, wanted)
 
 
+def test_a_check_or_a_combo_is_tuned_if_it_is_named():
+    block, style = choose_parameters("mine", OPTIONS, {}, ["style=SLY, wild", "Block"])
+    assert block == ChoiceParameter("Block", True, (False, True))
+    assert (style.start, style.values, style.origin) == ("calm", ("sly", "wild"), "sly")
+
+
 def test_too_many_options_are_refused():
     many = {f"x{n}": OPTIONS["Depth"] for n in range(101)}
     with pytest.raises(GrabugeError, match="at most 100"):
@@ -66,14 +76,14 @@ def test_too_many_options_are_refused():
     [(0, 0, 1), (7, -3, 7), (200, 1, 10**14), (1e-9, 0.0, 1e-7), (1000.5, 1000.1, 1000.9)],
 )
 def test_the_values_span_the_range_and_keep_their_type(start, low, high):
-    parameter = Parameter("x", start, low, high, whole=isinstance(start, int))
+    parameter = NumberParameter("x", start, low, high, whole=isinstance(start, int))
     values = parameter.values
     assert (values[0], values[-1], start in values) == (low, high, True)
     assert {type(value) for value in values} == {type(start)}
     assert max(len(str(value)) for value in values) <= 15
-    assert parameter.positions == sorted(set(parameter.positions))
+    assert parameter.places == sorted(set(parameter.places))
 
 
 def test_a_very_wide_range_is_searched_by_ratios():
-    values = Parameter("Nodes", 200, 1, 100_000, whole=True).values
+    values = NumberParameter("Nodes", 200, 1, 100_000, whole=True).values
     assert sum(value < 1000 for value in values) > 25

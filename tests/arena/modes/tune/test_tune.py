@@ -1,15 +1,19 @@
 """`grabuge-arena tune`, with real processes."""
 
 import json
+import re
 import shlex
 import shutil
 import signal
+from dataclasses import replace
 
 import pytest
 import yaml
 
 from grabuge_arena import Results, tune
+from grabuge_arena.modes.tune.advice import next_steps
 from grabuge_protocol import GrabugeError, read_record
+from grabuge_protocol.wire.options import Option
 from tests.league_folder import ARENA, FOR_EVER, PATIENCE, PLAIN, PYTHON, until
 
 TUNABLE = PLAIN.with_name("tunable.sh")
@@ -96,7 +100,6 @@ def test_games_at_other_values_are_never_used(league):
     assert 10 <= first.options["Aim"] <= 40
     for other, named in [
         ({"param": "Aim=10:50"}, '"param" was Aim=10:40 and is now Aim=10:50'),
-        ({"deals": 7}, '"deals" was 6 and is now 7'),
         ({"against": "random"}, '"against" was itself and is now random'),
     ]:
         with pytest.raises(GrabugeError, match=named):
@@ -118,11 +121,41 @@ def test_a_stored_match_at_other_values_is_refused(league, monkeypatch):
         quickly(bot, league.results, deals=24, param="Aim=21:22")
 
 
-def test_an_opponent_plays_the_search_and_not_the_last_match(league):
-    result = quickly(tunable(), league.results, against=shlex.join([*PYTHON, str(PLAIN)]))
+def test_opponents_take_turns_in_the_search_and_stay_out_of_the_last_match(league):
+    against = [shlex.join([*PYTHON, str(PLAIN)]), tunable()]
+    result = quickly(tunable(), league.results, against=against)
     seats = league.rows("SELECT seats, count(*) FROM games WHERE leg = 0 GROUP BY seats")
-    assert {json.loads(x)[1]: count for x, count in seats} == {"plain": 6, "tunable-start": 6}
-    assert result.match_deals == 6
+    met = {json.loads(x)[1]: count for x, count in seats}
+    assert (met, result.match_deals) == ({"plain": 3, "tunable-2": 3, "tunable-start": 6}, 6)
+
+
+def test_more_deals_go_on_with_the_search_and_the_last_match_has_new_cards(league):
+    league.write({"one": "true", "two": "true"}, cards="shared")
+    keywords = {"out": league.results, "league": league.file, "param": ["Aim", "Style"]}
+    first = quickly(tunable(), **keywords)
+    longer = quickly(tunable(), **keywords, deals=10)
+    assert (longer.deals, longer.match_deals, longer.start["Style"]) == (10, 10, "calm")
+    assert league.stored() == 2 * (10 + 6 + 10)
+    assert len({read_record(text).seed for text in league.records()}) == 10 + 6 + 10
+    games = Results.open(league.results).games("tunable-after-10")
+    assert len(games) == 20
+    assert quickly(tunable(), **keywords).to_dict() == first.to_dict()
+    assert quickly(tunable(), **keywords, deals=10).to_dict() == longer.to_dict()
+    assert league.stored() == 52
+
+
+def test_the_commands_that_it_suggests_run(league):
+    keywords = {**QUICK, "turn_limit": 20, "deals": 2, "param": ["Aim=10:30"], "out": "out"}
+    keywords |= {"option": {"Style": "wild"}}
+    result = tune(tunable(), **keywords | {"out": league.path / "out"})
+    at_bound = result.findings[0]._replace(best=-1, bound="upper", curve=[(0, 0, 50)])
+    unproven = replace(result, findings=[at_bound], elo_low=-9, elo_high=99)
+    steps = next_steps(unproven, {"Aim": Option.spin("Aim", 20, 0, 45)}, tunable(), keywords)
+    test, longer, wider = (shlex.split(x.command)[1:] for x in steps if x.command)
+    assert "Aim=30" in test and "LLR" in command(league, *test, "--max-deals=1", status=3).stdout
+    command(league, *longer)
+    assert league.stored("out") == 2 * (8 + 2 + 8)
+    assert re.search("Aim +10 to 45 +30", command(league, *wider).stdout)
 
 
 def test_a_bot_that_always_fails_gets_no_recommendation(league):
@@ -137,11 +170,11 @@ def test_starting_values_that_fail_cost_only_the_last_match(league):
     assert "no match could test these" in str(result)
 
 
-def test_an_edit_ends_the_run_and_is_not_blamed_on_the_values(league):
-    shutil.copy(TUNABLE, league.path)
-    running = league.start(ARENA, "tune", "sh tunable.sh", *FLAGS, "--out=out")
+def test_a_changed_file_outside_its_copy_ends_the_run_and_is_not_blamed_on_the_values(league):
+    bot = shlex.join(["sh", str(shutil.copy(TUNABLE, league.path.parent))])
+    running = league.start(ARENA, "tune", bot, *FLAGS, "--out=out")
     until(lambda: league.stored("out"))
-    league.edit("tunable.sh")
+    league.edit("../tunable.sh")
     outcome = league.finish(running)
     assert outcome.returncode == 2
     assert "tunable.sh has changed" in outcome.stderr

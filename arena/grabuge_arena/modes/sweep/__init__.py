@@ -1,0 +1,1 @@
+"""`sweep`: a grid of option values and clocks, against the same opponents on the same cards."""
