@@ -25,6 +25,7 @@ def test_every_reply_and_value_is_as_recorded(title):
     assert golden.digest(CASES[title]()) == DIGESTS[title]
 
 
+@pytest.mark.slow
 def test_the_portable_build_plays_the_same_games():
     command = [sys.executable, "-c", PORTABLE, golden.__file__]
     assert json.loads(subprocess.check_output(command)) == DIGESTS
