@@ -18,6 +18,7 @@ def setup_flags(out_help: str) -> Callable[[Any], Any]:
         flags.league_flag,
         click.option("--out", type=folder, metavar="DIR", help=out_help),
         flags.fresh_flag,
+        click.option("--raw", is_flag=True, help="Count wins as they fell, with the luck left in."),
         flags.rules_flags,
         flags.clock_flags,
         flags.seed_flag,

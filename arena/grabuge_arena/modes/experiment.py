@@ -34,6 +34,7 @@ class Setup(TypedDict, total=False):
     league: League | str | os.PathLike[str] | None
     out: str | os.PathLike[str] | None
     fresh: bool
+    raw: bool
     players: int | None
     magazine: int | None
     discard: str | None
@@ -62,6 +63,7 @@ def league_of(
 
 def open_run(league: League, mode: Mode, folder: str | os.PathLike[str], setup: Setup) -> Run:
     """The run that plays the mode, with its games in `folder`."""
+    mode.measures_luck = not setup.get("raw")
     return Run(
         league,
         mode,

@@ -46,6 +46,7 @@ class Mode(ABC):
     terms: Mapping[str, Any] = MappingProxyType({})  # settings that must be the same to resume
     run_settings: Mapping[str, Any] = MappingProxyType({})  # those that may differ, to be stored
     is_league = False  # whether it plays a league file's own bots, into that league's results
+    measures_luck = False  # whether workers work out the luck of each game's cards
     benches = True  # whether a bot that keeps failing is kept from its other games
     open_ended = False  # whether it goes on to other matches and deals than the chosen ones
 

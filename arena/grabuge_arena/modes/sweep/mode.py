@@ -24,6 +24,7 @@ from grabuge_arena.modes.experiment import (
 from grabuge_arena.modes.sweep.grid import Params, Variant, variants
 from grabuge_arena.modes.sweep.page import write_sweep_page
 from grabuge_arena.modes.sweep.result import SweepResult, SweepRow
+from grabuge_arena.ratings.luck import Adjuster
 from grabuge_arena.ratings.sprt import elo_of_score, mean_interval
 from grabuge_arena.run.mode import Context, Mode, Ready, Size
 from grabuge_arena.run.result_queue import PlayedDeal
@@ -50,6 +51,7 @@ class Sweep(Mode):
     """Each variant plays each opponent. The league's cards must be `shared`."""
 
     command = "sweep"
+    adjusted = False  # whether luck has been taken out of any score
 
     def __init__(
         self, league: League, grid: Sequence[Variant], opponents: Sequence[str], deals: int
@@ -66,6 +68,7 @@ class Sweep(Mode):
         """Forget what an earlier start has seen."""
         self._context = context
         self._totals: defaultdict[str, _Totals] = defaultdict(_Totals)
+        self._adjusters = {match.key: Adjuster(not self.measures_luck) for match in context.matches}
         return super().start(context)
 
     def jobs(self, matches: Sequence[Match], closed: Container[str]) -> Iterator[Job]:
@@ -79,7 +82,9 @@ class Sweep(Mode):
             return ()
         name = deal.job.sides[0][0]
         totals = self._totals[name]
-        totals.scores[deal.games[0].id.number].append(sum(x.points for x in deal.games) / 4)
+        score = self._adjusters[deal.job.match].score(deal.score, deal.luck)
+        totals.scores[deal.games[0].id.number].append(score)
+        self.adjusted |= self.measures_luck and deal.luck is not None
         for game_id, game, *_ in deal.games:
             facts, team = self._context.store.games.facts(game_id), game_id.leg
             totals.forfeits += game.offender is not None and game.offender % 2 == team
@@ -155,7 +160,12 @@ def sweep(
             pass
         clocks = dict.fromkeys(str(league.settings.clock_of(each)) for each in given)
         result = SweepResult(
-            swept.name, opponents, " and ".join(clocks), mode.rows(), True, folder.sweep_page
+            swept.name,
+            opponents,
+            " and ".join(clocks),
+            mode.rows(),
+            mode.adjusted,
+            folder.sweep_page,
         )
         write_sweep_page(result)
     log.info(f"Page: {result.page}")

@@ -51,7 +51,7 @@ class SweepResult:
     opponents: list[str]
     opponents_time: str
     rows: list[SweepRow]
-    raw: bool  # whether the luck of the cards was left in
+    adjusted: bool  # whether the luck of the cards was taken out
     page: Path
 
     @property

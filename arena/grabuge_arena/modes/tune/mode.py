@@ -14,6 +14,7 @@ from grabuge_arena.modes.tune.model import Duel, Point
 from grabuge_arena.modes.tune.parameters import choose_parameters
 from grabuge_arena.modes.tune.search import Search, Trial
 from grabuge_arena.progress import Progress
+from grabuge_arena.ratings.luck import Adjuster
 from grabuge_arena.referee.summary import Summary
 from grabuge_arena.run.mode import Context, Mode, Ready, Size, schedule_size
 from grabuge_arena.run.result_queue import PlayedDeal
@@ -48,15 +49,10 @@ class Scorecard:
     points: tuple[Point, Point | None]  # each side's. None is a bot that keeps its own options.
     patience: int  # the forfeits in a row that end it
     opponent: int = 0  # which one, in a trial against one
-    scores: list[int] = field(default_factory=list)  # 2 for each win of the first side, 1 a draw
+    scores: list[float] = field(default_factory=list)  # the first side's in each deal, less luck
     forfeits: list[tuple[int, Summary]] = field(default_factory=list)  # with the side at fault
     streak: list[int] = field(default_factory=list)  # the sides at fault in the last games
     start_failure: tuple[int, str] | None = None  # the side, and the cause
-
-    @property
-    def deal_scores(self) -> list[int]:
-        """The first side's score in each deal, from 0 to 4."""
-        return list(map(sum, zip(self.scores[::2], self.scores[1::2], strict=True)))
 
     @property
     def failed(self) -> set[int]:
@@ -68,12 +64,12 @@ class Scorecard:
     @property
     def over(self) -> bool:
         """Whether it wants no more games."""
-        return len(self.scores) == len(LEGS) * self.deals or bool(self.failed)
+        return len(self.scores) == self.deals or bool(self.failed)
 
     def trial(self) -> Trial:
         """What the search learns from it. A side that failed loses the deals that were left."""
         failed = {side: point for side in sorted(self.failed) if (point := self.points[side])}
-        scores = self.deal_scores
+        scores = [4 * score for score in self.scores]
         if failed:
             scores += [2 + 2 * (1 in failed) - 2 * (0 in failed)] * (self.deals - len(scores))
         return Trial(Duel(*self.points, scores, self.opponent), tuple(failed.values()))
@@ -99,6 +95,7 @@ class Tuning(Mode):
         self.trials: list[Scorecard] = []
         self.last_match: Scorecard | None = None
         self._cards: dict[str, Scorecard] = {}
+        self._adjuster = Adjuster()
         self._deals_over = 0
         self._warned = False
 
@@ -182,8 +179,8 @@ class Tuning(Mode):
         if deal.failure:
             self._see_start_failure(card, deal.failure)
         else:
+            card.scores.append(self._adjuster.score(deal.score, deal.luck))
             for game in deal.games:
-                card.scores.append(game.points)
                 if game.summary.offender is None:
                     card.streak.clear()
                 else:
@@ -214,7 +211,7 @@ class Tuning(Mode):
     def describe(self, progress: Progress) -> str:
         """The deals that are over, the time left, and the best values so far."""
         if self.last_match:
-            done = len(self.last_match.scores) // len(LEGS)
+            done = len(self.last_match.scores)
             state, left = f"Against the start: {done:,} of {self.deals:,} deals", self.deals - done
         else:
             state = f"Searching: {self._deals_over:,} of {self.trial_deals:,} deals"

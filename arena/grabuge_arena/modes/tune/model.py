@@ -50,7 +50,7 @@ class Fit:
         )
 
         games = np.array([2 * len(duel.scores) for duel in duels])
-        share = (np.array([sum(duel.scores) / 2 for duel in duels]) + 0.5) / (games + 1)
+        share = (np.clip([sum(duel.scores) / 2 for duel in duels], 0, games) + 0.5) / (games + 1)
         noise = _luck(duels) * _ELO**2 / (games * share * (1 - share))
         expected = sum(x @ prior for x, prior in zip(self._designs, self._priors, strict=True))
         self._surprise = _ELO * np.log(share / (1 - share)) - expected
@@ -119,7 +119,7 @@ def _luck(duels: Sequence[Duel]) -> float:
     for _, _, scores, _ in duels:
         mean = sum(scores) / len(scores)
         seen += sum((score - mean) ** 2 for score in scores)
-        expected += (len(scores) - 1) * mean * (4 - mean) / 2
+        expected += (len(scores) - 1) * max(mean * (4 - mean), 0) / 2
     return max(seen / expected, 1 / 3)
 
 

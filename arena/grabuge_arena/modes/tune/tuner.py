@@ -18,7 +18,7 @@ from grabuge_arena.modes.tune.mode import Names, Tuning
 from grabuge_arena.modes.tune.model import Point
 from grabuge_arena.modes.tune.page import write_tuning_page
 from grabuge_arena.modes.tune.result import Failure, TuneResult
-from grabuge_arena.ratings.sprt import elo_interval
+from grabuge_arena.ratings.sprt import elo_of_score, mean_interval
 from grabuge_arena.referee.wording import evidence_lines
 from grabuge_arena.schedule import parse_game_id
 from grabuge_arena.store import read_store
@@ -46,6 +46,7 @@ def tune(
     terms = {
         "param": " ".join(sorted(wanted)) or "every number",
         "against": " and ".join(x.name for x in league.bots[1:]) or "itself",
+        **({"scores": "raw"} if setup.get("raw") else {}),
     }
     folder = ResultsFolder(results_path("tune", league, league.bots[0], terms, setup))
     asked = [*([] if setup.get("fresh") else _earlier_totals(folder)), deals]
@@ -100,7 +101,7 @@ def _with_copies(league: League, deals: int | None) -> tuple[League, Names]:
 def _result(bot: str, mode: Tuning, folder: ResultsFolder) -> TuneResult:
     search, match = mode.search, mode.last_match
     assert match is not None
-    by_score = Counter(match.deal_scores)
+    elo, low, high = map(elo_of_score, mean_interval(Counter(match.scores)))
     failures = _failures(mode)
     points = [point for card in mode.trials if not card.failed for point in card.points]
     played = [point for point in points if point and point not in failures]
@@ -109,8 +110,10 @@ def _result(bot: str, mode: Tuning, folder: ResultsFolder) -> TuneResult:
         mode.given,
         find(search),
         mode.trial_deals,
-        by_score.total(),
-        *elo_interval([by_score[score] for score in range(5)]),
+        len(match.scores),
+        elo,
+        low,
+        high,
         list(failures.values()),
         describe_failures(search.parameters, list(failures), played),
         0 in match.failed,

@@ -144,10 +144,11 @@ def test_more_deals_go_on_with_the_search_and_the_last_match_has_new_cards(leagu
     assert league.stored() == 52
 
 
-def test_the_commands_that_it_suggests_run(league):
+def test_the_commands_that_it_suggests_run(league, monkeypatch):
+    monkeypatch.chdir(league.path)
     keywords = {**QUICK, "turn_limit": 20, "deals": 2, "param": ["Aim=10:30"], "out": "out"}
     keywords |= {"option": {"Style": "wild"}}
-    result = tune(tunable(), **keywords | {"out": league.path / "out"})
+    result = tune(tunable(), **keywords)
     at_bound = result.findings[0]._replace(best=-1, bound="upper", curve=[(0, 0, 50)])
     unproven = replace(result, findings=[at_bound], elo_low=-9, elo_high=99)
     steps = next_steps(unproven, {"Aim": Option.spin("Aim", 20, 0, 45)}, tunable(), keywords)
