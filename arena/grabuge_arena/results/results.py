@@ -71,11 +71,18 @@ class Results:
             self.run = catalog.last_run(date)  # None in format 1
             self._last_record = games.last_record()
             self._bots = dict(self.run.bots) if self.run else dict.fromkeys(self.histories, _UNSEEN)
+            self.unmoved: dict[str, RunBot] = {}  # bots whose owner is uncertain, and has no pack
             if date < math.inf:
                 self._go_back(catalog.run_dates())
                 self._last_record = games.last_record_by(date)
             elif league:
+                # An earlier release let an entry choose its name. The next run moves those games.
+                known = [x.version for x in self.histories.values() if x.version]
+                if set(league.entries) - self._bots.keys() and not any(x.digest for x in known):
+                    self.unmoved = {x: y for x, y in self._bots.items() if x in self.histories}
                 self._bots = _league_bots(league, self._bots)
+                self.unmoved = {x: y for x, y in self.unmoved.items() if x not in self._bots}
+                self._bots |= self.unmoved
             self.entered = list(self._bots)
             self.names = [name for name in self.entered if name in self.histories]
             versions = {x: BotVersion(x, self.histories[x].current) for x in self.names}

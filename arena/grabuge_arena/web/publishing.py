@@ -100,7 +100,7 @@ class _Publisher:
         self.packs: dict[str, Pack] = {}
         if private:
             folders = pack_names(results.entered)
-            for x in overview.entered:
+            for x in (x for x in overview.entered if overview.names[x] not in results.unmoved):
                 self.packs[x] = Pack(
                     overview, store.games, x, folders[overview.names[x]], played[x]
                 )

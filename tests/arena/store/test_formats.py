@@ -27,9 +27,9 @@ FIXTURES = Path(__file__).with_name("fixtures")
 GAMES = list(map(json.loads, (FIXTURES / "run.jsonl").read_text().splitlines()))
 
 
-def restore(league, dump, out="league.results"):
+def restore(league, dump, out="league.results", folder="league"):
     """Put the fixtures' league in the folder, with these results. Gives their file."""
-    shutil.copytree(FIXTURES / "league", league.path, dirs_exist_ok=True)
+    shutil.copytree(FIXTURES / folder, league.path, dirs_exist_ok=True)
     (league.path / out).mkdir()
     with closing(sqlite3.connect(file := league.path / out / "results.sqlite")) as connection:
         connection.executescript((FIXTURES / dump).read_text())
