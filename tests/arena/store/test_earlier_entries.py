@@ -80,7 +80,9 @@ def test_a_small_seed_is_refused_and_without_it_a_secret_deals_the_rest(course):
     seeds = {}
     for game in results.games("ann") + results.games("zed"):
         seeds.setdefault(game.deal, set()).add(results.record(game.id).seed)
-    assert [len(each) for each in seeds.values()] == [1] * 6  # The half-played deal keeps its cards.
+    assert [len(each) for each in seeds.values()] == [
+        1
+    ] * 6  # The half-played deal keeps its cards.
     versions = {name: BotVersion(name, 1) for name in ("ann", "greedy")}
     (known,) = make_matches(2026, results.stored.play, [(("ann",), ("greedy",))], versions)
     guesses = [{seed} == seeds[game.deal] for game, seed in make_job(known, (1, 2, 3)).games[::2]]
@@ -98,7 +100,7 @@ def test_a_bot_whose_copy_does_not_repeat_its_moves_gets_a_new_version(league, c
     # Its known files are unchanged. It stands for a bot that has lost a file, and plays on without.
     wrapper = league.path / "bin/sh"
     wrapper.parent.mkdir()
-    script = "sed 's/choose \"$first\"/choose \"${second:-$first}\"/' bot.sh"
+    script = 'sed \'s/choose "$first"/choose "${second:-$first}"/\' bot.sh'
     wrapper.write_text(f'#!/bin/sh\neval "$({script})"\n')
     wrapper.chmod(0o755)
     league.file.write_text(league.file.read_text() + "path: [bin]\n")
