@@ -22,6 +22,7 @@ from grabuge_protocol.text import printable, quoted
 UNPACKED = (".zip", ".tar", ".tgz", ".tar.gz", ".tar.bz2", ".tar.xz")
 
 _LONGEST_NAME, _LONGEST_PATH = 255, 1024  # bytes
+_LONGEST_END = 16 << 20  # bytes after a tar archive's last file
 # What the two modules raise for a file that is damaged, cut short, encrypted or of a rare kind.
 _UNREADABLE = (
     *(zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError, EOFError, OSError),
@@ -88,6 +89,8 @@ def _members(path: str) -> Iterator[Iterator[tuple[str, _Member]]]:
         else:
             with tarfile.open(path) as tar:
                 yield _checked(map(partial(_tarred, tar), tar), label)
+                # Compressed data has its checksum at the end, which `tarfile` doesn't read.
+                tar.fileobj.read(_LONGEST_END)
     except _UNREADABLE as error:
         why = printable(str(error).split("\n")[0].rstrip(":")[:200])
         why = "it has a password" if "password" in why else why

@@ -47,7 +47,7 @@ class Chooser:
         stored = self._stored(last)
         if stored:
             changes = _changes(stored, now, self._copies)
-        elif last.digest not in (None, now.digest):
+        elif last.digest != now.digest and not last.fingerprint:
             changes = ["its files"]
         if replacing:
             return self.new(listed(changes, 4) or REPLACED, replaces=True)

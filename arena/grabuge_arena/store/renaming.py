@@ -38,6 +38,8 @@ def rename_versions(folder: ResultsFolder, old: str, new: str, numbers: Sequence
                 f"UPDATE OR REPLACE {table} SET bot = ?, version = ? WHERE bot = ? AND version = ?",
                 [(new, now, old, number) for number, now in moved.items()],
             )
+        # No bot may go on from the versions that are left, since their owner is unknown.
+        connection.execute("UPDATE versions SET fingerprint = NULL WHERE bot = ?", (old,))
         left = histories[old].versions.keys() - moved.keys()
         current = {old: max(left, default=0), new: moved[histories[old].current]}
         connection.executemany("REPLACE INTO current VALUES (?, ?)", current.items())

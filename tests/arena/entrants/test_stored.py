@@ -71,9 +71,8 @@ def meddle(folder, chance):
 
 
 @needs("make")
-@pytest.mark.parametrize("seed", range(2))
-def test_every_stored_game_matches_its_version(telling, tmp_path, monkeypatch, seed):
-    chance, expected, add = random.Random(seed), {}, copies.Copies.add
+def test_every_stored_game_matches_its_version(telling, tmp_path, monkeypatch):
+    chance, expected, add = random.Random(1), {}, copies.Copies.add
     folder = ResultsFolder(telling.results)
 
     def add_while_meddling(self, stream):

@@ -45,7 +45,8 @@ def packs(league):
 
 def test_games_follow_the_folder_and_an_uncertain_log_reaches_no_pack(course):
     set_seed(course, "")
-    assert len(Results.open(course.file).games()) == len(GAMES) - 1
+    stored = {game.id for game in Results.open(course.file).games()}
+    assert sum(game["id"] not in stored for game in GAMES) == 1
     assert not any("private to" in text for text in packs(course).values())
     assert len(play(course)) == 1
     results = Results.open(course.file)
