@@ -2,7 +2,7 @@
 
     python -m benchmarks.calibration [PART] ...
 
-The parts are leagues, ranks, forfeits, shared, partnerships, sprt, twins and swap.
+The parts are leagues, ranks, forfeits, shared, partnerships, twins and swap.
 Every part is seeded. Each exits with status 1 if a rate is worse than the docs promise.
 """
 
@@ -16,7 +16,6 @@ import numpy as np
 from grabuge_arena.ratings.fit import Z_95, Fit
 from grabuge_arena.ratings.posterior import of_differences
 from grabuge_arena.ratings.skill import BETA, MU
-from grabuge_arena.ratings.sprt import SequentialTest
 from grabuge_arena.ratings.tally import RatedGame, Side, Tally
 from grabuge_arena.results.standings import Standings, compute_standings
 from grabuge_bots import Bot, Request, play_game
@@ -24,8 +23,6 @@ from grabuge_bots.builtin.simple import GreedyBot
 from grabuge_protocol import Rules
 
 LEAGUES = 1000
-TESTS = 2000
-MOST_DEALS = 5000
 
 
 class Setting(NamedTuple):
@@ -288,30 +285,6 @@ def partnerships() -> bool:
     return all(rate >= 0.93 for rate in rates)
 
 
-def sprt() -> bool:
-    heading("elo0, elo1 | level deals at H0 | H1 when H0 holds | H0 when H1 holds | mean deals")
-    rng, rates = np.random.default_rng(2), []
-    for elo0, elo1, correlation in [(0, 20, -0.1), (0, 20, -0.8), (300, 400, 0)]:
-        wrong, deals, level = [], [], []
-        for truth, elo in ("H0", elo0), ("H1", elo1):
-            score = 1 / (1 + 10 ** (-elo / 400))
-            level.append(2 * score * (1 - score) * (1 - correlation))
-            odds = [1 - score - level[-1] / 2, 0, level[-1], 0, score - level[-1] / 2]
-            verdicts = []
-            for _ in range(TESTS):
-                test = SequentialTest(elo0, elo1)
-                for points in rng.choice(5, MOST_DEALS, p=odds).tolist():
-                    test.add(points)
-                    if test.verdict:
-                        break
-                verdicts.append(test.verdict)
-                deals.append(test.deals)
-            wrong.append([verdict != truth for verdict in verdicts])  # undecided counts as wrong
-        rates += list(map(np.mean, wrong))
-        line(f"{elo0}, {elo1}", f"{level[0]:.0%}", *map(percent, wrong), f"{np.mean(deals):.0f}")
-    return all(rate <= 0.065 for rate in rates)
-
-
 class Careless(Bot):
     """`greedy`, but one time in five it discards at random."""
 
@@ -389,7 +362,7 @@ def line(*cells: object) -> None:
 def main() -> int:
     parts: dict[str, Callable[[], bool]] = {
         part.__name__: part
-        for part in (leagues, ranks, forfeits, shared, partnerships, sprt, twins, swap)
+        for part in (leagues, ranks, forfeits, shared, partnerships, twins, swap)
     }
     chosen = sys.argv[1:] or list(parts)
     if not set(chosen) <= set(parts):

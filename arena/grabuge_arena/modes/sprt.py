@@ -15,7 +15,7 @@ from grabuge_arena.config.spec import Sides
 from grabuge_arena.modes.experiment import Setup, league_of, open_run
 from grabuge_arena.progress import Progress
 from grabuge_arena.ratings.sprt import SequentialTest, Verdict
-from grabuge_arena.referee.wording import evidence_lines, forfeit_line
+from grabuge_arena.referee.wording import evidence_lines, forfeit_line, with_clocks
 from grabuge_arena.results.results import Results
 from grabuge_arena.run.mode import Mode, Ready
 from grabuge_arena.run.result_queue import PlayedDeal
@@ -39,6 +39,7 @@ class SprtResult:
     draws: int
     losses: int
     deal_counts: list[int]  # of deals, by the new bot's score, from two losses to two wins
+    luck_factor: float  # by how much taking out the luck cut the variance of a deal's score
     played: int  # games that this call played, and didn't find stored
     _text: str
 
@@ -83,7 +84,8 @@ class Sprt(Mode):
         if not deal.failure:
             for game in deal.games:
                 self.games[game.points] += 1
-            self._test.add(sum(game.points for game in deal.games))
+            points = sum(game.points for game in deal.games)
+            self._test.add(points, deal.luck if self.measures_luck else None)
         return ()
 
     def describe(self, progress: Progress) -> str:
@@ -117,20 +119,24 @@ def sprt(
     if old_time is not None:
         timed = replace(bots.bots[1], time=checked("old_time", old_time, SETTINGS["time"]))
         bots = replace(bots, bots=(bots.bots[0], timed, *bots.bots[2:]))
-    sides = _sides(bots)
+    sides = _sides(bots, [bot.name for bot in bots.bots])
+    names = with_clocks([x.name for x in bots.bots], list(map(bots.settings.clock_of, bots.bots)))
     mode = Sprt(sides, test, max_deals)
     out = setup.get("out")
     with nullcontext(out) if out is not None else tempfile.TemporaryDirectory() as folder:
         run = open_run(bots, mode, folder, setup)
         try:
             with run:
-                log.info(f"Testing {' + '.join(sides[0])} against {' + '.join(sides[1])}")
+                shown = _sides(bots, names)
+                log.info(f"Testing {' + '.join(shown[0])} against {' + '.join(shown[1])}")
                 played = sum(1 for _ in run.play())
         except KeyboardInterrupt as interrupt:
             interrupt.add_note(f"{test}.")
             raise
         _log_forfeits(Results.open(bots, out=folder))
-    text = f"{test}\n{_conclusion(test, sides, list(run.benched))}"
+    text = f"{test}\n{_conclusion(test, shown, list(run.benched))}"
+    if (factor := test.adjuster.factor) >= 1.05:
+        log.info(f"With the luck of the cards taken out, each deal counted as {factor:.1f}")
     if (stored := sum(mode.games) - played) > 0:
         share = f"{stored:,} of the {stored + played:,}" if played else f"All {stored:,}"
         log.info(f"{share} games were stored already, by an earlier test of the same versions")
@@ -147,13 +153,14 @@ def sprt(
         draws,
         losses,
         [*test.counts],
+        factor,
         played,
         text,
     )
 
 
-def _sides(league: League) -> Sides:
-    new, old, *partner = (bot.name for bot in league.bots)
+def _sides(league: League, names: Sequence[str]) -> Sides:
+    new, old, *partner = names
     others = league.settings.rules.players // 2 - 1
     if partner and not others:
         raise GrabugeError("`partner=` needs four or more players")

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Generator, Iterator
+from dataclasses import replace
 
 from grabuge_arena import progress
 from grabuge_arena.referee.summary import Summary
@@ -55,7 +56,7 @@ class PlayLoop:
         self._redeals = self._store.games.redeals()
         self._unsubmitted = missing_at_start = self.missing
         timer = progress.ProgressTimer()
-        workers.start(self._config)
+        workers.start(replace(self._config, measures_luck=self._measures_luck()))
         try:
             while not mode.finished:
                 wants_job = workers.needs_job()
@@ -75,6 +76,16 @@ class PlayLoop:
         if mode.open_ended:  # It is as long as it turned out to be.
             self.total, self.missing = self.total - self.missing, 0
 
+    def _measures_luck(self) -> bool:
+        """Results go on as they began, so that no test counts its deals in two ways."""
+        stored = self._store.games.have_luck()
+        if stored is False and self._mode.measures_luck:
+            log.info(
+                "The stored games were played without measuring luck, so it stays in."
+                " To take it out, start again with `fresh=True`"
+            )
+        return self._mode.measures_luck if stored is None else stored
+
     def _submit(self, job: Job, *, first: bool = False) -> None:
         """Queue a job's deals, and give the workers the games that aren't stored."""
         stored = self._store.games.of_job(job)
@@ -86,7 +97,7 @@ class PlayLoop:
     def _save(self, events: list[Event]) -> None:
         """Store what the workers have sent. Games don't wait for their turn: a kill loses none."""
         finished = [event for event in events if isinstance(event, FinishedGame)]
-        if games := [game for game in finished if self._queue.fill(game.id, game.summary)]:
+        if games := [game for game in finished if self._queue.fill(game)]:
             self._store.games.add(games, self._number, self._versions)
             self.missing -= len(games)
         for event in events:

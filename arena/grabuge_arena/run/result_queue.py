@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from grabuge_arena.referee.summary import Summary
 from grabuge_arena.schedule import LEGS, GameId, Job
-from grabuge_arena.workers.events import StartFailed
+from grabuge_arena.workers.events import FinishedGame, StartFailed
 
 
 class PlayedGame(NamedTuple):
@@ -53,20 +53,21 @@ class ResultQueue:
     def __len__(self) -> int:
         return len(self._deals)
 
-    def add(self, job: Job, stored: Mapping[GameId, Summary], *, first: bool = False) -> None:
+    def add(self, job: Job, stored: Mapping[GameId, tuple[Summary, float | None]], *, first: bool = False) -> None:
         """Add a job's deals, with the games that earlier runs have played."""
         for key, games in groupby(job.games, lambda game: (game[0].match, game[0].number)):
             deal = job._replace(games=tuple(games))
-            known = [PlayedGame(x, stored[x], new=False) for x, _ in deal.games if x in stored]
+            found = [(x, *stored[x]) for x, _ in deal.games if x in stored]
+            known = [PlayedGame(x, game, new=False, luck=luck) for x, game, luck in found]
             self._deals[key] = PlayedDeal(deal, known)
             self._deals.move_to_end(key, last=not first)
 
-    def fill(self, game_id: GameId, game: Summary) -> bool:
+    def fill(self, game: FinishedGame) -> bool:
         """Take a new result. Returns False if it has come before, or is no longer wanted."""
-        deal = self._deals.get((game_id.match, game_id.number))
-        if deal is None or any(known.id == game_id for known in deal.games):
+        deal = self._deals.get((game.id.match, game.id.number))
+        if deal is None or any(known.id == game.id for known in deal.games):
             return False
-        deal.games.append(PlayedGame(game_id, game, new=True))
+        deal.games.append(PlayedGame(game.id, game.summary, new=True, luck=game.luck))
         return True
 
     def fail(self, failure: StartFailed) -> None:

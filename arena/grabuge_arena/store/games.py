@@ -125,14 +125,24 @@ class Games:
                 if row[1] in bots:
                     yield DatedGame(*_game(row[:-3], bots[row[1]]), *row[-3:])
 
-    def of_job(self, job: Job) -> dict[GameId, Summary]:
-        """Those of a job's games that are stored."""
+    def of_job(self, job: Job) -> dict[GameId, tuple[Summary, float | None]]:
+        """Those of a job's games that are stored, each with team 0's luck if it was measured."""
         numbers = {game.number for game, _ in job.games}
         marks = ",".join("?" * len(numbers))
-        query = f"SELECT {_GAME} FROM games WHERE match = ? AND number IN ({marks})"
+        query = f"SELECT {_GAME}, luck FROM games WHERE match = ? AND number IN ({marks})"
         bots = {version.name for version in job.versions}
+        found = {}
         with self._database.decoding("a game"):
-            return dict(_game(row, bots) for row in self._database.rows(query, job.match, *numbers))
+            for *row, luck in self._database.rows(query, job.match, *numbers):
+                require(luck is None or math.isfinite(luck), "a game")
+                game_id, game = _game(row, bots)
+                found[game_id] = game, luck
+        return found
+
+    def have_luck(self) -> bool | None:
+        """Whether the games' luck was measured: it is for all or none. None if there is no game."""
+        row = next(self._database.rows("SELECT luck IS NOT NULL FROM games LIMIT 1"), None)
+        return bool(row[0]) if row else None
 
     def of_matches(
         self,
@@ -214,8 +224,8 @@ class Games:
                 ).lastrowid
                 row = (number, key, leg, _write_seats(seats), winner, reason, offender)
                 connection.execute(
-                    "INSERT INTO games VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL)",
-                    (*row, *magazines, turns, requests, record),
+                    "INSERT INTO games VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                    (*row, *magazines, turns, requests, record, game.luck),
                 )
                 times = _seconds(game.clocks), _seconds(game.cpus)
                 metrics = json.dumps(game.metrics) if game.metrics else None
@@ -246,8 +256,8 @@ class Games:
         with self._database.transaction() as connection:
             connection.execute("INSERT INTO redeals VALUES (?, ?, ?, ?)", (key, number, now, cause))
             connection.execute(
-                f"INSERT INTO redealt_games ({_GAME}, record, date)"
-                f" SELECT {_GAME}, record, ? {deal}",
+                f"INSERT INTO redealt_games ({_GAME}, record, luck, date)"
+                f" SELECT {_GAME}, record, luck, ? {deal}",
                 (now, key, number),
             )
             connection.execute(f"DELETE {deal}", (key, number))

@@ -7,11 +7,11 @@ _Static_assert(sizeof(Row) <= MOST_INPUTS, "the network must have room for a row
 
 /* ---- The search ---- */
 
-enum { NODES = 24, LINES = 2 }; /* for each goal: the positions to visit, and the lines to value */
+enum { NODES = 24, LINES = 2 }; /* the positions to visit for a goal, and the routes to value */
 
 typedef struct {
     const Estimator *estimator;
-    int goal, nodes, count;
+    int goal, lines, nodes, count;
     uint64_t seen[NODES];
     Outcome ends[LINES];
 } Hunt;
@@ -19,7 +19,6 @@ typedef struct {
 /* Depth first, and first by the rank that leads on to the goal. `key` tells which cards are gone. */
 static void hunt_from(Hunt *hunt, const Outcome *at, uint64_t key) {
     const Turn *turn = &hunt->estimator->turn;
-    if (hunt->count == LINES || hunt->nodes == NODES) return;
     for (int i = 0; i < hunt->nodes; i++)
         if (hunt->seen[i] == key) return;
     hunt->seen[hunt->nodes++] = key;
@@ -41,12 +40,12 @@ static void hunt_from(Hunt *hunt, const Outcome *at, uint64_t key) {
         EACH_RANK(rank, takes & held & (pass ? ~way : way))
             for (int i = -1; i < turn->pile_count; i++) { /* the hand, then the piles */
                 if (i < 0 ? !(in_hand >> rank & 1) : pile_card(at->piles[i], 0) != rank) continue;
+                if (hunt->count == hunt->lines || hunt->nodes == NODES) return;
                 Outcome next = *at;
                 if (i < 0) next.hand -= hand_of(rank);
                 else next.piles[i] = hunt->estimator->piles[i][at->piles[i].height - 1];
                 centre_build(&next.centre, rank), next.stock += RANKS * (rank == KING);
                 hunt_from(hunt, &next, key + mix(i < 0 ? rank : RANKS + i));
-                if (hunt->count == LINES || hunt->nodes == NODES) return;
             }
 }
 
@@ -104,6 +103,18 @@ static void write_pools(Row *row, const Sight *sight, float chances[3][16]) {
     for (int rank = 0; rank < RANKS; rank++) row->deal[rank] = (Byte)MIN(4, deal->copies[rank] * scale + 0.5f);
 }
 
+static void write_blocks(Row *row, int team, int card, const Centre *centre, const Ranks dug[2]) {
+    memset(row->lacking[team], 0, sizeof row->lacking[team]), row->blocked[team] = 0;
+    if (card == NO_RANK) return;
+    Ranks takes = centre->takes, way = way_to(card, takes), built = playable(takes, dug[!team]);
+    int nearest = card - rank_count(way);
+    bool alone = nearest != ACE && centre->tops[nearest - 1] == 1;
+    const Ranks centres[] = {takes, takes & ~((Ranks)alone << nearest), built};
+    for (int i = 0; i < 3; i++)
+        row->lacking[team][i][MIN(4, rank_count(way_to(card, centres[i]) & ~dug[team]))] = 1;
+    row->blocked[team] = (built & dug[!team]) >> card & 1;
+}
+
 /* The inputs that depend on where the mover's line ends. */
 static void write_outcome(Row *row, const Estimator *self, const Outcome *outcome, float chances[3][16]) {
     static const float LIKELY[] = {0.01f, 0.05f, 0.15f, 0.3f, 0.5f, 0.8f}, LACKING[] = {1, 2, 3, 5};
@@ -123,6 +134,7 @@ static void write_outcome(Row *row, const Estimator *self, const Outcome *outcom
     }
     float scale = 6 / (float)MAX(1, sight->deal->size);
     for (int team = 0; team < 2; team++) {
+        write_blocks(row, team, cards[team], &outcome->centre, dug);
         int copies[RANKS] = {0};
         for (int rank = 0, lacking = 0; rank < RANKS; lacking += !(dug[team] >> rank++ & 1)) {
             if (takes >> rank & 1) lacking = 0;
@@ -167,7 +179,7 @@ enum { WINNING = 6 }; /* What a line that wins adds to the lead. Weak bots miss 
 
 /* A card of lead counts for more, the fewer cards are left to race through. */
 static double slope_for(int size, int their_size) {
-    return 1.05 / sqrt(MIN(size, their_size) + 0.25 * MAX(size, their_size) + 2);
+    return 0.85 / sqrt(MIN(size, their_size) + 0.25 * MAX(size, their_size) + 2);
 }
 
 Estimate estimate_chance(Estimator *self, Row *row) {
@@ -187,6 +199,7 @@ Estimate estimate_chance(Estimator *self, Row *row) {
     for (int goal = 0; goal < GOALS; goal++) {
         Hunt *hunt = &hunts[goal];
         hunt->estimator = self, hunt->goal = goal, hunt->nodes = hunt->count = 0;
+        hunt->lines = goal == OUTCOME_MAGAZINE ? LINES : 1;
         hunt_from(hunt, &start, 0);
         best.found |= (unsigned)(self->row.found[goal] = hunt->count > 0) << goal;
         if (goal == OUTCOME_MAGAZINE && hunt->count && turn->size == 1) break;

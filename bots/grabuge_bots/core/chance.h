@@ -45,6 +45,9 @@ typedef struct {
     Byte next_card[2][4];       /* how likely the next magazine card is to lack at most 0 to 3 ranks */
     Byte later[2][RANKS];       /* the seen cards of the second and third seat on */
     Byte later_lacking[2][4];   /* the ranks that the way then lacks */
+    /* Whether the other team could build past the team's card, and the ranks that its way lacks:
+       now, once the nearest centre pile has gone, and once the other team has built all it can. */
+    Byte blocked[2], lacking[2][3][5];
     Byte habits[2][7][4];
     Byte short_magazine[4], turns_left[4];
 } Row;

@@ -8,7 +8,8 @@
 #include "script.h"
 
 enum { MOST_NEWS = HAND_SIZE + 2 }; /* the cards that one request can show */
-enum { MOST_POOLS = 4 * HAND_SIZE + 1, MOST_DRAWS = 256, FEWEST_DRAWS = 3 };
+enum { MOST_POOLS = 4 * HAND_SIZE + 1, MOST_DRAWS = 256 };
+enum { FEWEST_DRAWS = 3, ALL_RANKS_FROM = 6 }; /* With fewer, luck is left in; with more, a lone card is exact. */
 enum { MAGAZINE_PLACE = MOST_SEATS, STOCK_PLACE = MAGAZINE_PLACE + 2 }; /* A hand's is its seat. */
 
 /* A game, and its unseen cards. Those of one place are in the order in which they will come. */
@@ -210,7 +211,7 @@ static double mean_over_draws(Estimator *estimator, News *news, int draws, uint6
 
 /* The effort goes where the game is open and near its end, as judged before the cards are seen. */
 static int draws_for(const Point *last, double effort) {
-    double stake = last ? 4 * last->chance * (1 - last->chance) * last->slope : 0.1;
+    double stake = last ? 4 * last->chance * (1 - last->chance) * last->slope : 0.12;
     return (int)MIN(MOST_DRAWS, effort * stake);
 }
 
@@ -218,7 +219,7 @@ static int draws_for(const Point *last, double effort) {
 
 /* Write a point for each request of a game, and a row too unless `rows` is NULL. Both need room
    for one more than `script` has words.
-   `effort` is about five times the draws that are tried for a hand. */
+   `effort` is about six times the draws that are tried for a hand. */
 const char *game_luck(Evaluator *network, const Rules *rules, const char *seed, const char *script,
                       double effort, Point *points, Row *rows, int *count) {
     Replay replay = {0};
@@ -236,8 +237,9 @@ const char *game_luck(Evaluator *network, const Rules *rules, const char *seed, 
         estimator_start(&estimator, &news.sight);
         Estimate real = estimate_with(&estimator, &news, news.ranks, rows ? rows + *count : NULL);
         double mean = !news.count || draws < FEWEST_DRAWS ? real.chance
-                      : news.count == 1 ? mean_over_ranks(&estimator, &news, real.chance)
-                                        : mean_over_draws(&estimator, &news, draws, &replay.random);
+                      : news.count == 1 && draws >= ALL_RANKS_FROM
+                          ? mean_over_ranks(&estimator, &news, real.chance)
+                          : mean_over_draws(&estimator, &news, draws, &replay.random);
         points[(*count)++] = (Point){moves, team, real.chance, real.chance - mean, real.lead, real.slope};
         for (result = REPLY_GOES_ON; result == REPLY_GOES_ON && *script;) {
             Move move;

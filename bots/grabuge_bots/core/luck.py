@@ -46,10 +46,14 @@ _game_luck = function(
 
 def game_luck(record: Record, *, quick: bool = False) -> Luck:
     """The luck of a recorded game. `quick` tries fewer other hands, and so is a little rougher."""
+    return script_luck(record.rules, record.seed, script_of(record), quick=quick)
+
+
+def script_luck(rules: Rules, seed: int, script: str, *, quick: bool = False) -> Luck:
+    """The same, from a game's moves."""
     network = _shipped_network(get_ident())
-    effort = QUICK_EFFORT if quick else EFFORT
     chances, teams = [], [0.0, 0.0]
-    for point in points(network, record.rules, record.seed, script_of(record), effort):
+    for point in points(network, rules, seed, script, QUICK_EFFORT if quick else EFFORT):
         chances.append((point.move, 1 - point.chance if point.team else point.chance))
         teams[point.team] += point.luck
     return Luck(chances, (teams[0], teams[1]))

@@ -21,7 +21,7 @@ void evaluator_free(Evaluator *evaluator);
 enum { STEPS = 1024 };                   /* A weight counts in 1024ths. */
 enum { FIRST = 128, SECOND = 32 };       /* A narrow network is padded with zeros to these sizes. */
 enum { MOST_UNITS = 1024 };              /* in a hidden layer of any network */
-enum { MOST_INPUTS = 1408 };             /* The network of chance.h has more than a bot's. */
+enum { MOST_INPUTS = 1472 };             /* The network of chance.h has more than a bot's. */
 
 struct Evaluator {
     _Alignas(64) int16_t weights1[MOST_INPUTS][FIRST], weights2[SECOND][FIRST];

@@ -12,7 +12,7 @@ from zipfile import ZipFile
 
 from grabuge_protocol import GrabugeError
 
-INPUTS_BY_FORMAT = {1: 734, 2: 1201, 3: 1404}  # Format 3 estimates luck, and can't play.
+INPUTS_BY_FORMAT = {1: 734, 2: 1201, 3: 1436}  # Format 3 estimates luck, and can't play.
 NAMES = ("weights1", "biases1", "weights2", "biases2", "weights3", "biases3")
 MOST_UNITS = 1024
 _MOST_BYTES = 4_000_000  # of one array

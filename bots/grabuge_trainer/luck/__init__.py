@@ -1,1 +1,1 @@
-"""The trainer of the network that estimates luck: `python -m grabuge_trainer.luck WEIGHTS`."""
+"""The trainer of the network that estimates luck: `python -m grabuge_trainer.luck FOLDER`."""

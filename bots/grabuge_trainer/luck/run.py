@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Iterator
 from pathlib import Path
+from shutil import copyfile
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -11,15 +12,18 @@ from grabuge_bots.core.engine import Evaluator, shipped_numbers
 from grabuge_bots.core.luck import most_points, points
 from grabuge_bots.core.weights import INPUTS_BY_FORMAT, read_weights
 from grabuge_protocol.game.shuffle import derive
+from grabuge_trainer.checkpoints import Checkpoints
 from grabuge_trainer.fit import Fit, Floats, Rows
 from grabuge_trainer.luck.games import play
+from grabuge_trainer.run import Settings
 
-_EFFORT = 40
-_LAMBDA = 0.75
-_REPLAYED = 12  # the latest generations, from which batches are drawn
-_PASSES = 3  # how often a lesson is drawn, on average
+_EFFORT = 45
+_LAMBDA = 0.6
+_REPLAYED = 25  # the latest generations, from which batches are drawn
+_PASSES = 2.5  # how often a lesson is drawn, on average
+_SETTLED = 0.02  # a chance so small that little luck is left to measure
 _BATCH = 2048
-_RATE = 1e-3
+_RATE = 8e-4
 
 
 class Lessons(NamedTuple):
@@ -27,6 +31,16 @@ class Lessons(NamedTuple):
 
     inputs: Rows
     targets: Floats
+
+    def save(self, folder: Path, generation: int) -> None:
+        """Replace those of the generation that no batch is drawn from any more."""
+        np.savez(folder / f"lessons-{generation % _REPLAYED}.npz", *self)
+
+    @classmethod
+    def load(cls, folder: Path, generation: int) -> Self:
+        """What `save` wrote."""
+        with np.load(folder / f"lessons-{generation % _REPLAYED}.npz") as file:
+            return cls._make(file.values())
 
 
 class ChanceFit(Fit):
@@ -58,28 +72,39 @@ class ChanceFit(Fit):
         return errors
 
 
-def train(path: Path, seed: int, generations: int, games: int) -> Iterator[str]:
-    """Write the weights to `path` after each generation, and yield a line of progress."""
-    fit, latest = ChanceFit.from_master(), deque[Lessons](maxlen=_REPLAYED)
-    fit.save(path)
-    for generation in range(generations):
-        network = Evaluator(read_weights(path, [fit.format]), impatience=0, narrow=True)
-        numbers = range(generation * games, (generation + 1) * games)
-        parts, left = zip(
-            *[_teach(network, derive(seed, f"luck {x}", 64)) for x in numbers], strict=True
-        )
+def train(folder: Path, settings: Settings) -> Iterator[str]:
+    """Write `folder`/weights.npz, and yield a line of progress for each generation.
+
+    The folder also keeps the latest lessons, so that a run goes on at once after a stop. No step
+    depends on the run's length, so it can be made longer.
+    """
+    store = Checkpoints(folder, f"luck --seed {settings.seed} --games {settings.games}")
+    done, stored = store.resume()
+    fit = ChanceFit(stored.state) if stored else ChanceFit.from_master()
+    fit.save(store.weights(done))
+    earlier = range(max(1, done + 2 - _REPLAYED), done + 1)
+    latest = deque([Lessons.load(folder, number) for number in earlier], maxlen=_REPLAYED)
+    for number in range(done + 1, settings.generations + 1):
+        network = Evaluator(read_weights(store.weights(number - 1), [fit.format]), 0, narrow=True)
+        games = range((number - 1) * settings.games, number * settings.games)
+        taught = [_teach(network, derive(settings.seed, f"luck {x}", 64)) for x in games]
+        parts, squares = zip(*taught, strict=True)
         latest.append(Lessons._make(map(np.concatenate, zip(*parts, strict=True))))
-        if not generation:
+        latest[-1].save(folder, number)
+        if number == 1:
             fit.centre(latest[0].inputs)
-        rng = np.random.default_rng([seed, generation])
-        rate = _RATE * min((generation + 1) / _REPLAYED, 1.1 - generation / generations)
-        for _ in range(1 + int(_PASSES * len(latest[-1].targets) / _BATCH)):
-            drawn = [rng.integers(len(x.targets), size=_BATCH // len(latest)) for x in latest]
-            inputs = np.concatenate([x.inputs[i] for x, i in zip(latest, drawn, strict=True)])
-            targets = np.concatenate([x.targets[i] for x, i in zip(latest, drawn, strict=True)])
-            fit.step(inputs, targets, rate)
-        fit.save(path)
-        yield f"generation {generation + 1} of {generations}: squared error {np.mean(left):.4f}"
+        rate = _RATE * min(number / _REPLAYED, (_REPLAYED / number) ** 0.75)
+        _learn(fit, latest, rate, np.random.default_rng([settings.seed, number]))
+        store.save(number, fit)
+        yield f"generation {number} of {settings.generations}: error {np.mean(squares):.4f}"
+    copyfile(store.weights(settings.generations), folder / "weights.npz")
+
+
+def _learn(fit: Fit, latest: deque[Lessons], rate: float, rng: np.random.Generator) -> None:
+    for _ in range(1 + int(_PASSES * len(latest[-1].targets) / _BATCH)):
+        drawn = [(x, rng.integers(len(x.targets), size=_BATCH // len(latest))) for x in latest]
+        inputs = np.concatenate([lessons.inputs[rows] for lessons, rows in drawn])
+        fit.step(inputs, np.concatenate([lessons.targets[rows] for lessons, rows in drawn]), rate)
 
 
 def _teach(network: Evaluator, seed: int) -> tuple[Lessons, float]:
@@ -97,4 +122,8 @@ def _teach(network: Evaluator, seed: int) -> tuple[Lessons, float]:
         ahead, squares = later - value + _LAMBDA * ahead, squares + (later - value) ** 2
         targets.append((point.chance + side * ahead, point.lead, point.slope))
         later = value - side * point.luck
-    return Lessons(rows[: len(found)].copy(), np.array(targets[::-1], np.float32)), squares
+    is_open = np.array([_SETTLED < point.chance < 1 - _SETTLED for point in found])
+    is_open[::8] = True  # A few settled positions keep their values true.
+    return Lessons(
+        rows[: len(found)][is_open], np.array(targets[::-1], np.float32)[is_open]
+    ), squares
