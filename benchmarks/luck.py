@@ -1,4 +1,4 @@
-"""What does taking out the luck gain, and is it fair? Prints the figures of docs/sequential-test.md.
+"""What does taking out the luck gain, and is it fair? The figures of docs/sequential-test.md.
 
     python -m benchmarks.luck variance FOLDER     about 3 minutes of one core
     python -m benchmarks.luck sprt FOLDER         about 3 minutes more
@@ -73,7 +73,7 @@ def main() -> None:
 def measured(
     folder: Path, new: str, old: str, rules: Rules, deals: int, *, wrong: bool = False
 ) -> Array:
-    """By deal and game: NEW's score, its own cards' luck, OLD's, and the CPU seconds of measuring."""
+    """By deal and game: NEW's score, its cards' luck, OLD's, and the CPU seconds of measuring."""
     folder.mkdir(parents=True, exist_ok=True)
     name = f"{new} v {old}, {rules.players} seats, magazine {rules.magazine}"
     sides, parts = (Side(new), Side(old)), []
@@ -136,10 +136,10 @@ def weights_for(deals: Array, elo: float) -> Array:
     for _ in range(50):  # Newton's method
         weights: Array = np.exp(gaps @ tilt)
         tilt -= np.linalg.solve(gaps.T * weights @ gaps, weights @ gaps)
-    return weights / weights.sum()
+    return np.asarray(weights / weights.sum())
 
 
-def run_test(test: SequentialTest, draw: Callable[[], Array], *, raw: bool) -> SequentialTest:
+def run_test(test: SequentialTest, draw: Callable[[], Any], *, raw: bool) -> SequentialTest:
     while test.deals < MOST_DEALS:
         for score, net in draw().tolist():
             test.add(round(4 * score), None if raw else net)

@@ -53,7 +53,13 @@ class ResultQueue:
     def __len__(self) -> int:
         return len(self._deals)
 
-    def add(self, job: Job, stored: Mapping[GameId, tuple[Summary, float | None]], *, first: bool = False) -> None:
+    def add(
+        self,
+        job: Job,
+        stored: Mapping[GameId, tuple[Summary, float | None]],
+        *,
+        first: bool = False,
+    ) -> None:
         """Add a job's deals, with the games that earlier runs have played."""
         for key, games in groupby(job.games, lambda game: (game[0].match, game[0].number)):
             deal = job._replace(games=tuple(games))

@@ -43,7 +43,9 @@ def unseen_of_the_deal(record):
                 hands[int(seat)], stock = stock[: int(size)], stock[int(size) :]
         hands[game.seat] = ""
         least = [min(size, len(cards)) for size, cards in zip(least, game.magazines, strict=True)]
-        below = [cards[len(cards) - size + 1 :] for cards, size in zip(magazines, least, strict=True)]
+        below = [
+            cards[len(cards) - size + 1 :] for cards, size in zip(magazines, least, strict=True)
+        ]
         yield game.hands[game.seat], Counter("".join([stock, *hands.values(), *below]))
 
 
