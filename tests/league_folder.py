@@ -194,7 +194,7 @@ class LeagueFolder:
         return found
 
     def await_no_process(self):
-        until(lambda: not self.processes(), PROMPTLY)
+        until(lambda: not self.processes())
 
     def kill_processes(self):
         """End whatever a test has left."""

@@ -19,7 +19,7 @@ from grabuge_cli.draw.csv import csv_cell
 from grabuge_cli.entry import warn
 from grabuge_cli.saving import save
 from grabuge_protocol import GrabugeError, read_record
-from grabuge_protocol.record.decisions import Decision
+from grabuge_protocol.record.model import Decision
 from grabuge_protocol.text import counted, printable
 
 _FOR_EACH_SEAT = ("seat", "version", "clock", "cpu")

@@ -1,6 +1,6 @@
 """rude.py HABIT: a bot that plays the first legal move, and uses the processor as HABIT says.
 
-It logs `gameover` and `quit`.
+It logs `gameover` and `quit`, and makes the file `moved` in the folder GRABUGE_TEST_SIGNALS.
 """
 
 import fcntl
@@ -8,9 +8,11 @@ import os
 import sys
 import threading
 import time
+from contextlib import suppress
 
 habit = sys.argv[1]
 END = time.monotonic() + 240  # so that nothing outlives a failed test for long
+MOVED = os.path.join(os.environ.get("GRABUGE_TEST_SIGNALS", "."), "moved")
 waiting = threading.Event()
 
 
@@ -64,6 +66,8 @@ for line in sys.stdin:
     elif word == "go":
         if habit == "locks":
             burn_with_lock(0)
+        with suppress(OSError):  # In the sandbox it can't.
+            open(MOVED, "a").close()
         print("bestmove", rest[1], move, flush=True)
         waiting.set()
         if habit == "compiler" and rest[1] == "1":

@@ -9,13 +9,13 @@ from typing import Any, Literal
 
 from grabuge_arena.config.bot import BOT_KEYS, MAX_BOTS, name_key, named_bot, read_bot, read_name
 from grabuge_arena.config.document import Node, parse_document, read_file, tree_of
+from grabuge_arena.config.entries import TooFewBotsError, read_entries
 from grabuge_arena.config.fields import Fields, shown
 from grabuge_arena.config.partners import Partners, gauntlet_bots, read_partners
 from grabuge_arena.config.roster import Roster, read_roster
 from grabuge_arena.config.settings import MAX_DEALS as MAX_DEALS
 from grabuge_arena.config.settings import SETTINGS
 from grabuge_arena.config.spec import BotSpec, GameSettings
-from grabuge_arena.entrants.entries import TooFewBotsError, read_entries
 from grabuge_protocol import GrabugeError
 from grabuge_protocol.text import printable, quoted
 

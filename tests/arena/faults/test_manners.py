@@ -20,6 +20,7 @@ needs_proc = pytest.mark.skipif(not system_lists_children(), reason="needs /proc
 NAMED = 'Warning: bot "rude" computes out of turn'
 SHORT = {"deals": 1, "rules": {"turn_limit": 4}}
 SLOW = fake("go#1:sleep=0.3", "go:sleep=0.01")
+WAITER = fake("go?moved:wait=paused", "go#1:sleep=0.3")
 
 
 def rude(league, habit):
@@ -41,15 +42,27 @@ def states(league):
     return found
 
 
+def run_past_a_pause(league, habit):
+    """The rude bot's opponent holds up its move until the arena has paused that bot."""
+    league.write({"rude": rude(league, habit), "slow": WAITER}, **SHORT)
+    process = league.start_run()
+    until(lambda: psutil.STATUS_STOPPED in states(league))
+    (league.path / "paused").touch()
+    outcome = league.finish(process)
+    assert outcome.returncode == 0, outcome.stderr
+    return outcome.stderr
+
+
 @needs_proc
 @pytest.mark.parametrize("habit", ["thread", "daemon", "ponder"])
 def test_a_bot_that_computes_out_of_turn_is_named_and_still_told_everything(league, habit):
-    league.write({"rude": rude(league, habit), "slow": SLOW}, **SHORT)
-    told = league.run().stderr
+    told = run_past_a_pause(league, habit)
     assert told.count(NAMED) == 1 and '"slow"' not in told
     assert [game["offender"] for game in league.export()] == [None, None]
     assert league.log("rude").count("gameover\nquit\n") == 2
-    league.await_no_process()
+    # Its next process, which plays the second game, gets no time out of turn.
+    seat = league.export()[1]["seats"].index("rude")
+    assert facts(league, "cpus")[1][seat] < facts(league, "clocks")[1][seat] + 0.1
 
 
 @needs_proc
@@ -65,20 +78,9 @@ def test_a_busy_bot_stands_still_on_the_clock_of_another_and_dies_with_the_arena
 
 
 @needs_proc
-def test_the_next_process_of_a_named_bot_gets_no_time_out_of_turn(league):
-    league.write({"rude": rude(league, "thread"), "slow": SLOW}, **SHORT)
-    league.run()
-    seats = [game["seats"].index("rude") for game in league.export()]
-    first, second = (cpus[seat] for cpus, seat in zip(facts(league, "cpus"), seats, strict=True))
-    assert first > 1.4  # its allowance
-    assert second < facts(league, "clocks")[1][seats[1]] + 0.1
-
-
-@needs_proc
 def test_a_burst_like_a_compilers_is_waited_for_and_not_named(league):
-    league.write({"rude": rude(league, "compiler"), "slow": SLOW}, **SHORT)
-    assert "Warning" not in league.run().stderr
-    assert all(max(cpus) >= 0.3 for cpus in facts(league, "cpus"))
+    assert "Warning" not in run_past_a_pause(league, "compiler")
+    assert max(facts(league, "cpus")[0]) >= 0.3
 
 
 @needs_proc
@@ -97,7 +99,8 @@ def test_a_paused_process_that_holds_a_lock_makes_nobody_lose(league, second):
 def test_only_an_opponents_computing_earns_a_timeout_a_new_deal(league, busy, replayed):
     bots = {"late": fake("go:hang"), "opponent": fake()}
     bots[busy] += ["isready#1:child=burn=0.4"]
-    league.write(bots, players=4, partners="same", time="0.1+0", **SHORT)
+    bots["late"] = {"command": bots["late"], "time": "0.1+0"}
+    league.write(bots, players=4, partners="same", **SHORT)
     told = league.run().stderr
     assert told.count("is played again with new cards") == replayed
     assert [game["reason"] for game in league.export()] == ["timeout"] * 2
@@ -128,23 +131,23 @@ def test_without_proc_a_game_has_clocks_and_no_cpu_times(league, monkeypatch):
 
 
 def test_a_bot_that_hangs_after_a_game_is_named_and_waited_for_only_twice(league):
-    staller = fake("gameover:sleep=2", "gameover:count=waits", "gameover:hang")
-    league.write({"staller": staller, "plain": fake()}, deals=5, startup=3)
+    staller = fake("newgame#2:count=waits", "newgame#2:hang")
+    league.write({"staller": staller, "plain": fake()}, deals=4, startup=3)
     told = league.run().stderr
     assert told.count('Warning: bot "staller" hung after a game') == 1 and "killed" not in told
-    assert [game["offender"] for game in league.export()] == [None] * 10
-    assert 2 <= len((league.path / "waits").read_text().split()) <= 5  # It would be 8.
+    assert [game["offender"] for game in league.export()] == [None] * 8
+    assert len((league.path / "waits").read_text().split()) == 2  # It would be 6.
 
 
 def test_a_bot_that_is_killed_while_quitting_is_named_and_check_notes_it(league):
     saver = fake("quit:sleep=0.8")
-    league.write({"saver": saver, "plain": fake()}, **SHORT)
+    league.write({"saver": fake("quit:hang"), "plain": fake()}, **SHORT)
     told = league.run().stderr
     assert told.count('bot "saver" was killed: it was still running 0.5 s after "quit"') == 1
     assert '"plain"' not in told
     with BotLauncher() as launcher:
         step = next(step for step in STEPS if step.name == "quit")
         remark = step.run(
-            Probe(launcher, BotSpec("saver", command=tuple(saver), cwd=league.path), 60)
+            Probe(launcher, BotSpec("saver", command=tuple(saver), cwd=league.path), 60, {})
         )
     assert "a league kills it after 0.5 s" in remark

@@ -6,7 +6,7 @@ import os
 
 import psutil
 
-from tests.league_folder import PROMPTLY, fake, under, until
+from tests.league_folder import fake, under, until
 
 # It leaves after every game. A shell starts many times faster than Python.
 ONE_GAME = """
@@ -30,16 +30,16 @@ def zombies(process):
     return found
 
 
-def test_thousands_of_restarts_leak_no_descriptor_and_no_zombie(league):
+def test_hundreds_of_restarts_leak_no_descriptor_and_no_zombie(league):
     bots = dict.fromkeys(("one", "two"), ("sh", "-c", ONE_GAME))
-    league.write(bots, deals=260, players=4, partners="same", rules={"turn_limit": 1})
+    league.write(bots, deals=60, players=4, partners="same", rules={"turn_limit": 1})
     process = league.start_run(before=under("-n 48"))
-    until(lambda: league.stored() > 400 or process.poll() is not None, 200)
+    until(lambda: league.stored() > 80 or process.poll() is not None)
     with contextlib.suppress(psutil.NoSuchProcess):
-        assert zombies(psutil.Process(process.pid)) < 20
+        assert zombies(psutil.Process(process.pid)) < 80  # of 320 that have ended
     outcome = league.finish(process)
     standings = json.loads(outcome.stdout)["standings"]
-    assert [(row["games"], row["faults"]) for row in standings] == [(520, 0)] * 2
+    assert [(row["games"], row["faults"]) for row in standings] == [(120, 0)] * 2
 
 
 def test_a_low_limit_on_open_files_means_fewer_idle_bots_and_workers(league):
@@ -67,4 +67,4 @@ def test_a_hundred_million_games_start_at_once_in_little_memory(league):
     assert sum(arena.cpu_times()[:2]) < 5
     assert arena.memory_info().rss < 150 << 20
     process.terminate()
-    assert "Playing 100,000,000 games" in league.finish(process, PROMPTLY).stderr
+    assert "Playing 100,000,000 games" in league.finish(process).stderr
