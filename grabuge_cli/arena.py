@@ -14,6 +14,7 @@ main = Program(
         "export",
         "report",
         "publish",
+        "grade",
         "prune",
         "sprt",
         "tune",

@@ -29,6 +29,7 @@ def ready_bots(
     from grabuge_arena.entrants.cache import cached_copies, working_folder
     from grabuge_arena.entrants.freeze import Freezer
     from grabuge_arena.entrants.prepare import Installer, checked_sandbox
+    from grabuge_arena.entrants.requirements import requirements_warning
     from grabuge_arena.store.folder import ResultsFolder
 
     if sandbox and not league:  # A folder is then tried as it would be if it were handed in.
@@ -44,11 +45,13 @@ def ready_bots(
     checked = checked_sandbox(league, private)
     folder = click.get_current_context().with_resource(working_folder(copies))
     with copies.using(), BotLauncher(checked) as launcher:
-        freezer, installer = (
-            Freezer(league, private, copies),
-            Installer(copies, folder, launcher, warn),
-        )
-        ready = {name: installer.install(x, freezer.freeze(x)) for name, x in copied.items()}
+        freezer, ready = Freezer(league, private, copies), {}
+        installer = Installer(copies, folder, launcher, warn)
+        for name, spec in copied.items():
+            snapshot = freezer.freeze(spec)
+            if unmet := requirements_warning(snapshot, copies, league.search_path):
+                warn(f'Warning: bot "{name}": {unmet}')
+            ready[name] = installer.install(spec, snapshot)
     return [ready.get(spec.name, spec) for spec in specs], checked
 
 

@@ -94,8 +94,9 @@ verbose_flag = click.option(
     "-v", "--verbose", is_flag=True, help="Show what the arena does, on standard error."
 )
 json_flag = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+concurrency_flag = setting("--concurrency", "N", "Games at a time (default: one for each core).")
 worker_flags = together(
-    setting("--concurrency", "N", "Games at a time (default: one for each core)."),
+    concurrency_flag,
     click.option("--affinity", is_flag=True, help="Give each game its own share of the cores."),
     click.option("--scheduler", metavar="ADDRESS", help="Play on this Dask cluster's workers."),
     click.option(

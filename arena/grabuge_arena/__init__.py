@@ -7,12 +7,13 @@ only the referee, starts quickly.
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-__all__ = ["Arena", "League", "Results", "sprt", "sweep", "tune"]
+__all__ = ["Arena", "League", "Results", "grade", "sprt", "sweep", "tune"]
 
 _MODULES = {
     "Arena": "arena",
     "League": "config.league",
     "Results": "results.results",
+    "grade": "modes.grade.grader",
     "sprt": "modes.sprt",
     "sweep": "modes.sweep.mode",
     "tune": "modes.tune.tuner",
@@ -21,6 +22,7 @@ _MODULES = {
 if TYPE_CHECKING:
     from grabuge_arena.arena import Arena
     from grabuge_arena.config.league import League
+    from grabuge_arena.modes.grade.grader import grade
     from grabuge_arena.modes.sprt import sprt
     from grabuge_arena.modes.sweep.mode import sweep
     from grabuge_arena.modes.tune.tuner import tune

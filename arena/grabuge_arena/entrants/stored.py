@@ -1,9 +1,8 @@
 """A league's stored versions: finding one, writing its files out, and freeing their space."""
 
-import json
 import os
 import time
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from pathlib import Path
 
 from grabuge_arena.config.bot import file_stem, named_bot
@@ -12,6 +11,7 @@ from grabuge_arena.entrants.kinds import names_in
 from grabuge_arena.entrants.snapshot import Snapshot
 from grabuge_arena.entrants.working_copy import placed, write_files
 from grabuge_arena.store import read_store
+from grabuge_arena.store.catalog import Version
 from grabuge_arena.store.folder import ResultsFolder
 from grabuge_arena.store.hand_ins import HandIns
 from grabuge_protocol import GrabugeError
@@ -70,9 +70,8 @@ def prune_copies(folder: ResultsFolder, keep: int) -> tuple[int, int]:
     """
     copies = folder.copies
     with folder.locked(), ExitStack() as stack:
-        for tries_left in reversed(
-            range(_TRIES)
-        ):  # A follower uses them for a moment at each look.
+        # A follower uses them for a moment at each look.
+        for tries_left in reversed(range(_TRIES)):
             try:
                 stack.enter_context(copies.using(alone=True))
                 break
@@ -96,8 +95,8 @@ def prune_copies(folder: ResultsFolder, keep: int) -> tuple[int, int]:
             copied = [(x.digest, x.snapshot) for x in hand_ins if x.snapshot]
             kept.update(snapshot for _, snapshot in copied[::-1][: max(keep, 1)])
             stored += copied
-        graded = _graded(folder)
-        kept.update(graded, (snapshot for digest, snapshot in stored if digest in graded))
+        graded = {x.digest for *_, x in stored_versions(ResultsFolder(folder.grading))}
+        kept.update(snapshot for digest, snapshot in stored if digest in graded)
         freed = copies.prune(set(filter(None, kept)))
         present = set(map(file_stem, run.bots if run else ()))
         for name in set(names_in(str(folder.working_copies))) - present:
@@ -105,8 +104,8 @@ def prune_copies(folder: ResultsFolder, keep: int) -> tuple[int, int]:
     return len(lost - kept), freed
 
 
-def _graded(folder: ResultsFolder) -> set[str]:
-    """The digests and ids that `grade` has listed."""
-    with suppress(FileNotFoundError):
-        return set(json.loads((folder.path / "grading" / "graded.json").read_bytes()))
-    return set()
+def stored_versions(folder: ResultsFolder) -> list[tuple[str, int, Version]]:
+    """Every version in a folder's store, after its bot and its number."""
+    with read_store(folder.database) as store:
+        histories = store.catalog.bots().items()
+    return [(name, *version) for name, x in histories for version in x.versions.items()]

@@ -23,6 +23,7 @@ from grabuge_arena.entrants.prepare import (
     checked_sandbox,
     try_bots,
 )
+from grabuge_arena.entrants.requirements import requirements_warning
 from grabuge_arena.entrants.snapshot import Snapshot
 from grabuge_arena.entrants.versions import REPLACED, Choice, Chooser
 from grabuge_arena.process.launcher import BotLauncher
@@ -246,6 +247,8 @@ class Lineup:
         for name, (history, snapshot, _, _, unwatched) in self.choices.items():
             if history.builtin_entry:
                 warnings.append(f'entry "{name}" is just the built-in "{history.builtin_entry}"')
+            if unmet := requirements_warning(snapshot, self._copies, league.search_path):
+                warnings.append(f'bot "{name}": {unmet}')
             if snapshot.claimed_name:
                 ignored = f'its "name", {quoted(snapshot.claimed_name)}, is ignored'
                 warnings.append(f'entry "{name}": {ignored}, since an entry has its folder\'s name')

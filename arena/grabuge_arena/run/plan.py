@@ -118,6 +118,7 @@ def preview(league: League, mode: Mode, folder: ResultsFolder) -> Preview:
         plan = plan_run(mode, settings, store, versions, {name: {} for name in lineup.choices})
         for old, new, _ in lineup.renamed(store.catalog):
             warnings.append(f'the games of "{old}" will count for "{new}", so fewer are missing')
+        warnings += lineup.warnings()
     for name, choice in lineup.choices.items():
         if choice.changed:
             anew = "its games will be played anew"
@@ -129,7 +130,7 @@ def preview(league: League, mode: Mode, folder: ResultsFolder) -> Preview:
     bots = {
         x.name: lineup.snapshots[x.name].bot(x) for x in league.bots if x.name in lineup.choices
     }
-    return Preview(plan, warnings + lineup.warnings(), states, bots, problems)
+    return Preview(plan, warnings, states, bots, problems)
 
 
 def _state(lineup: Lineup, name: str, last_run: Run | None) -> str:

@@ -24,7 +24,7 @@ PRIVATE_MARK = ".grabuge-private"  # in a folder that we have closed to other us
 # All that we put in a results folder
 OWN_FILES = re.compile(
     r"results\.sqlite(-wal|-shm)?|(report|tuning|sweep)\.html|logs|lock|published\.jsonl|set-aside"
-    r"|(frozen|working)-copies"
+    r"|(frozen|working)-copies|grading"
 )
 
 
@@ -57,6 +57,7 @@ class ResultsFolder:
         home = path.parents[1] if path.parent.name == "set-aside" else path
         self.copies = Copies(home / "frozen-copies")
         self.working_copies = path / "working-copies"
+        self.grading = path / "grading"  # a results folder of its own
         self._logs = path / "logs"
         self._published = path / "published.jsonl"
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from grabuge_arena.analysis.league import MEANS, SHARES, BotAnalysis
 from grabuge_arena.analysis.wording import CAVEAT, LEGEND, TITLES
+from grabuge_arena.entrants.requirements import requirements_warning
 from grabuge_arena.referee.summary import Summary
 from grabuge_arena.schedule import GameId
 from grabuge_arena.store.games import Games
@@ -70,6 +71,7 @@ class Pack:
             cause=self._redacted(results.last_seen(name).cause),
             options=bot_settings(results, name) if name in results.names else "",
             use=results.time_use().get(name),
+            requirements=self._requirements(),
             build=self._read(results.folder.build_log),
             faults=faults,
             forfeits=forfeits,
@@ -83,6 +85,15 @@ class Pack:
         parts = {"heading": overview.render("heading", own=self.label), "ladder": feedback}
         ladder = overview.ladder([(self.label, "games.js", "")])
         return overview.page(parts, {"ladder.js": ladder}, own=self.label, info=True)
+
+    def _requirements(self) -> str:
+        """What its last hand-in asks for, and the league's environment lacks."""
+        league, folder = self._results.league, self._results.folder
+        last = self._overview.hand_ins.get(self.name, [])[-1:]
+        if not (league and last and folder.copies.has_snapshot(last[0].snapshot)):
+            return ""
+        snapshot = folder.copies.load(last[0].snapshot)
+        return requirements_warning(snapshot, folder.copies, league.search_path)
 
     def _shown(self, game_id: GameId, game: Summary, version: int) -> ShownForfeit:
         cause, (wire, log) = self._store.forfeit(game_id)

@@ -5,6 +5,7 @@ from collections.abc import Collection, Container, Iterator, Sequence
 
 from grabuge_arena.config.spec import Sides
 from grabuge_arena.modes.grade.likeness import SAMPLE_DEALS
+from grabuge_arena.modes.grade.sheet import Grade
 from grabuge_arena.run.mode import Context, Mode, Ready, Size, schedule_size
 from grabuge_arena.run.result_queue import PlayedDeal
 from grabuge_arena.schedule import GameId, Job, Match, make_job
@@ -48,8 +49,8 @@ class Grading(Mode):
     def start(self, context: Context) -> Size:
         """Forget what an earlier start has seen."""
         self.store = context.store
-        self.points: defaultdict[str, Counter[int]] = defaultdict(Counter)  # by bot, then deal
-        self.forfeits: Counter[str] = Counter()
+        self._points: defaultdict[str, Counter[int]] = defaultdict(Counter)  # by bot, then deal
+        self._forfeits: Counter[str] = Counter()
         self.samples: defaultdict[str, list[GameId]] = defaultdict(list)
         self.failures: dict[str, str] = {}  # the bots that stopped starting, with the cause
         by_length = defaultdict(list)
@@ -76,9 +77,14 @@ class Grading(Mode):
         if deal.failure:
             self.failures[deal.failure.bot] = deal.failure.cause
         for game in deal.games:
-            self.points[name][game.id.number] += game.points
+            self._points[name][game.id.number] += game.points
             if (seat := game.summary.offender) is not None:
-                self.forfeits[game.summary.seats[seat]] += 1
+                self._forfeits[game.summary.seats[seat]] += 1
             if opponent == self._opponents[0] and game.id.number <= SAMPLE_DEALS:
                 self.samples[name].append(game.id)
         return ()
+
+    def scored(self, row: Grade) -> Grade:
+        """An entry's row, with the result of its games."""
+        points, forfeits = self._points[row.name].values(), self._forfeits[row.name]
+        return row.scored(points, self._opponents, forfeits)
