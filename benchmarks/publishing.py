@@ -15,12 +15,12 @@ import click
 
 from benchmarks.rig import ARENA, timed, write_league
 from grabuge_arena import League, Results
+from grabuge_arena.events import FinishedGame
 from grabuge_arena.referee.summary import summarise
 from grabuge_arena.schedule import LEGS, BotVersion, GameId, Match, make_matches, seating
 from grabuge_arena.store import write_store
 from grabuge_arena.store.catalog import RunBot
 from grabuge_arena.store.folder import ResultsFolder
-from grabuge_arena.workers.events import FinishedGame
 from grabuge_protocol.record.model import Record
 from grabuge_protocol.record.writer import format_record
 

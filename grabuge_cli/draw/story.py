@@ -7,7 +7,7 @@ from grabuge_arena.referee.wording import describe_event, describe_result, forfe
 from grabuge_protocol import Game, Rules
 from grabuge_protocol.record.model import Record
 from grabuge_protocol.record.replay import Step, reply_steps
-from grabuge_protocol.record.replies import Reply
+from grabuge_protocol.wire.replies import Reply
 
 
 class Narrator:

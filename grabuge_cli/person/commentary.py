@@ -9,7 +9,7 @@ from grabuge_cli.draw.colour import show
 from grabuge_cli.draw.table import WIDTH
 from grabuge_protocol import Game, Rules
 from grabuge_protocol.record.replay import reply_steps
-from grabuge_protocol.record.replies import Reply
+from grabuge_protocol.wire.replies import Reply
 
 
 class Commentator:

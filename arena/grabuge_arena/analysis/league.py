@@ -12,11 +12,11 @@ from grabuge_arena.analysis.parallel import map_in_processes
 from grabuge_arena.analysis.rates import Rate, RateSums
 from grabuge_arena.analysis.review import COUNTS, KINDS, Moment, Review, review_game
 from grabuge_arena.config.dates import duration
+from grabuge_arena.events import TimeUse
 from grabuge_arena.progress import Progress
 from grabuge_arena.referee.summary import Summary
 from grabuge_arena.results.results import Results
 from grabuge_arena.workers.cores import usable_cores
-from grabuge_arena.workers.events import TimeUse
 from grabuge_protocol.record.metrics import Metrics, add_metrics, game_metrics
 from grabuge_protocol.record.reader import read_stored_record
 

@@ -10,9 +10,9 @@ from grabuge_arena.process.player import Player, StartError, last_lines
 from grabuge_protocol import Game, Rules
 from grabuge_protocol.errors import FaultError
 from grabuge_protocol.record.model import Record, Seat
-from grabuge_protocol.record.replies import Reply
 from grabuge_protocol.wire.clock import Clock, TurnTime
 from grabuge_protocol.wire.messages import format_opening
+from grabuge_protocol.wire.replies import Reply
 from grabuge_protocol.wire.session import Session
 
 _NANOSECOND = 1e-9  # added to each clock, so that rounding never shows 10.1 s as 10099 ms

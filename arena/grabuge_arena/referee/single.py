@@ -14,8 +14,8 @@ from grabuge_protocol import GrabugeError
 from grabuge_protocol.game.rules import TABLE_SIZES
 from grabuge_protocol.game.shuffle import derive
 from grabuge_protocol.record.model import Record
-from grabuge_protocol.record.replies import Reply
 from grabuge_protocol.wire.messages import BOT_SEED_BITS
+from grabuge_protocol.wire.replies import Reply
 
 if TYPE_CHECKING:
     from grabuge_arena.process.sandbox import Sandbox

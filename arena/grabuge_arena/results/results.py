@@ -13,6 +13,7 @@ from grabuge_arena.config.dates import iso_date
 from grabuge_arena.config.league import League, check_names
 from grabuge_arena.config.spec import GameSettings
 from grabuge_arena.entrants.prepare import NO_ENTRY, UNREADABLE
+from grabuge_arena.events import TimeUse
 from grabuge_arena.referee.game import Evidence
 from grabuge_arena.referee.summary import Summary
 from grabuge_arena.results.rows import Absent, BotState, Status
@@ -21,7 +22,6 @@ from grabuge_arena.store import Store, read_store
 from grabuge_arena.store.catalog import RunBot
 from grabuge_arena.store.folder import ResultsFolder
 from grabuge_arena.store.games import GameFacts
-from grabuge_arena.workers.events import TimeUse
 from grabuge_protocol import GrabugeError
 from grabuge_protocol.record.metrics import Metrics
 from grabuge_protocol.record.model import Record

@@ -5,12 +5,7 @@ from collections.abc import Generator, Iterator
 from dataclasses import replace
 
 from grabuge_arena import progress
-from grabuge_arena.referee.summary import Summary
-from grabuge_arena.run.mode import Context, Mode
-from grabuge_arena.run.result_queue import PlayedDeal, ResultQueue
-from grabuge_arena.schedule import Job, redealt
-from grabuge_arena.store.folder import ResultsFolder
-from grabuge_arena.workers.events import (
+from grabuge_arena.events import (
     Event,
     FinishedGame,
     Logged,
@@ -18,6 +13,11 @@ from grabuge_arena.workers.events import (
     StartFailed,
     TimeUse,
 )
+from grabuge_arena.referee.summary import Summary
+from grabuge_arena.run.mode import Context, Mode
+from grabuge_arena.run.result_queue import PlayedDeal, ResultQueue
+from grabuge_arena.schedule import Job, redealt
+from grabuge_arena.store.folder import ResultsFolder
 from grabuge_arena.workers.interface import WorkerConfig, Workers
 
 log = logging.getLogger(__name__)

@@ -5,9 +5,9 @@ from collections.abc import Container, Mapping
 from itertools import groupby
 from typing import NamedTuple
 
+from grabuge_arena.events import FinishedGame, StartFailed
 from grabuge_arena.referee.summary import Summary
 from grabuge_arena.schedule import LEGS, GameId, Job
-from grabuge_arena.workers.events import FinishedGame, StartFailed
 
 
 class PlayedGame(NamedTuple):

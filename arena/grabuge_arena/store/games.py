@@ -13,12 +13,12 @@ from operator import itemgetter
 from typing import Any, NamedTuple
 
 from grabuge_arena.config.spec import Sides
+from grabuge_arena.events import FinishedGame, TimeUse
 from grabuge_arena.referee.game import Evidence
 from grabuge_arena.referee.summary import Summary
 from grabuge_arena.schedule import LEGS, GameId, Job
 from grabuge_arena.store.database import Database
 from grabuge_arena.store.errors import decode, require
-from grabuge_arena.workers.events import FinishedGame, TimeUse
 from grabuge_protocol.record.metrics import Metric, Metrics, add_metrics
 
 _GAME = "number, match, leg, seats, winner, reason, offender, magazine0, magazine1, turns, requests"

@@ -3,8 +3,8 @@
 from collections import Counter, deque
 from collections.abc import Collection, Sequence
 
+from grabuge_arena.events import Event, FinishedGame
 from grabuge_arena.schedule import GameId, Job
-from grabuge_arena.workers.events import Event, FinishedGame
 from grabuge_protocol import GrabugeError
 
 MOST_LOSSES = 5  # workers that may be lost during one game, before the run ends

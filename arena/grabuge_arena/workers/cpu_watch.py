@@ -12,10 +12,10 @@ from dataclasses import dataclass
 from math import inf
 from time import monotonic
 
+from grabuge_arena.events import Misconduct
 from grabuge_arena.process.pipes import Poller
 from grabuge_arena.process.player import BotProcess
 from grabuge_arena.process.tree import system_lists_children
-from grabuge_arena.workers.events import Misconduct
 
 _INTERVAL = 0.01  # seconds between samples
 _BUSY_SHARE = 0.1  # of a core

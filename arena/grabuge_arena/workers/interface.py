@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
 from grabuge_arena.config.spec import BotSpec, GameSettings
+from grabuge_arena.events import Event
 from grabuge_arena.process.sandbox import Sandbox
 from grabuge_arena.schedule import Job
-from grabuge_arena.workers.events import Event
 from grabuge_protocol import GrabugeError
 
 

@@ -4,13 +4,13 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 
+from grabuge_arena.events import Event, FinishedGame, StartFailed
 from grabuge_arena.process.launcher import BotLauncher
 from grabuge_arena.process.player import BotProcess, StartError
 from grabuge_arena.referee.game import referee_game
 from grabuge_arena.referee.summary import summarise
 from grabuge_arena.schedule import GameId, Job, game_setup, seating
 from grabuge_arena.workers.cpu_watch import CpuWatch
-from grabuge_arena.workers.events import Event, FinishedGame, StartFailed
 from grabuge_arena.workers.interface import WorkerConfig
 from grabuge_arena.workers.pool import BotPool, EditedError, PoolKey
 from grabuge_protocol.record.metrics import game_metrics

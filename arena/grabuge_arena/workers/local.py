@@ -11,9 +11,9 @@ import time
 from collections.abc import Collection, Mapping, Sequence
 from multiprocessing.connection import Connection
 
+from grabuge_arena.events import Event, FinishedGame
 from grabuge_arena.schedule import LEGS, Job
 from grabuge_arena.workers.backlog import Backlog
-from grabuge_arena.workers.events import Event, FinishedGame
 from grabuge_arena.workers.interface import Cancel, Failure, Setup, Update, WorkerConfig
 from grabuge_arena.workers.pool import pool_capacity
 from grabuge_protocol import GrabugeError

@@ -8,10 +8,10 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from grabuge_arena.entrants.pinned import changed_file
+from grabuge_arena.events import Event, Logged, Misconduct, TimeUse
 from grabuge_arena.process.launcher import QUIT_GRACE, BotLauncher, quit_all
 from grabuge_arena.process.player import BotProcess, StartError
 from grabuge_arena.schedule import BotVersion, GameId
-from grabuge_arena.workers.events import Event, Logged, Misconduct, TimeUse
 from grabuge_arena.workers.interface import WorkerConfig
 from grabuge_protocol import GrabugeError
 from grabuge_protocol.text import printable

@@ -12,9 +12,9 @@ import sys
 import time
 from multiprocessing.connection import Connection
 
+from grabuge_arena.events import Event, FinishedGame
 from grabuge_arena.process.spawner import SupervisorLostError
 from grabuge_arena.schedule import Job
-from grabuge_arena.workers.events import Event, FinishedGame
 from grabuge_arena.workers.interface import Failure, Setup, Update
 from grabuge_arena.workers.job_runner import JobRunner, StoppedError
 

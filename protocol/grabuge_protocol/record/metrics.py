@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from grabuge_protocol.record.replies import Replies
+from grabuge_protocol.wire.replies import Replies
 
 MAX_METRICS = 32  # names for each bot
 MAX_NAME = 40

@@ -6,9 +6,9 @@ from typing import NamedTuple
 from grabuge_protocol.game.rules import Rules
 from grabuge_protocol.game.state import Game, Result
 from grabuge_protocol.record.metrics import read_metrics
-from grabuge_protocol.record.replies import Replies
 from grabuge_protocol.wire.clock import Clock, TurnTime
 from grabuge_protocol.wire.messages import game_over_for
+from grabuge_protocol.wire.replies import Replies
 from grabuge_protocol.wire.request import RequestWriter
 
 

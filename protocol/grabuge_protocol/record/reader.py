@@ -7,11 +7,11 @@ from grabuge_protocol.errors import GrabugeError, RecordError
 from grabuge_protocol.game.rules import Rules
 from grabuge_protocol.game.state import Game, Result
 from grabuge_protocol.record.model import Record, Seat
-from grabuge_protocol.record.replies import Replies, Reply
 from grabuge_protocol.record.writer import FORMAT_VERSION, MAGIC, format_result
 from grabuge_protocol.text import decode_file, printable, quoted
 from grabuge_protocol.wire.clock import Clock, TimeControl, TurnTime
 from grabuge_protocol.wire.messages import FAULTS, pairs, parse_rules, speakable
+from grabuge_protocol.wire.replies import Replies, Reply
 
 MAX_RECORD_BYTES = 64 << 20
 MAX_RECORD_LINE = 1_000_000

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from grabuge_protocol.game.state import Game
 from grabuge_protocol.record.model import Record
-from grabuge_protocol.record.replies import Reply
 from grabuge_protocol.wire.messages import HELLO, format_opening, format_setoption
+from grabuge_protocol.wire.replies import Reply
 from grabuge_protocol.wire.session import Session
 
 

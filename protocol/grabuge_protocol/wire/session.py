@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from grabuge_protocol.errors import FaultError, IllegalMoveError, NotAMoveError
 from grabuge_protocol.game.moves import MOVES
 from grabuge_protocol.game.state import Game
-from grabuge_protocol.record.replies import Replies
 from grabuge_protocol.text import printable, quoted
 from grabuge_protocol.wire.clock import Clock, TimeControl
 from grabuge_protocol.wire.messages import format_gameover, game_over_for, speakable
 from grabuge_protocol.wire.reader import LineReader, tokens
+from grabuge_protocol.wire.replies import Replies
 from grabuge_protocol.wire.request import Moment, RequestWriter
 
 # How much `info` a record keeps. A trace shows all of it.

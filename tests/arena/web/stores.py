@@ -9,13 +9,13 @@ import zlib
 from contextlib import closing
 
 from grabuge_arena import League, Results
+from grabuge_arena.events import TimeUse
 from grabuge_arena.schedule import BotVersion, make_matches, seating
 from grabuge_arena.store import write_store
 from grabuge_arena.store.catalog import BotHistory, RunBot, Version
 from grabuge_arena.store.folder import ResultsFolder
 from grabuge_arena.store.settings import StoredSettings
 from grabuge_arena.web.report import write_report
-from grabuge_arena.workers.events import TimeUse
 from grabuge_protocol.record.reader import read_record
 from tests.pages import ROOT
 

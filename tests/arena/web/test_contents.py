@@ -11,8 +11,8 @@ from grabuge_arena import Results
 from grabuge_arena.web import report as reporting
 from grabuge_protocol import Game, Rules
 from grabuge_protocol.record.reader import read_record
-from grabuge_protocol.record.replies import Replies, Reply
 from grabuge_protocol.record.writer import format_record
+from grabuge_protocol.wire.replies import Replies, Reply
 from tests.arena.web.stores import RECORDS, inside, make_store, report_of, whole_text
 from tests.programs import command
 

@@ -10,7 +10,7 @@ from grabuge_bots.core.luck import game_luck
 from grabuge_protocol import Game
 from grabuge_protocol.record.reader import read_record
 from grabuge_protocol.record.replay import steps
-from grabuge_protocol.record.replies import Replies
+from grabuge_protocol.wire.replies import Replies
 from tests.arena.web.browsing import READ_TABLE, needs_chromium, table_of
 from tests.arena.web.moody import MARKUP
 from tests.arena.web.stores import RECORDS

@@ -7,10 +7,10 @@ import zlib
 from pathlib import Path
 
 from grabuge_arena.config.spec import BotSpec, GameSettings
+from grabuge_arena.events import FinishedGame
 from grabuge_arena.schedule import BotVersion, GameId, Job
 from grabuge_arena.workers.backlog import Backlog
 from grabuge_arena.workers.dask.batch_runner import BatchRunner
-from grabuge_arena.workers.events import FinishedGame
 from grabuge_arena.workers.interface import WorkerConfig
 from grabuge_protocol import Rules
 from grabuge_protocol.wire.clock import TimeControl

@@ -12,7 +12,7 @@ from grabuge_bots.kit.judges import own_search, player_for
 from grabuge_protocol import RANKS, Game, GrabugeError, Rules
 from grabuge_protocol.game.cards import ascending
 from grabuge_protocol.game.moves import MOVES
-from grabuge_protocol.record.replies import Replies, Reply
+from grabuge_protocol.wire.replies import Replies, Reply
 from tests.bots.core.networks import SHIPPED, save_random
 from tests.protocol.playouts import recorded_game
 

@@ -13,7 +13,7 @@ from grabuge_bots.core.review import script_of
 from grabuge_bots.core.weights import INPUTS_BY_FORMAT
 from grabuge_protocol import RANKS, Game, GrabugeError, Rules
 from grabuge_protocol.record.replay import count_moves, steps
-from grabuge_protocol.record.replies import Replies
+from grabuge_protocol.wire.replies import Replies
 from tests.protocol.playouts import SEEDED, all_rules, recorded_game
 
 

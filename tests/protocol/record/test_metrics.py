@@ -6,7 +6,7 @@ import pytest
 
 from grabuge_protocol import Game, Rules, read_record
 from grabuge_protocol.record.metrics import MAX_METRICS, game_metrics, read_metrics
-from grabuge_protocol.record.replies import Replies, Reply
+from grabuge_protocol.wire.replies import Replies, Reply
 from grabuge_protocol.wire.session import MAX_INFO_LINE, Session
 
 CLOCKS = (Path(__file__).parents[1] / "fixtures" / "clocks.txt").read_text()

@@ -1,6 +1,6 @@
 """Replies that are kept in runs come back one by one."""
 
-from grabuge_protocol.record.replies import Replies, Reply
+from grabuge_protocol.wire.replies import Replies, Reply
 from grabuge_protocol.wire.session import Session
 from tests.protocol.positions import at
 

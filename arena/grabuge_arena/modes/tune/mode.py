@@ -9,6 +9,7 @@ from typing import NamedTuple
 from grabuge_arena.config.dates import duration
 from grabuge_arena.config.league import League
 from grabuge_arena.config.spec import Sides
+from grabuge_arena.events import StartFailed
 from grabuge_arena.modes.experiment import pure_sides, typed_values
 from grabuge_arena.modes.tune.model import Duel, Point
 from grabuge_arena.modes.tune.parameters import choose_parameters
@@ -19,7 +20,6 @@ from grabuge_arena.referee.summary import Summary
 from grabuge_arena.run.mode import Context, Mode, Ready, Size, schedule_size
 from grabuge_arena.run.result_queue import PlayedDeal
 from grabuge_arena.schedule import LEGS, MAX_JOB_DEALS, SEED_BITS, Job, Match, make_job
-from grabuge_arena.workers.events import StartFailed
 from grabuge_protocol import GrabugeError, read_record
 from grabuge_protocol.game.shuffle import derive
 from grabuge_protocol.text import printable

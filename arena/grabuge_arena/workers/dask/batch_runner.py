@@ -9,9 +9,9 @@ import threading
 import time
 from collections.abc import Mapping, Sequence
 
+from grabuge_arena.events import Event, Logged, StartFailed
 from grabuge_arena.schedule import Job
 from grabuge_arena.workers.cores import usable_cores
-from grabuge_arena.workers.events import Event, Logged, StartFailed
 from grabuge_arena.workers.interface import WorkerConfig
 from grabuge_arena.workers.local import LocalWorkers
 

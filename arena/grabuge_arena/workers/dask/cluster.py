@@ -17,6 +17,7 @@ from textwrap import indent
 from typing import Any
 
 from grabuge_arena.entrants.copies import Copies
+from grabuge_arena.events import Event, FinishedGame
 from grabuge_arena.schedule import Job
 from grabuge_arena.workers.backlog import Backlog
 from grabuge_arena.workers.dask.client import ANY_WORKER, DaskClient, WorkerList
@@ -33,7 +34,6 @@ from grabuge_arena.workers.dask.remote import (
     play_batch,
     supply,
 )
-from grabuge_arena.workers.events import Event, FinishedGame
 from grabuge_arena.workers.interface import Failure, WorkerConfig
 from grabuge_protocol import GrabugeError
 from grabuge_protocol.text import counted, printable

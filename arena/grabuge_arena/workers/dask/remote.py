@@ -21,11 +21,11 @@ import psutil
 from distributed import Status, Worker, get_worker
 
 from grabuge_arena.entrants.cache import cached_copies, working_folder
+from grabuge_arena.events import Event
 from grabuge_arena.schedule import Job
 from grabuge_arena.workers.dask import preflight
 from grabuge_arena.workers.dask.batch_runner import BatchRunner
 from grabuge_arena.workers.dask.preflight import RunSpec
-from grabuge_arena.workers.events import Event
 from grabuge_arena.workers.interface import Failure, WorkerConfig
 
 _WATCH_SECONDS = 0.2
