@@ -1,10 +1,11 @@
 """How well does `tune` search, and how fast does it play? Prints the figures of docs/tuning.md.
 
     python -m benchmarks.tuning planner FOLDER     about 13 minutes of one core
+    python -m benchmarks.tuning luck FOLDER        about 4 minutes
     python -m benchmarks.tuning simulated          about 3 minutes
     python -m benchmarks.tuning speed              about 2 minutes
 
-`planner` and `simulated` drive the search class of `tune` in this process. `planner` keeps each
+All but `speed` drive the search class of `tune` in this process. The first two keep each
 result in FOLDER, so a stopped run goes on where it was.
 """
 
@@ -16,17 +17,20 @@ from functools import partial
 from math import hypot, log
 from pathlib import Path
 from random import Random
-from statistics import fmean
+from statistics import fmean, stdev
+from typing import Any
 
 import click
 import numpy as np
 
+from benchmarks.luck import deals_of, measure
+from benchmarks.luck_games import Side, play_deal
 from benchmarks.rig import ARENA, build_trivial_bot, copies, spread, timed, write_league
 from grabuge_arena.modes.tune.model import Array, Duel, Point
 from grabuge_arena.modes.tune.parameters import NumberParameter, choose_parameters
 from grabuge_arena.modes.tune.search import Search, Trial
-from grabuge_arena.ratings.sprt import elo_interval
-from grabuge_bots import play_game
+from grabuge_arena.ratings.luck import Adjuster
+from grabuge_arena.ratings.sprt import elo_interval, elo_of_score
 from grabuge_bots.builtin.searching import PlannerBot
 from grabuge_protocol import Rules
 
@@ -48,13 +52,15 @@ WEAK = {
 START_LOSS = 225  # Elo, in the simulations
 
 Values = Sequence[float]
-Play = Callable[[Values, Values, int], list[int]]  # each deal's quarter points for the first side
+Play = Callable[[Values, Values, int], list[Any]]  # the first side's quarter points in each deal
 Method = Callable[[Sequence[NumberParameter], Play, int], Values]
 
 
-def tune(parameters: Sequence[NumberParameter], play: Play, seed: int) -> Values:
+def tune(
+    parameters: Sequence[NumberParameter], play: Play, seed: int, total: int = DEALS
+) -> Values:
     """What `grabuge-arena tune` does, without its last match."""
-    search = Search(parameters, DEALS)
+    search = Search(parameters, total)
 
     def values(point: Point) -> Values:
         return [x.values[index] for x, index in zip(parameters, point, strict=True)]
@@ -93,17 +99,18 @@ def main() -> None:
     """Measure `tune`."""
 
 
-def play_planners(random: Random, first: Values, second: Values, deals: int) -> list[int]:
-    """A `Play` with real games."""
-    sides = [dict(zip(WEAK, map(int, x), strict=True), Nodes=NODES) for x in (first, second)]
-    scores = []
-    for _ in range(deals):
-        seed, points = random.getrandbits(64), 0
-        for leg, options in enumerate((sides, sides[::-1])):
-            winner = play_game(["planner"] * 2, RULES, seed, options=options).winner
-            points += 1 if winner is None else 2 * (winner == leg)
-        scores.append(points)
-    return scores
+def play_planners(
+    random: Random, first: Values, second: Values, deals: int, adjuster: Adjuster | None = None
+) -> list[Any]:
+    """A `Play` with real games. With an adjuster, the luck is taken out."""
+    new, old = Side(f"planner Nodes={NODES}"), Side(f"planner Nodes={NODES}")
+    for side, values in (new, first), (old, second):
+        side.options.update(zip(WEAK, map(int, values), strict=True))
+    played = [play_deal(new, old, RULES, random.getrandbits(64)) for _ in range(deals)]
+    if not adjuster:
+        return [round(2 * (one.score + 1 - other.score)) for one, other in played]
+    games = np.array([[measure(game, leg) for leg, game in enumerate(deal)] for deal in played])
+    return [4 * adjuster.score(score, net) for score, net in deals_of(games)]
 
 
 @main.command()
@@ -114,7 +121,7 @@ def planner(folder: Path) -> None:
     declared = {option.name: option for option in PlannerBot.options}
     defaults = [float(declared[name].default) for name in WEAK]
 
-    def measure(label: str, method: Method, start: dict[str, int], seed: int, deals: int) -> Array:
+    def result(label: str, method: Method, start: dict[str, int], seed: int, deals: int) -> Array:
         path = folder / f"{label} {seed}.json"
         if not path.exists():
             play = partial(play_planners, Random(f"{label} {seed}"))
@@ -132,10 +139,36 @@ def planner(folder: Path) -> None:
         ("tune from the defaults", tune, {}, SEEDS, 400),
     ]
     for label, method, start, seeds, deals in runs:
-        elos, reaches = np.array([measure(label, method, start, x, deals) for x in seeds]).T
+        elos, reaches = np.array([result(label, method, start, x, deals) for x in seeds]).T
         each = ", ".join(f"{elo:+.0f}" for elo in elos)
         mean = f"{elos.mean():+.0f} ± {hypot(*reaches) / len(elos):.0f}"
         print(f"| {label} | {mean} | {each} | {deals} |", flush=True)
+
+
+@main.command()
+@click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
+@click.option("--seeds", default=16, show_default=True)
+def luck(folder: Path, seeds: int) -> None:
+    """Tune `planner` from the weak start: with the luck left in, and in half the deals without."""
+    folder.mkdir(parents=True, exist_ok=True)
+    declared = {option.name: option for option in PlannerBot.options}
+    defaults = [float(declared[name].default) for name in WEAK]
+    chosen = choose_parameters("planner", declared, WEAK, list(WEAK))
+    parameters = [x for x in chosen if isinstance(x, NumberParameter)]
+    for label, deals, adjusts in ("raw", DEALS, False), ("without luck", DEALS // 2, True):
+        elos = []
+        for seed in range(seeds):
+            path = folder / f"{label} {deals} {seed}.json"
+            if not path.exists():
+                play = partial(
+                    play_planners, Random(seed), adjuster=Adjuster() if adjusts else None
+                )
+                values = tune(parameters, play, seed, deals)
+                points = play_planners(Random(f"last {seed}"), values, defaults, 300, Adjuster())
+                path.write_text(json.dumps(elo_of_score(fmean(points) / 4)))
+            elos.append(json.loads(path.read_text()))
+        reach = 1.96 * stdev(elos) / seeds**0.5
+        print(f"| {deals} deals, {label} | {fmean(elos):+.0f} ± {reach:.0f} |", flush=True)
 
 
 # The loss of each option, or mixture of options, at a distance `z` from the best value.

@@ -16,13 +16,21 @@ typedef struct {
     Outcome ends[LINES];
 } Hunt;
 
-/* Depth first, and first by the rank that leads on to the goal. `key` tells which cards are gone. */
-static void hunt_from(Hunt *hunt, const Outcome *at, uint64_t key) {
+/* Whether the goal might be reached by playing ranks that are `held`. */
+static bool could_reach(const Hunt *hunt, Ranks takes, Ranks in_hand, Ranks held) {
+    if (hunt->goal == OUTCOME_MAGAZINE) return !(way_to(hunt->estimator->turn.card, takes) & ~held);
+    return in_hand && !(in_hand & ~playable(takes, held));
+}
+
+/* Depth first, and first by the ranks that lead on to the goal. `key` tells which cards are gone.
+   `at` is left as it was. */
+static void hunt_from(Hunt *hunt, Outcome *at, uint64_t key) {
     const Turn *turn = &hunt->estimator->turn;
     for (int i = 0; i < hunt->nodes; i++)
         if (hunt->seen[i] == key) return;
     hunt->seen[hunt->nodes++] = key;
-    Ranks takes = at->centre.takes, in_hand = hand_ranks(at->hand), way = way_to(turn->card, takes);
+    const Centre centre = at->centre;
+    Ranks takes = centre.takes, in_hand = hand_ranks(at->hand), way = way_to(turn->card, takes);
     if (hunt->goal == OUTCOME_MAGAZINE ? !way : !in_hand && at->stock) {
         Outcome *end = &hunt->ends[hunt->count++];
         *end = *at, end->kind = hunt->goal;
@@ -30,22 +38,28 @@ static void hunt_from(Hunt *hunt, const Outcome *at, uint64_t key) {
         centre_build(&end->centre, turn->card), end->stock += RANKS * (turn->card == KING);
         return;
     }
-    Ranks held = dig(takes, in_hand, at->piles, turn->pile_count);
-    if (hunt->goal == OUTCOME_MAGAZINE ? way & ~held : !in_hand || in_hand & ~playable(takes, held)) return;
-    if (hunt->goal != OUTCOME_MAGAZINE) {
-        way = in_hand & takes;
-        if (!way) EACH_RANK(rank, in_hand) way |= way_to(rank, takes);
-    }
+    Ranks shown = 0;
+    for (int i = 0; i < turn->pile_count; i++) shown |= 1u << (at->piles[i].top & 15);
+    shown = shown >> 1 | in_hand;
+    if (!(takes & shown)) return;
+    if (!could_reach(hunt, takes, in_hand, shown) &&
+        !could_reach(hunt, takes, in_hand, dig(takes, in_hand, at->piles, turn->pile_count)))
+        return;
+    if (hunt->goal != OUTCOME_MAGAZINE && !(way = in_hand & takes))
+        EACH_RANK(rank, in_hand) way |= way_to(rank, takes);
     for (int pass = 0; pass < 2; pass++)
-        EACH_RANK(rank, takes & held & (pass ? ~way : way))
+        EACH_RANK(rank, takes & shown & (pass ? ~way : way))
             for (int i = -1; i < turn->pile_count; i++) { /* the hand, then the piles */
                 if (i < 0 ? !(in_hand >> rank & 1) : pile_card(at->piles[i], 0) != rank) continue;
                 if (hunt->count == hunt->lines || hunt->nodes == NODES) return;
-                Outcome next = *at;
-                if (i < 0) next.hand -= hand_of(rank);
-                else next.piles[i] = hunt->estimator->piles[i][at->piles[i].height - 1];
-                centre_build(&next.centre, rank), next.stock += RANKS * (rank == KING);
-                hunt_from(hunt, &next, key + mix(i < 0 ? rank : RANKS + i));
+                const Pile *level = i < 0 ? NULL : &hunt->estimator->piles[i][at->piles[i].height];
+                if (level) at->piles[i] = level[-1];
+                else at->hand -= hand_of(rank);
+                centre_build(&at->centre, rank), at->stock += RANKS * (rank == KING);
+                hunt_from(hunt, at, key + mix(i < 0 ? rank : RANKS + i));
+                at->centre = centre, at->stock -= RANKS * (rank == KING);
+                if (level) at->piles[i] = *level;
+                else at->hand += hand_of(rank);
             }
 }
 
@@ -56,6 +70,8 @@ static void write_steps(Byte *bytes, int count, float value, const float *steps)
     for (int i = 0; i < count; i++) bytes[i] = value >= steps[i];
 }
 
+/* In order: the shares of lines to each goal that a team let go; the cards that it kept, the hands
+   that it drew and the magazine cards that it played in a turn; its piles' cards, and their disorder. */
 static void write_habits(Byte bytes[7][4], const Habits *habits, const Turn *turn, bool own) {
     static const float STEPS_OF[7][4] = {
         {0.04f, 0.1f, 0.2f, 0.4f}, {0.15f, 0.3f, 0.45f, 0.6f}, {0.2f, 0.5f, 1, 2}, {0.8f, 1.2f, 1.5f, 1.8f},
@@ -77,8 +93,7 @@ static void write_habits(Byte bytes[7][4], const Habits *habits, const Turn *tur
     for (int i = 0; i < 7; i++) write_steps(bytes[i], 4, values[i], STEPS_OF[i]);
 }
 
-/* How likely each rank is to be in each coming hand. It is near enough to take a hand's cards as
-   drawn one by one, each from what those before it have left. */
+/* How likely each rank is to be among a hand's unseen cards. */
 static void find_chances(const Unseen *hand, float chances[16]) {
     float absent[16], copies[16] = {0};
     for (int rank = 0; rank < 16; rank++) absent[rank] = 1;
@@ -88,7 +103,11 @@ static void find_chances(const Unseen *hand, float chances[16]) {
             for (int rank = 0; rank < RANKS; rank++) copies[rank] = hand->pools[i]->copies[rank];
         }
         float share = 1 / (float)size;
-        for (int rank = 0; rank < 16; rank++) absent[rank] *= MAX(0, 1 - copies[rank] * share);
+#pragma GCC unroll 1 /* or it isn't made into vector instructions */
+        for (int rank = 0; rank < 16; rank++) {
+            float missed = 1 - copies[rank] * share;
+            absent[rank] *= (missed + fabsf(missed)) / 2; /* at least 0 */
+        }
     }
     for (int rank = 0; rank < 16; rank++) chances[rank] = 1 - absent[rank];
 }
@@ -100,7 +119,8 @@ static void write_pools(Row *row, const Sight *sight, float chances[3][16]) {
         for (int rank = 0; rank < RANKS; rank++) row->coming[i][rank] = (Byte)(3 * chances[i][rank] + 0.5f);
     }
     float scale = 10 / (float)MAX(1, deal->size);
-    for (int rank = 0; rank < RANKS; rank++) row->deal[rank] = (Byte)MIN(4, deal->copies[rank] * scale + 0.5f);
+    for (int rank = 0; rank < RANKS; rank++)
+        row->deal[rank] = (Byte)MIN(4, deal->copies[rank] * scale + 0.5f);
 }
 
 static void write_blocks(Row *row, int team, int card, const Centre *centre, const Ranks dug[2]) {
@@ -140,10 +160,12 @@ static void write_outcome(Row *row, const Estimator *self, const Outcome *outcom
             if (takes >> rank & 1) lacking = 0;
             copies[lacking] += sight->deal->copies[rank];
         }
-        for (int i = 0, sum = 0; i < 4; i++) row->next_card[team][i] = (Byte)((float)(sum += copies[i]) * scale + 0.5f);
+        for (int i = 0, sum = 0; i < 4; i++)
+            row->next_card[team][i] = (Byte)((float)(sum += copies[i]) * scale + 0.5f);
         Ranks held = dug[team] | hand_ranks(sight->later[1 + team]);
         bool known = sight->later[1 + team] && cards[team] != NO_RANK;
-        write_steps(row->later_lacking[team], 4, known ? 1 + rank_count(way_to(cards[team], takes) & ~held) : 0, LACKING);
+        int lacking = known ? 1 + rank_count(way_to(cards[team], takes) & ~held) : 0;
+        write_steps(row->later_lacking[team], 4, (float)lacking, LACKING);
     }
 }
 
@@ -165,7 +187,8 @@ void estimator_start(Estimator *self, const Sight *sight) {
     Row *row = &self->row;
     for (int i = 0; i < 2; i++) {
         write_habits(row->habits[i], &sight->habits[i], &self->turn, !i);
-        for (int rank = 0; rank < RANKS; rank++) row->later[i][rank] = hand_copies(sight->later[1 + i], rank);
+        for (int rank = 0; rank < RANKS; rank++)
+            row->later[i][rank] = hand_copies(sight->later[1 + i], rank);
     }
     for (int i = 0; i < 4; i++) {
         row->short_magazine[i] = view->rules.magazine <= MAGAZINES[i];
@@ -191,10 +214,11 @@ Estimate estimate_chance(Estimator *self, Row *row) {
         for (int kind = 0; kind < 3; kind++) encoder->rows[kind].scene = 0;
     turn->card = card, turn->their_card = their_card;
 
-    Outcome start = {.kind = OUTCOME_DRAW, .stock = view->stock, .hand = view->hand, .centre = view->centre};
+    Outcome start = {
+        .kind = OUTCOME_DRAW, .stock = view->stock, .hand = view->hand, .centre = view->centre};
     for (int i = 0; i < turn->pile_count; i++)
         start.piles[i] = self->piles[i][view->piles[pile_place(view, view->seat, i)].size];
-    Estimate best = {.chance = -1, .slope = slope_for(turn->size, turn->their_size)};
+    Estimate best = {.slope = slope_for(turn->size, turn->their_size)};
     Hunt hunts[GOALS + 1];
     for (int goal = 0; goal < GOALS; goal++) {
         Hunt *hunt = &hunts[goal];

@@ -9,7 +9,8 @@
 
 enum { MOST_NEWS = HAND_SIZE + 2 }; /* the cards that one request can show */
 enum { MOST_POOLS = 4 * HAND_SIZE + 1, MOST_DRAWS = 256 };
-enum { FEWEST_DRAWS = 3, ALL_RANKS_FROM = 6 }; /* With fewer, luck is left in; with more, a lone card is exact. */
+enum { FEWEST_DRAWS = 3 };   /* A request that is worth fewer keeps its luck. */
+enum { ALL_RANKS_FROM = 6 }; /* A lone card that is worth so many is tried as every rank. */
 enum { MAGAZINE_PLACE = MOST_SEATS, STOCK_PLACE = MAGAZINE_PLACE + 2 }; /* A hand's is its seat. */
 
 /* A game, and its unseen cards. Those of one place are in the order in which they will come. */
@@ -129,7 +130,8 @@ static void take_news(Replay *replay, News *news) {
     }
     for (int team = 0; team < 2; team++) {
         sight->habits[team] = replay->habits[(seat + team) % 2];
-        shows[MAGAZINE_PLACE + team] = count_at(replay, MAGAZINE_PLACE + team) == game->magazines[team].size;
+        int place = MAGAZINE_PLACE + team;
+        shows[place] = count_at(replay, place) == game->magazines[team].size;
     }
     shows[seat] = true;
     bool seen[MOST_CARDS];

@@ -12,7 +12,7 @@ from grabuge_bots.core.review import script_of
 from grabuge_protocol import Rules
 from grabuge_protocol.record.model import Record
 
-EFFORT, QUICK_EFFORT = 100, 30  # `game_luck` in luck.c gives the unit.
+EFFORT, QUICK_EFFORT = 90, 30  # `game_luck` in luck.c gives the unit.
 
 
 class Luck(NamedTuple):
