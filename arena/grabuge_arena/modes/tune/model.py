@@ -112,15 +112,15 @@ def distances(parameter: Parameter) -> Array:
 def _luck(duels: Sequence[Duel]) -> float:
     """The variance of a deal's score, as a share of that of two tossed coins.
 
-    Draws lower it, and so do deals that the cards decide. It never counts as less than a third,
-    since the model's own error is noise too.
+    Draws lower it, and so does taking out the luck of the cards. It never counts as less than a
+    quarter, since the model's own error is noise too.
     """
     seen = expected = 20.0  # as from ten deals
     for _, _, scores, _ in duels:
         mean = sum(scores) / len(scores)
         seen += sum((score - mean) ** 2 for score in scores)
         expected += (len(scores) - 1) * max(mean * (4 - mean), 0) / 2
-    return max(seen / expected, 1 / 3)
+    return max(seen / expected, 1 / 4)
 
 
 def _kernel(gaps: Array) -> Array:
