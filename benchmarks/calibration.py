@@ -13,9 +13,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from grabuge_arena.ratings.fit import Z_95, Fit
+from grabuge_arena.ratings.fit import Fit
 from grabuge_arena.ratings.posterior import of_differences
 from grabuge_arena.ratings.skill import BETA, MU
+from grabuge_arena.ratings.sprt import Z_95
 from grabuge_arena.ratings.tally import RatedGame, Side, Tally
 from grabuge_arena.results.standings import Standings, compute_standings
 from grabuge_bots import Bot, Request, play_game

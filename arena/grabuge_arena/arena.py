@@ -5,7 +5,8 @@ from collections.abc import Iterable
 
 from grabuge_arena.config.league import League
 from grabuge_arena.config.overrides import override_league
-from grabuge_arena.modes.final import league_mode
+from grabuge_arena.modes.final import Final
+from grabuge_arena.modes.round_robin import RoundRobin
 from grabuge_arena.run.run import Run
 from grabuge_protocol import GrabugeError
 
@@ -42,10 +43,11 @@ class Arena(Run):
             affinity=affinity,
             sandbox=sandbox,
         )
-        self._schedule = league_mode(league, top, max_games)
+        if top is None and max_games is not None:
+            raise GrabugeError("`max_games=` goes with `top=`: `deals` sets the size of a league")
         super().__init__(
             league,
-            self._schedule,
+            RoundRobin(league) if top is None else Final(league, top, max_games),
             out=out,
             scheduler=scheduler,
             insecure=insecure,
@@ -57,4 +59,4 @@ class Arena(Run):
     @property
     def settled(self) -> bool | None:
         """With `top`, once `play` has ended: whether the order of those places is settled."""
-        return self._schedule.settled
+        return self.mode.settled

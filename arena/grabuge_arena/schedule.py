@@ -134,6 +134,11 @@ def make_job(match: Match, deals: Iterable[int]) -> Job:
     return Job(match.seated or match.sides, match.versions, tuple(games), match.shared)
 
 
+def batches(deals: int, size: int = MAX_JOB_DEALS) -> Iterator[range]:
+    """The numbers of so many deals, `size` at a time."""
+    return (range(first, min(first + size, deals + 1)) for first in range(1, deals + 1, size))
+
+
 def shared_rounds(deals: int) -> Iterator[range]:
     """The deals that each match plays in turn, where the matches share their cards.
 

@@ -1,9 +1,11 @@
 """What `sprt`, `tune` and `sweep` share: they play BOT arguments, and need no league file."""
 
 import hashlib
+import logging
 import os
 import re
 import shlex
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TypedDict
@@ -14,10 +16,12 @@ from grabuge_arena.config.overrides import override_league
 from grabuge_arena.config.spec import BotSpec, Sides
 from grabuge_arena.entrants.arguments import league_of_bots
 from grabuge_arena.entrants.cache import described
+from grabuge_arena.referee.wording import evidence_lines, forfeit_line
+from grabuge_arena.results.results import Results
 from grabuge_arena.run.mode import Mode
 from grabuge_arena.run.run import Run
 from grabuge_protocol import GrabugeError
-from grabuge_protocol.text import quoted
+from grabuge_protocol.text import counted, quoted
 from grabuge_protocol.wire.options import (
     Option,
     OptionValue,
@@ -26,6 +30,8 @@ from grabuge_protocol.wire.options import (
     match_name,
     parse_value,
 )
+
+log = logging.getLogger(__name__)
 
 
 class Setup(TypedDict, total=False):
@@ -133,3 +139,17 @@ def command_line(command: str, *arguments: str, **keywords: object) -> str:
             for each in value if isinstance(value, list) else [value]:
                 words += flag, str(each)
     return shlex.join(words)
+
+
+def log_forfeits(results: Results) -> None:
+    """Forfeits sway the result, so show the first of each kind and count the rest."""
+    counts: Counter[tuple[str, str]] = Counter()
+    for game, seat, cause, evidence, _ in results.forfeits():
+        kind = game.seats[seat], game.reason
+        if not counts[kind]:
+            log.info("\n".join([forfeit_line(seat, *kind, cause), *evidence_lines(evidence)]))
+        counts[kind] += 1
+    for (name, reason), count in counts.items():
+        log.warning(
+            f"{name} forfeited {counted(count, 'game')} ({reason}), each a loss for its side"
+        )

@@ -2,8 +2,7 @@
 
 import logging
 import tempfile
-from collections import Counter
-from collections.abc import Collection, Container, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from typing import Any, Unpack
@@ -12,14 +11,13 @@ from grabuge_arena.config.league import League
 from grabuge_arena.config.options import GivenOptions
 from grabuge_arena.config.settings import SETTINGS, checked
 from grabuge_arena.config.spec import Sides
-from grabuge_arena.modes.experiment import Setup, league_of, open_run
+from grabuge_arena.modes.experiment import Setup, league_of, log_forfeits, open_run
 from grabuge_arena.progress import Progress
 from grabuge_arena.ratings.sprt import SequentialTest, Verdict
-from grabuge_arena.referee.wording import evidence_lines, forfeit_line, with_clocks
+from grabuge_arena.referee.wording import with_clocks
 from grabuge_arena.results.results import Results
 from grabuge_arena.run.mode import Mode, Ready
 from grabuge_arena.run.result_queue import PlayedDeal
-from grabuge_arena.schedule import MAX_JOB_DEALS, Job, Match, make_job
 from grabuge_protocol import GrabugeError
 
 log = logging.getLogger(__name__)
@@ -71,14 +69,6 @@ class Sprt(Mode):
         """The one match."""
         return [self._sides]
 
-    def jobs(self, matches: Sequence[Match], closed: Container[str]) -> Iterator[Job]:
-        """Its deals, in order."""
-        (match,) = matches
-        for first in range(1, self.deals + 1, MAX_JOB_DEALS):
-            if match.key in closed:
-                return
-            yield make_job(match, range(first, min(first + MAX_JOB_DEALS, self.deals + 1)))
-
     def see(self, deal: PlayedDeal) -> Collection[str]:
         """Count a deal."""
         if not deal.failure:
@@ -129,11 +119,11 @@ def sprt(
             with run:
                 shown = _sides(bots, names)
                 log.info(f"Testing {' + '.join(shown[0])} against {' + '.join(shown[1])}")
-                played = sum(1 for _ in run.play())
+                played = run.play_all()
         except KeyboardInterrupt as interrupt:
             interrupt.add_note(f"{test}.")
             raise
-        _log_forfeits(Results.open(bots, out=folder))
+        log_forfeits(Results.open(bots, out=folder))
     text = f"{test}\n{_conclusion(test, shown, list(run.benched))}"
     if (factor := test.adjuster.factor) >= 1.05:
         log.info(f"With the luck of the cards taken out, each deal counted as {factor:.1f}")
@@ -141,22 +131,8 @@ def sprt(
         share = f"{stored:,} of the {stored + played:,}" if played else f"All {stored:,}"
         log.info(f"{share} games were stored already, by an earlier test of the same versions")
     losses, draws, wins = mode.games
-    elo, low, high = test.elo
-    return SprtResult(
-        test.verdict,
-        test.llr,
-        test.deals,
-        elo,
-        low,
-        high,
-        wins,
-        draws,
-        losses,
-        [*test.counts],
-        factor,
-        played,
-        text,
-    )
+    state = test.verdict, test.llr, test.deals, *test.elo
+    return SprtResult(*state, wins, draws, losses, [*test.counts], factor, played, text)
 
 
 def _sides(league: League, names: Sequence[str]) -> Sides:
@@ -175,15 +151,3 @@ def _conclusion(test: SequentialTest, sides: Sides, benched: list[str]) -> str:
         return "Undecided: the deals played fit both hypotheses. A higher `max_deals=` plays more."
     better, worse = (test.elo1, test.elo0) if test.verdict == "H1" else (test.elo0, test.elo1)
     return f"{test.verdict}: {new} against {old} fits {better:+g} Elo better than {worse:+g}."
-
-
-def _log_forfeits(results: Results) -> None:
-    """Forfeits sway the verdict, so show the first of each kind and count the rest."""
-    counts: Counter[tuple[str, str]] = Counter()
-    for game, seat, cause, evidence, _ in results.forfeits():
-        kind = game.seats[seat], game.reason
-        if not counts[kind]:
-            log.info("\n".join([forfeit_line(seat, *kind, cause), *evidence_lines(evidence)]))
-        counts[kind] += 1
-    for (name, reason), count in counts.items():
-        log.warning(f"{name} forfeited {count:,} games ({reason}), each a loss for its side")

@@ -7,8 +7,9 @@ from statistics import NormalDist
 
 import numpy as np
 
-from grabuge_arena.ratings.fit import PRIOR_PRECISION, Z_95, Fit
+from grabuge_arena.ratings.fit import PRIOR_PRECISION, Fit
 from grabuge_arena.ratings.posterior import Floats, totals
+from grabuge_arena.ratings.sprt import Z_95
 from grabuge_arena.ratings.tally import Side
 
 _BATCH = 1024  # partnerships at a time, since each takes a dense row of all the bots

@@ -8,6 +8,7 @@ from typing import Literal
 
 from grabuge_arena.ratings.luck import Adjuster
 from grabuge_protocol.errors import GrabugeError
+from grabuge_protocol.text import counted
 
 Verdict = Literal["H0", "H1"]
 Scores = Mapping[float, float]  # how many deals had each score, where 1 is two wins
@@ -16,7 +17,7 @@ MOST_ELO = 1200.0  # a score of 99.9%. A perfect one would be infinite.
 
 _UNSEEN = 0.001  # the count of an outcome that hasn't occurred, which keeps it possible
 _GRID = 32  # steps from a score of 0 to 1. Sharing a deal between two adds under 1% of variance.
-_Z_95 = NormalDist().inv_cdf(0.975)
+Z_95 = NormalDist().inv_cdf(0.975)
 
 
 class SequentialTest:
@@ -76,7 +77,7 @@ class SequentialTest:
         elo, low, high = self.elo
         lower, upper = self.bounds
         return (
-            f"{self.deals:,} deal{'' if self.deals == 1 else 's'},"
+            f"{counted(self.deals, 'deal')},"
             f" LLR {self.llr:+.2f} ({lower:+.2f}, {upper:+.2f}),"
             f" Elo {elo:+.1f} (95%: {low:+.1f} to {high:+.1f})"
         )
@@ -106,13 +107,8 @@ def evenly_spaced(counts: Sequence[int]) -> Scores:
 
 def elo_interval(counts: Sequence[int]) -> tuple[float, float, float]:
     """The lead that these counts show, and the two ends of its 95% interval."""
-    mean, low, high = map(elo_of_score, score_interval(counts))
+    mean, low, high = map(elo_of_score, mean_interval(evenly_spaced(counts)))
     return mean, low, high
-
-
-def score_interval(counts: Sequence[int]) -> tuple[float, float, float]:
-    """The mean of evenly spaced scores, and the two ends of its 95% interval."""
-    return mean_interval(evenly_spaced(counts))
 
 
 def mean_interval(scores: Scores) -> tuple[float, float, float]:
@@ -123,7 +119,7 @@ def mean_interval(scores: Scores) -> tuple[float, float, float]:
     mean = sum(count * score for score, count in scores.items()) / deals
     squares = sum(count * (score - mean) ** 2 for score, count in scores.items())
     mean = min(max(mean, 0.0), 1.0)
-    reach = _Z_95 * math.sqrt(squares) / deals
+    reach = Z_95 * math.sqrt(squares) / deals
     # Deals that are nearly all alike show no variance. Yet this share of all deals could be wins,
     # or losses, without one having turned up.
     unseen = 1 - 0.025 ** (1 / deals)

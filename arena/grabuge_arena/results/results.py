@@ -21,7 +21,7 @@ from grabuge_arena.schedule import BotVersion, GameId, parse_game_id
 from grabuge_arena.store import Store, read_store
 from grabuge_arena.store.catalog import RunBot
 from grabuge_arena.store.folder import ResultsFolder
-from grabuge_arena.store.games import GameFacts
+from grabuge_arena.store.games import GameFacts, Games
 from grabuge_protocol import GrabugeError
 from grabuge_protocol.record.metrics import Metrics
 from grabuge_protocol.record.model import Record
@@ -126,12 +126,6 @@ class Results:
             return self.league.name
         return str(self.run.league["name"]) if self.run else printable(self._file.parent.stem)
 
-    @property
-    def labels(self) -> Mapping[str, str] | None:
-        """With a roster: the only bots to publish, each with the name that everyone sees."""
-        kept = self.run.league.get("labels") if self.run else None
-        return self.league.labels if self.league else kept
-
     @contextmanager
     def store(self) -> Iterator[Store]:
         """The file, for one more reading."""
@@ -149,8 +143,9 @@ class Results:
     @property
     def shown(self) -> Mapping[str, str]:
         """The label of each bot that pages may show, whether or not it is still in the league."""
-        everyone = {name: name for name in (*self.histories, *self.entered)}
-        return everyone if self.labels is None else self.labels
+        kept = self.run.league.get("labels") if self.run else None
+        labels: Mapping[str, str] | None = self.league.labels if self.league else kept  # a roster's
+        return {x: x for x in (*self.histories, *self.entered)} if labels is None else labels
 
     def labelled_standings(self) -> "Standings":
         """Those of the bots that are `shown`, by their labels."""
@@ -223,8 +218,7 @@ class Results:
 
     def iter_games(self, bot: str | None = None) -> Iterator[Summary]:
         """`games`, one at a time."""
-        self.check_bot(bot)
-        return self._iter_games(bot)
+        return (game for _, _, game in self._games(bot))
 
     def check_bot(self, bot: str | None) -> None:
         """Raise GrabugeError if this is a name, and no bot has it."""
@@ -232,34 +226,27 @@ class Results:
             owner = self.league.label if self.league else str(self.folder.path)
             check_names([bot], self.entered, "bot", owner)
 
-    def _iter_games(self, bot: str | None) -> Iterator[Summary]:
-        with self.store() as store:
-            yield from (game for _, game in self._games(store, bot))
-
     def _games(
-        self, store: Store, bot: str | None, *, forfeits_only: bool = False
-    ) -> Iterator[tuple[GameId, Summary]]:
+        self, bot: str | None, *, forfeits_only: bool = False
+    ) -> Iterator[tuple[Games, GameId, Summary]]:
+        """Each game, with the open table in which to look up more of it."""
+        self.check_bot(bot)
         bots = {x.key: x.bots for x in self.matches if bot is None or bot in x.bots}
-        return store.games.of_matches(
-            bots, self._last_record, forfeits_only=forfeits_only, date=self._date
-        )
+        with self.store() as (_, games):
+            for game_id, game in games.of_matches(
+                bots, self._last_record, forfeits_only=forfeits_only, date=self._date
+            ):
+                yield games, game_id, game
 
     def iter_record_texts(self, bot: str | None = None) -> Iterator[tuple[Summary, bytes]]:
         """`games`, one at a time, each with the text of its record."""
-        self.check_bot(bot)
-        with self.store() as store:
-            for game_id, game in self._games(store, bot):
-                yield game, store.games.record(game_id) or b""
+        return ((game, games.record(game_id) or b"") for games, game_id, game in self._games(bot))
 
     def forfeits(self, bot: str | None = None) -> Iterator[Forfeit]:
         """Every forfeit, or those by `bot`, in the order of `games`."""
-        self.check_bot(bot)
-        with self.store() as store:
-            for game_id, game in self._games(store, bot, forfeits_only=True):
-                assert game.offender is not None
-                if bot in (None, game.seats[game.offender]):
-                    cause, evidence = store.games.forfeit(game_id)
-                    yield Forfeit(game, game.offender, cause, evidence, store.games.facts(game_id))
+        for games, game_id, game in self._games(bot, forfeits_only=True):
+            if game.offender is not None and bot in (None, game.seats[game.offender]):
+                yield Forfeit(game, game.offender, *games.forfeit(game_id), games.facts(game_id))
 
     def record_text(self, game_id: str) -> bytes:
         """The text of a `record`."""
@@ -275,10 +262,7 @@ class Results:
 
     def iter_facts(self, bot: str | None = None) -> Iterator[tuple[Summary, GameFacts]]:
         """`games`, one at a time, each with its date and times."""
-        self.check_bot(bot)
-        with self.store() as store:
-            for game_id, game in self._games(store, bot):
-                yield game, store.games.facts(game_id)
+        return ((game, games.facts(game_id)) for games, game_id, game in self._games(bot))
 
     def metrics(self) -> dict[str, Metrics]:
         """What each bot reported with `info metric`, if anything. This reads no record."""

@@ -9,7 +9,7 @@ from grabuge_arena.config.spec import Sides
 from grabuge_arena.progress import Progress
 from grabuge_arena.run.benching import Benching
 from grabuge_arena.run.result_queue import PlayedDeal
-from grabuge_arena.schedule import LEGS, BotVersion, Job, Match
+from grabuge_arena.schedule import LEGS, BotVersion, Job, Match, batches, make_job, shared_rounds
 from grabuge_arena.store import Store
 from grabuge_protocol.wire.options import Option
 
@@ -47,6 +47,7 @@ class Mode(ABC):
     run_settings: Mapping[str, Any] = MappingProxyType({})  # those that may differ, to be stored
     is_league = False  # whether it plays a league file's own bots, into that league's results
     measures_luck = False  # whether workers work out the luck of each game's cards
+    settled: bool | None = None  # once a mode that seeks an order has ended: whether it found one
     benches = True  # whether a bot that keeps failing is kept from its other games
     open_ended = False  # whether it goes on to other matches and deals than the chosen ones
 
@@ -56,14 +57,19 @@ class Mode(ABC):
 
     def start(self, context: Context) -> Size:
         """Get ready to give jobs. It is called again if the playing is left and taken up again."""
+        self.context = context
         return schedule_size(context.store, context.matches, self.deals)
 
-    @abstractmethod
     def jobs(self, matches: Sequence[Match], closed: Container[str]) -> Iterator[Job | None]:
         """Jobs of whole deals, made as they are asked for. None means that it awaits results.
 
         `closed` holds the keys of the matches that must get no more jobs, and grows meanwhile.
+        By default the matches take turns, with a few deals each, until they have all `deals`.
         """
+        for deals in shared_rounds(self.deals) if matches[0].shared else batches(self.deals):
+            if not (playing := [match for match in matches if match.key not in closed]):
+                return
+            yield from (make_job(match, deals) for match in playing if match.key not in closed)
 
     def see(self, deal: PlayedDeal) -> Collection[str]:
         """Take the next deal. Gives the keys of any matches of which it wants no more games.

@@ -13,12 +13,7 @@ from grabuge_arena.run.benching import Benching
 from grabuge_arena.run.lineup import Following, Lineup
 from grabuge_arena.run.loop import PlayLoop
 from grabuge_arena.run.mode import Context, Mode
-from grabuge_arena.run.plan import (
-    RunPlan,
-    continued_settings,
-    deals_to_redo,
-    plan_run,
-)
+from grabuge_arena.run.plan import RunPlan, continued_settings, deals_to_redo, plan_run
 from grabuge_arena.schedule import GameId
 from grabuge_arena.store import Store, read_store, write_store
 from grabuge_arena.store.folder import ResultsFolder
@@ -92,21 +87,15 @@ class Run:
                 log.info(f"The earlier results are set aside in {old}")
             store = stack.enter_context(write_store(folder.database))
             lineup.announce()
-            sides = [match.sides for match in plan.matches]
-            number = store.catalog.start_run(
-                settings,
-                _run_settings(league, mode),
-                lineup.run_bots(),
-                lineup.chosen,
-                sides,
-            )
+            bots, sides = lineup.run_bots(), [match.sides for match in plan.matches]
+            own = _run_settings(league, mode)
+            number = store.catalog.start_run(settings, own, bots, lineup.chosen, sides)
             for deal in redone:
                 store.games.redeal(*deal, "the organiser asked for it")
                 log.info(f"Deal {GameId(*deal, 0).deal} is set aside, and gets new cards")
             config = lineup.worker_config()
             benching = Benching(plan.matches, config.bots)
-            versions = lineup.versions
-            context = Context(store, plan.matches, versions, benching)
+            context = Context(store, plan.matches, lineup.versions, benching)
             self._loop = PlayLoop(number, mode, context, folder, workers, config)
             self._resources = stack.pop_all()
         self.skipped = {name: problem.cause for name, problem in lineup.broken.items()}
@@ -179,6 +168,10 @@ class Run:
         games = self._loop.play()
         self._playing = weakref.ref(games)  # Not ours to keep alive: a `break` must end it at once.
         return games
+
+    def play_all(self) -> int:
+        """Play the missing games, and give their number."""
+        return sum(1 for _ in self.play())
 
     def _stop_playing(self) -> None:
         if self._playing and (games := self._playing()):

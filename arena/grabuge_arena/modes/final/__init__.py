@@ -13,9 +13,8 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from grabuge_arena.config.league import League
 from grabuge_arena.config.spec import Sides
-from grabuge_arena.modes.round_robin import RoundRobin
+from grabuge_arena.modes.round_robin import RoundRobin, balanced_order
 from grabuge_arena.modes.round_robin.matches import new_matches
-from grabuge_arena.modes.round_robin.order import balanced_order
 from grabuge_arena.progress import Progress
 from grabuge_arena.ratings.tally import RatedGame, Tally
 from grabuge_arena.referee.summary import Summary
@@ -23,6 +22,7 @@ from grabuge_arena.run.mode import Context, Size
 from grabuge_arena.run.result_queue import PlayedDeal
 from grabuge_arena.schedule import LEGS, MAX_JOB_DEALS, GameId, Job, Match, make_job
 from grabuge_protocol import GrabugeError
+from grabuge_protocol.text import listed
 
 if TYPE_CHECKING:
     from grabuge_arena.modes.final.contenders import Contenders
@@ -43,13 +43,6 @@ class Ending(NamedTuple):
     end: Literal["settled", "limit", "stuck"]
     leaders: list[str]  # the top places as they stand, best first
     in_doubt: list[str]
-
-
-def league_mode(league: League, top: int | None, max_games: int | None) -> RoundRobin:
-    """The mode that these flags of `run` ask for. Raises GrabugeError."""
-    if top is None and max_games is not None:
-        raise GrabugeError("`max_games=` goes with `top=`: `deals` sets the size of a league")
-    return RoundRobin(league) if top is None else Final(league, top, max_games)
 
 
 class Final(RoundRobin):
@@ -126,7 +119,7 @@ class Final(RoundRobin):
         that have ever been given new cards, and `playing` tells whether a bot can still play.
         """
         self._max_deals, self._playing, self._match_of = max_games // len(LEGS), playing, match_of
-        self.ending = None
+        self.ending = self.settled = None
         names = [*(bot.name for bot in self._league.bots), *self._league.unreadable]
         self._tally = Tally(names, shared=self._league.cards == "shared")
         self._numbers: defaultdict[str, set[int]] = defaultdict(set)  # of the deals, by match
@@ -183,6 +176,7 @@ class Final(RoundRobin):
             self.ending = Ending("stuck", leaders, in_doubt)
         else:
             self.ending = Ending("settled", leaders, [])
+        self.settled = self.ending.end == "settled"
 
     def _next_round(self, contenders: "Contenders", closed: Container[str]) -> _Round | None:
         """None if no match would settle anything."""
@@ -208,9 +202,9 @@ class Final(RoundRobin):
         """The matches in which the contenders meet, then those to try if these can't part them."""
         table, among = self._table, set(names)
         if not isinstance(table.partners, str):
-            listed = new_matches(table, playing, ())
-            yield [match for match in listed if all(among.intersection(side) for side in match)]
-            yield listed
+            every = new_matches(table, playing, ())
+            yield [match for match in every if all(among.intersection(side) for side in match)]
+            yield every
             return
         # With fewer bots than seats, a mixed league would seat a bot beside itself.
         seats = table.settings.rules.players if table.partners == "mixed" else 2
@@ -257,19 +251,14 @@ class Final(RoundRobin):
         """As a league's, though a final may end sooner."""
         return f"{progress} at most"
 
-    @property
-    def settled(self) -> bool | None:
-        """Once it has ended: whether the order of the top places is settled."""
-        return self.ending.end == "settled" if self.ending else None
-
     def verdict(self) -> str:
         """How it ended, in words."""
         assert self.ending is not None
         end, leaders, in_doubt = self.ending
         subject = "First place" if self.top == 1 else f"The order of the top {self.top}"
         if end == "settled":
-            return f"{subject} is settled: {_listed(leaders)}."
-        doubt = f" Still in doubt: {_listed(in_doubt)}." if in_doubt else ""
+            return f"{subject} is settled: {', '.join(leaders)}."
+        doubt = f" Still in doubt: {listed(in_doubt, _MOST_NAMED)}." if in_doubt else ""
         if end == "limit":
             return (
                 f"{subject} is not settled: the limit of {self.limit:,} games is reached.{doubt}"
@@ -279,11 +268,6 @@ class Final(RoundRobin):
             f"{subject} is not settled, and more games wouldn't help: a bot or a match can't be"
             f" played, or these `partners` can't tell the bots apart.{doubt}"
         )
-
-
-def _listed(names: list[str]) -> str:
-    rest = len(names) - _MOST_NAMED
-    return ", ".join(names[:_MOST_NAMED]) + (f" and {rest:,} more" if rest > 0 else "")
 
 
 def _round_around(deals: int) -> range:

@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grabuge_arena.config.spec import Sides
-from grabuge_arena.ratings.fit import Z_95, Fit
+from grabuge_arena.ratings.fit import Fit
 from grabuge_arena.ratings.posterior import Design, Floats, game_information, of_differences
+from grabuge_arena.ratings.sprt import Z_95
 from grabuge_arena.ratings.tally import Tally
 
 # The standard errors between two bots that settle their order. The standings' 1.96 is for one look

@@ -18,12 +18,11 @@ from grabuge_arena.entrants.arguments import league_of_bots, read_bots, with_dis
 from grabuge_arena.entrants.freeze import stored_bot
 from grabuge_arena.entrants.prepare import NO_START, Problem
 from grabuge_arena.entrants.stored import stored_versions
-from grabuge_arena.modes.grade.choice import choose_hand_ins
-from grabuge_arena.modes.grade.likeness import likenesses, turns_of
+from grabuge_arena.modes.experiment import texts
+from grabuge_arena.modes.grade.choice import Student, choose_hand_ins, students_at
+from grabuge_arena.modes.grade.likeness import is_untouched_starter, likenesses, turns_of
 from grabuge_arena.modes.grade.mode import Grading
 from grabuge_arena.modes.grade.sheet import Grade, Sheet
-from grabuge_arena.modes.grade.starters import is_untouched_starter
-from grabuge_arena.modes.grade.students import Student, students_at
 from grabuge_arena.run.lineup import take_in
 from grabuge_arena.run.run import Run
 from grabuge_arena.store import read_store
@@ -63,7 +62,7 @@ def grade(
         raise GrabugeError(f'{league.label} has no entries to grade: they come from "bots_from"')
     ladder = ResultsFolder.of(league, out)
     grading = ResultsFolder(ladder.grading)
-    table = _table(league, [against] if isinstance(against, str) else [*against], ladder, fresh)
+    table = _table(league, texts(against), ladder, fresh)
     if bot is not None:
         return Sheet([_play_again(read_bots([bot], league)[0], table, grading)])
     take_in(league, ladder)
@@ -145,8 +144,7 @@ def _play(
     with Run(replace(table, bots=(*entries, *references, *table.bots)), mode, out=out) as run:
         if run.missing:
             log.info(f"Playing {counted(run.missing, 'game')}")
-        for _ in run.play():
-            pass
+        run.play_all()
     for name in mode.failures.keys() - set(names):
         raise GrabugeError(f'grading has stopped at "{name}": {mode.failures[name]}')
     return mode

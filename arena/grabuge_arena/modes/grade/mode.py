@@ -8,7 +8,7 @@ from grabuge_arena.modes.grade.likeness import SAMPLE_DEALS
 from grabuge_arena.modes.grade.sheet import Grade
 from grabuge_arena.run.mode import Context, Mode, Ready, Size, schedule_size
 from grabuge_arena.run.result_queue import PlayedDeal
-from grabuge_arena.schedule import GameId, Job, Match, make_job
+from grabuge_arena.schedule import GameId, Job, Match, batches, make_job
 
 # Every bot gets new processes for each block. Changing it would change stored grades.
 BLOCK_DEALS = 25
@@ -65,9 +65,9 @@ class Grading(Mode):
 
     def jobs(self, matches: Sequence[Match], closed: Container[str]) -> Iterator[Job]:
         """A block of each match in turn."""
-        for first in range(1, self.deals + 1, BLOCK_DEALS):
+        for block in batches(self.deals, BLOCK_DEALS):
             for match in matches:
-                deals = range(first, min(first + BLOCK_DEALS, self._length(match) + 1))
+                deals = block[: max(self._length(match) + 1 - block.start, 0)]
                 if deals and match.key not in closed:
                     yield make_job(match, deals)._replace(whole=True)
 

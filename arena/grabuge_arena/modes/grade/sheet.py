@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from grabuge_arena.config.roster import GRADE_COLUMNS
 from grabuge_arena.modes.grade.likeness import Likeness
-from grabuge_arena.ratings.sprt import elo_of_score, score_interval
+from grabuge_arena.ratings.sprt import elo_of_score, mean_interval
 from grabuge_arena.schedule import LEGS
 from grabuge_protocol.text import counted, listed
 
@@ -36,8 +36,8 @@ class Grade:
 
     def scored(self, points: Collection[int], opponents: Sequence[str], forfeits: int) -> "Grade":
         """With its result. `points` has each deal's, at 2 for a win, against all the opponents."""
-        each, counts = len(LEGS) * len(opponents), Counter(points)
-        score, low, high = score_interval([counts[n] for n in range(2 * each + 1)])
+        each = len(LEGS) * len(opponents)
+        score, low, high = mean_interval(Counter(x / (2 * each) for x in points))
         sentences = [f"won {score:.0%} against {listed(opponents)}, from {low:.0%} to {high:.0%}"]
         sentences += [f"forfeited {counted(forfeits, 'game')}"] if forfeits else []
         return replace(

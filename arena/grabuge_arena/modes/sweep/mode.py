@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter, defaultdict
-from collections.abc import Collection, Container, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from statistics import fmean
 from typing import Unpack
@@ -15,6 +15,7 @@ from grabuge_arena.entrants.arguments import with_distinct_names
 from grabuge_arena.modes.experiment import (
     Setup,
     league_of,
+    log_forfeits,
     open_run,
     pure_sides,
     results_path,
@@ -26,9 +27,9 @@ from grabuge_arena.modes.sweep.page import write_sweep_page
 from grabuge_arena.modes.sweep.result import SweepResult, SweepRow
 from grabuge_arena.ratings.luck import Adjuster
 from grabuge_arena.ratings.sprt import elo_of_score, mean_interval
-from grabuge_arena.run.mode import Context, Mode, Ready, Size
+from grabuge_arena.results.results import Results
+from grabuge_arena.run.mode import Mode, Ready
 from grabuge_arena.run.result_queue import PlayedDeal
-from grabuge_arena.schedule import Job, Match, make_job, shared_rounds
 from grabuge_arena.store.folder import ResultsFolder
 from grabuge_protocol.record.metrics import Metrics, add_metrics
 from grabuge_protocol.text import counted
@@ -57,6 +58,8 @@ class Sweep(Mode):
         self, league: League, grid: Sequence[Variant], opponents: Sequence[str], deals: int
     ) -> None:
         self._league, self._grid, self._opponents, self.deals = league, grid, opponents, deals
+        self._totals: defaultdict[str, _Totals] = defaultdict(_Totals)
+        self._adjusters: defaultdict[str, Adjuster] = defaultdict(Adjuster)  # by match
 
     def choose(self, ready: Ready, stored: Sequence[Sides]) -> list[Sides]:
         """The variant is always the first side, so that all of them get the same seats."""
@@ -64,29 +67,18 @@ class Sweep(Mode):
         names = (variant.bot.name for variant in self._grid)
         return [pure_sides(self._league, x, other) for x in names for other in self._opponents]
 
-    def start(self, context: Context) -> Size:
-        """Forget what an earlier start has seen."""
-        self._context = context
-        self._totals: defaultdict[str, _Totals] = defaultdict(_Totals)
-        self._adjusters = {match.key: Adjuster(not self.measures_luck) for match in context.matches}
-        return super().start(context)
-
-    def jobs(self, matches: Sequence[Match], closed: Container[str]) -> Iterator[Job]:
-        """Some deals of each match in turn."""
-        for deals in shared_rounds(self.deals):
-            yield from (make_job(match, deals) for match in matches if match.key not in closed)
-
     def see(self, deal: PlayedDeal) -> Collection[str]:
         """Add a deal to its variant's totals."""
         if deal.failure:
             return ()
         name = deal.job.sides[0][0]
         totals = self._totals[name]
-        score = self._adjusters[deal.job.match].score(deal.score, deal.luck)
+        luck = deal.luck if self.measures_luck else None
+        score = self._adjusters[deal.job.match].score(deal.score, luck)
         totals.scores[deal.games[0].id.number].append(score)
-        self.adjusted |= self.measures_luck and deal.luck is not None
+        self.adjusted |= luck is not None
         for game_id, game, *_ in deal.games:
-            facts, team = self._context.store.games.facts(game_id), game_id.leg
+            facts, team = self.context.store.games.facts(game_id), game_id.leg
             totals.forfeits += game.offender is not None and game.offender % 2 == team
             add_metrics(totals.metrics, facts.metrics.get(name, {}))
             if cpus := [cpu for cpu in (facts.cpus or [])[team::2] if cpu is not None]:
@@ -120,7 +112,7 @@ class Sweep(Mode):
         )
 
     def _failure(self, name: str) -> str:
-        benched = self._context.benching.benched
+        benched = self.context.benching.benched
         others = [f'"{x}" was benched: {benched[x]}' for x in self._opponents if x in benched]
         suspended = "a streak of forfeits ended one of its matches"
         return benched.get(name) or next(iter(others), suspended)
@@ -156,8 +148,8 @@ def sweep(
             f"{counted(len(grid), 'combination')}: {run.missing:,} of {run.total:,} games to play"
         )
         log.info(f'Sweeping "{swept.name}", with the games in {folder.path}. {size}')
-        for _ in run.play():
-            pass
+        run.play_all()
+        log_forfeits(Results.open(league, out=folder.path))
         clocks = dict.fromkeys(str(league.settings.clock_of(each)) for each in given)
         result = SweepResult(
             swept.name,

@@ -6,9 +6,8 @@ from typing import Any
 from grabuge_arena.config.options import parse_options
 from grabuge_arena.config.settings import MAX_DEALS
 from grabuge_arena.modes.experiment import Setup, command_line
-from grabuge_arena.modes.tune.findings import Finding
 from grabuge_arena.modes.tune.parameters import NumberParameter
-from grabuge_arena.modes.tune.result import SMALL_GAIN, Step, TuneResult
+from grabuge_arena.modes.tune.result import SMALL_GAIN, Finding, Step, TuneResult
 from grabuge_protocol.text import listed
 from grabuge_protocol.wire.options import Option, format_value
 

@@ -19,7 +19,7 @@ from grabuge_arena.ratings.luck import Adjuster
 from grabuge_arena.referee.summary import Summary
 from grabuge_arena.run.mode import Context, Mode, Ready, Size, schedule_size
 from grabuge_arena.run.result_queue import PlayedDeal
-from grabuge_arena.schedule import LEGS, MAX_JOB_DEALS, SEED_BITS, Job, Match, make_job
+from grabuge_arena.schedule import LEGS, MAX_JOB_DEALS, SEED_BITS, Job, Match, batches, make_job
 from grabuge_protocol import GrabugeError, read_record
 from grabuge_protocol.game.shuffle import derive
 from grabuge_protocol.text import printable
@@ -169,9 +169,7 @@ class Tuning(Mode):
 
     def _jobs_of(self, card: Scorecard, size: int) -> Iterator[Job]:
         self._cards[card.match.key] = card
-        for first in range(1, card.deals + 1, size):
-            if not card.over:
-                yield make_job(card.match, range(first, min(first + size, card.deals + 1)))
+        yield from (make_job(card.match, x) for x in batches(card.deals, size) if not card.over)
 
     def see(self, deal: PlayedDeal) -> Collection[str]:
         """Count a deal, and end its trial or match if a side keeps failing."""

@@ -3,9 +3,8 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from grabuge_arena.modes.tune.findings import FAILS, Finding
 from grabuge_arena.modes.tune.parameters import ChoiceParameter, origin_index
-from grabuge_arena.modes.tune.result import TuneResult
+from grabuge_arena.modes.tune.result import FAILS, Finding, TuneResult
 from grabuge_arena.web.page import render_page, write_page
 from grabuge_protocol.wire.options import format_value
 

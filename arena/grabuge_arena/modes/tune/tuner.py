@@ -13,11 +13,10 @@ from grabuge_arena.entrants.arguments import with_distinct_names
 from grabuge_arena.modes.experiment import Setup, league_of, open_run, results_path, texts
 from grabuge_arena.modes.tune.advice import next_steps
 from grabuge_arena.modes.tune.failures import describe_failures
-from grabuge_arena.modes.tune.findings import find
 from grabuge_arena.modes.tune.mode import Names, Tuning
 from grabuge_arena.modes.tune.model import Point
 from grabuge_arena.modes.tune.page import write_tuning_page
-from grabuge_arena.modes.tune.result import Failure, TuneResult
+from grabuge_arena.modes.tune.result import Failure, TuneResult, find
 from grabuge_arena.ratings.sprt import elo_of_score, mean_interval
 from grabuge_arena.referee.wording import evidence_lines
 from grabuge_arena.schedule import parse_game_id
@@ -56,7 +55,7 @@ def tune(
     with open_run(league, mode, folder.path, setup) as run:
         options = counted(len(mode.search.parameters), "option")
         log.info(f'Tuning {options} of "{names.bot}", with the games in {folder.path}')
-        if not sum(1 for _ in run.play()):
+        if not run.play_all():
             log.info("All the games were stored already. To search again, use `fresh=True`")
         result = _result(names.bot, mode, folder)
         keywords = {"param": wanted, "deals": deals, "against": opponents, "option": option}

@@ -4,9 +4,9 @@ from random import Random
 
 import pytest
 
-from grabuge_arena.modes.tune.findings import find
 from grabuge_arena.modes.tune.model import Duel
 from grabuge_arena.modes.tune.parameters import ChoiceParameter, NumberParameter
+from grabuge_arena.modes.tune.result import find
 from grabuge_arena.modes.tune.search import Search, Trial
 
 
