@@ -58,9 +58,7 @@ MOST_DEALS = 5000
 
 # The wrong way: alternatives come from a whole pack, as if no card had been seen.
 RIGHT = "if (card->shuffle == shuffle) pool->copies[card->rank]++, pool->size++;\n"
-WRONG = (
-    RIGHT + "for (int rank = 0; rank < RANKS; rank++) pool->copies[rank] = 12; pool->size = 156;\n"
-)
+WRONG = RIGHT + "    memset(pool->copies, 12, RANKS), pool->size = 12 * RANKS;\n"
 
 folder_argument = click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
 
