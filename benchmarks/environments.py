@@ -1,24 +1,28 @@
-"""How fast are the learning environments? Prints the table in docs/reinforcement-learning.md.
+"""How fast are the learning environments?
 
     pip install open_spiel pgx
-    python -m benchmarks.environments
+    python -m benchmarks.environments --baseline OTHER/bin/grabuge-arena
 
 Each environment plays random legal actions, and makes an observation and a mask at every step.
 The actions are chosen in a first pass, and only their replay is timed. All take turns, so that a
 change in the machine's load falls on each alike.
 """
 
+import subprocess
 import time
 from collections.abc import Callable
 from functools import partial
 from importlib import import_module
+from pathlib import Path
 from statistics import median
 from typing import Any
 
+import click
 import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
+from benchmarks.rig import baseline_option
 from grabuge_bots import rl
 
 BATCH = 1024
@@ -148,23 +152,37 @@ ENVIRONMENTS: dict[str, Callable[[], Replay]] = {
 }
 
 
-def main() -> None:
-    """Print each environment's median speed, and its ratio to that of the first."""
-    replays = {}
+def speed(replay: Replay) -> float:
+    """Steps for each CPU second, of all this process's threads."""
+    began = time.process_time()
+    return replay() / (time.process_time() - began)
+
+
+def baseline_speed(arena: str) -> float:
+    """That of another install's PettingZoo environment."""
+    script = "from benchmarks.environments import *; print(speed(pettingzoo()))"
+    command = [str(Path(arena).with_name("python")), "-c", script]
+    return float(subprocess.check_output(command, cwd=Path(__file__).parents[1]))
+
+
+@click.command()
+@baseline_option
+def main(baseline: str | None) -> None:
+    """Print each environment's median speed, and the median of its ratios to the first."""
+    timers = {"PettingZoo, baseline": partial(baseline_speed, baseline)} if baseline else {}
     for name, prepare in ENVIRONMENTS.items():
         try:
-            replays[name] = prepare()
+            timers[name] = partial(speed, prepare())
         except ModuleNotFoundError as error:
             print(f"{name} is left out: {error}")
-    speeds: dict[str, list[float]] = {name: [] for name in replays}
-    for _ in range(ROUNDS):
-        for name, replay in replays.items():
-            began = time.process_time()
-            speeds[name].append(replay() / (time.process_time() - began))
-    print("| environment | steps for each CPU second | ratio |\n| --- | --- | --- |")
-    for name, found in speeds.items():
-        ratio = median(found) / median(speeds["PettingZoo"])
-        print(f"| {name} | {float(f'{median(found):.3g}'):,.0f} | {ratio:.1f} |")
+    rounds = np.array([[timer() for timer in timers.values()] for _ in range(ROUNDS)])
+    print("| environment | steps for each CPU second | ratio | range |\n| --- | --- | --- | --- |")
+    for name, speeds in zip(timers, rounds.T, strict=True):
+        ratios = speeds / rounds[:, 0]
+        print(
+            f"| {name} | {float(f'{median(speeds):.3g}'):,.0f} | {median(ratios):.1f}"
+            f" | {min(ratios):.1f} to {max(ratios):.1f} |"
+        )
 
 
 if __name__ == "__main__":

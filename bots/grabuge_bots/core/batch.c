@@ -191,12 +191,20 @@ const char *batch_reset(const Batch *batch, float *observations, const bool *cho
     return NULL;
 }
 
+/* A large batch doesn't fit the cache, and a game's piles lie too far apart to be read ahead. */
+static void prefetch(const Game *game, int players) {
+    for (const char *line = (const char *)game; line < (const char *)game->view.piles; line += 64)
+        __builtin_prefetch(line);
+    for (int i = 0; i < SEAT_PILES * players; i++) __builtin_prefetch(&game->view.piles[i]);
+}
+
 /* Where a game has terminated, the action is ignored and the next game begins. */
 const char *batch_step(const Batch *batch, float *observations) {
     for (int i = 0; i < batch->count; i++)
         if (batch->actions[i] < 0 || batch->actions[i] >= ACTIONS)
             return "an action is a whole number from 0 to 96";
     for (int i = 0; i < batch->count; i++) {
+        if (i + 1 < batch->count) prefetch(&batch->games[i + 1], batch->rules.players);
         const char *problem = batch->statuses[i].terminated ? begin(batch, i, NULL, NULL) : step(batch, i);
         if (problem) return problem;
         show(batch, i, observations);
