@@ -1,12 +1,9 @@
-"""The learning environment, and the way from it to a league."""
+"""The PettingZoo environment, and the observations and actions."""
 
 import copy
-import json
 import pickle
-import shlex
 import subprocess
 import sys
-from pathlib import Path
 from random import Random
 
 import numpy as np
@@ -16,10 +13,8 @@ from pettingzoo.test.state_test import test_state as check_state
 
 from grabuge_bots import Request, play_game, rl
 from grabuge_protocol import RANKS, Game, GrabugeError, Rules
-from tests.pages import code_blocks
 from tests.protocol.positions import at
 
-PAGE = "docs/reinforcement-learning.md"
 every_table = pytest.mark.parametrize("players", [2, 4, 6, 8])
 
 
@@ -217,15 +212,3 @@ def test_without_pettingzoo_the_error_names_the_extra():
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert "GrabugeError: the learning environment needs PettingZoo" in done.stderr
     assert "[rl]" in done.stderr
-
-
-def test_the_pages_policy_trains_and_then_plays_before_the_referee(tmp_path):
-    train, bot = code_blocks(PAGE, "python")
-    (tmp_path / "learned.py").write_text(bot)
-    subprocess.run([sys.executable, "-c", train], cwd=tmp_path, check=True)
-    assert np.load(tmp_path / "weights.npy").any()
-    command = [Path(sys.executable).with_name("grabuge"), "game", "--json", "--players", "4"]
-    command += [shlex.join([sys.executable, "learned.py"]), "greedy", "--seed", "1"]
-    command += ["--turn-limit", "40", "--time", "600", "--startup", "120"]
-    game = json.loads(subprocess.run(command, cwd=tmp_path, capture_output=True, check=True).stdout)
-    assert (game["seats"][0], game["offender"]) == ("learned", None)
