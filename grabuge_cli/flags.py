@@ -49,6 +49,9 @@ class NamedPath(click.Path):
         return super().convert(value, param, ctx)
 
 
+FOLDER = NamedPath(file_okay=False, path_type=Path)
+
+
 def _load_league(ctx: click.Context, param: click.Parameter, path: str | None) -> "League | None":
     if path is None:
         return None
@@ -57,9 +60,8 @@ def _load_league(ctx: click.Context, param: click.Parameter, path: str | None) -
     return League.load(path)
 
 
-players_flag = setting("--players", "[2|4|6|8]", "Seats at the table.")
 rules_flags = together(
-    players_flag,
+    setting("--players", "[2|4|6|8]", "Seats at the table."),
     setting("--magazine", "N", f"Cards in each magazine (default {_DEFAULT.rules.magazine})."),
     setting("--discard", "[many|one]", f"Discards in a turn (default {_DEFAULT.rules.discard})."),
     setting("--turn-limit", "N", f"The last turn (default {_DEFAULT.rules.turn_limit})."),
@@ -90,8 +92,14 @@ league_flag = click.option(
     help="Take the settings from this file, and let a BOT name one of its bots.",
 )
 sandbox_flag = click.option("--sandbox", is_flag=True, help="Confine the bots with bubblewrap.")
+bot_flags = together(option_flag, league_flag, sandbox_flag)
 verbose_flag = click.option(
-    "-v", "--verbose", is_flag=True, help="Show what the arena does, on standard error."
+    "-v",
+    "--verbose",
+    is_flag=True,
+    expose_value=False,
+    callback=lambda ctx, _, value: ctx.meta.update(verbose=value),
+    help="Show what the arena does, on standard error.",
 )
 json_flag = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 concurrency_flag = setting("--concurrency", "N", "Games at a time (default: one for each core).")
@@ -103,37 +111,46 @@ worker_flags = together(
         "--insecure", is_flag=True, help="Allow a scheduler that is neither tls:// nor on loopback."
     ),
 )
-out_flag = click.option(
-    "--out",
-    type=NamedPath(file_okay=False, path_type=Path),
-    metavar="DIR",
-    help="The results folder (default: STEM.results beside STEM.yaml).",
-)
 gauntlet_flag = click.option(
     "--gauntlet", multiple=True, metavar="NAME", help="Only this bot's matches. May repeat."
 )
 fresh_flag = click.option(
     "--fresh", is_flag=True, help="Set the stored results aside and start again. Deletes nothing."
 )
-league_argument = click.argument("league_file", metavar="LEAGUE", type=NamedPath(path_type=Path))
-
-
-def folder_path(
-    context: click.Context, parameter: click.Parameter, text: str | None
-) -> Path | None:
-    """The callback of a parameter that names a folder to write into."""
-    if text == "":  # As from an unset variable of the shell's. Path would take it for ".".
-        raise click.BadParameter("it is empty")
-    return None if text is None else Path(text)
-
-
+league_argument = together(
+    click.argument("league_file", metavar="LEAGUE", type=NamedPath(path_type=Path)),
+    click.option("--out", type=FOLDER, metavar="DIR", help="The results (default: STEM.results)."),
+)
 private_flag = click.option(
     "--private",
     metavar="DIR2",
-    type=click.Path(),
-    callback=folder_path,
+    type=FOLDER,
     help="Beside the site, write a private pack for each entry, as DIR2/NAME/index.html.",
 )
 info_flag = click.option(
     "--info", is_flag=True, help="Show the bots' options, info and say, and in a report the wire."
 )
+
+
+def format_flag(*forms: str) -> Callable[[_Command], _Command]:
+    """--format, as the argument `form`. The first of `forms` is the default."""
+    choice = click.Choice(forms, case_sensitive=False)
+    return click.option("--format", "form", type=choice, default=forms[0])
+
+
+def setup_flags(out_help: str) -> Callable[[_Command], _Command]:
+    """The flags of `modes.experiment.Setup`, with --json and -v."""
+    out = click.option("--out", type=FOLDER, metavar="DIR", help=out_help)
+    return together(
+        league_flag,
+        out,
+        fresh_flag,
+        click.option("--raw", is_flag=True, help="Count wins as they fell, with the luck left in."),
+        rules_flags,
+        clock_flags,
+        seed_flag,
+        worker_flags,
+        sandbox_flag,
+        json_flag,
+        verbose_flag,
+    )

@@ -1,7 +1,6 @@
 """`grabuge-arena analyse`."""
 
 import json
-import shlex
 from pathlib import Path
 
 import click
@@ -10,6 +9,7 @@ from grabuge_arena import Results
 from grabuge_arena.analysis.league import BotAnalysis
 from grabuge_arena.analysis.league import analyse as analyse_bots
 from grabuge_cli import flags
+from grabuge_cli.draw.forfeits import results_source
 from grabuge_cli.log import showing_log
 
 _MOMENTS_OF_ONE_BOT = 3  # of each kind, at the terminal
@@ -17,7 +17,6 @@ _MOMENTS_OF_ONE_BOT = 3  # of each kind, at the terminal
 
 @click.command()
 @flags.league_argument
-@flags.out_flag
 @click.option("--bot", metavar="NAME", help="Only this bot, beside the league's best.")
 @click.option(
     "--games", type=click.IntRange(1), metavar="N", help="Only the first N games of each bot."
@@ -32,7 +31,7 @@ def analyse(
     """
     results = Results.open(league_file, out=out)
     moments = None if as_json else 1 if bot is None else _MOMENTS_OF_ONE_BOT
-    with showing_log(verbose=False, bar=True):
+    with showing_log():
         found = analyse_bots(results, bot, games=games, moments=moments)
         ranking = [row.name for row in results.standings().rows if row.games]
         subjects = _in_order(found, ranking)
@@ -50,10 +49,8 @@ def analyse(
     from grabuge_cli.draw.analysis import show_figures, show_moments  # loads Rich
 
     show_figures(_in_order(found, ranking))
-    source = [str(league_file), *(["--out", str(out)] if out else [])]
-    show_moments(
-        subjects, shlex.join(["grabuge-arena", "export", *source]), one_bot=bot is not None
-    )
+    export = f"grabuge-arena export {results_source(results)}"
+    show_moments(subjects, export, one_bot=bot is not None)
 
 
 def _in_order(found: dict[str, BotAnalysis], ranking: list[str]) -> list[BotAnalysis]:

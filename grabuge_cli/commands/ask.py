@@ -4,32 +4,26 @@ import io
 import json
 import sys
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from grabuge_arena.analysis.ask.answers import Answer, answer_all
 from grabuge_arena.analysis.ask.positions import read_positions
-from grabuge_arena.config.overrides import override_settings
-from grabuge_arena.config.spec import GameSettings
-from grabuge_arena.entrants.arguments import STDIO, read_bots
+from grabuge_arena.entrants.arguments import STDIO
 from grabuge_arena.process.launcher import BotLauncher
 from grabuge_cli import flags
-from grabuge_cli.bots import ready_bots
+from grabuge_cli.bots import BotArguments
 from grabuge_cli.draw.trace import Tracer
 from grabuge_cli.entry import FAILED, warn
 from grabuge_protocol import GrabugeError, Rules
 from grabuge_protocol.wire.messages import BOT_SEED_BITS
 
-if TYPE_CHECKING:
-    from grabuge_arena.config.league import League
-
 
 @click.command()
 @click.argument("bot")
 @click.argument("file", type=click.File("rb"), default="-")
-@flags.option_flag
-@flags.league_flag
+@flags.bot_flags
 @flags.rules_flags
 @flags.clock_flags
 @click.option(
@@ -39,19 +33,10 @@ if TYPE_CHECKING:
     metavar="N",
     help="For the bot's own random choices (default 0).",
 )
-@flags.sandbox_flag
 @click.option("--trace", is_flag=True, help="Show every line to, from and logged by the bot.")
 @flags.json_flag
 def ask(
-    bot: str,
-    file: io.BufferedReader,
-    option: tuple[str, ...],
-    league: "League | None",
-    seed: int,
-    sandbox: bool,
-    trace: bool,
-    as_json: bool,
-    **given: Any,
+    bot: str, file: io.BufferedReader, seed: int, trace: bool, as_json: bool, **given: Any
 ) -> None:
     """Print a bot's reply to each position line of FILE, or of standard input.
 
@@ -60,13 +45,13 @@ def ask(
     """
     if bot == STDIO:
         raise GrabugeError('the BOT can\'t be "-": name a bot, and then the file of positions')
-    [spec] = read_bots([bot], league, [option])
-    settings = override_settings(league.settings if league else GameSettings(), given)
+    named = BotArguments([bot], given)
+    settings = named.settings
     fixed = {key: given[key] for key in Rules._fields if given[key] is not None}
     tap = partial(Tracer(sys.stderr), 0) if trace else None
     faulted = False
-    [spec], checked_sandbox = ready_bots([spec], league, sandbox)
-    with BotLauncher(checked_sandbox) as launcher:
+    [spec] = named.ready(named.specs)
+    with BotLauncher(named.sandbox) as launcher:
         if file.isatty():
             warn("Type or paste position lines, and end with Ctrl-D.")
         questions = read_positions(file, settings.rules, fixed)

@@ -3,57 +3,39 @@
 import json
 import sys
 from contextlib import closing
-from typing import TYPE_CHECKING
+from typing import Any
 
 import click
 
 from grabuge_arena.analysis.check import check_bot
-from grabuge_arena.config.overrides import override_settings
-from grabuge_arena.config.spec import GameSettings
-from grabuge_arena.entrants.arguments import read_bots
 from grabuge_cli import flags
-from grabuge_cli.bots import ready_bots
+from grabuge_cli.bots import BotArguments
 from grabuge_cli.draw.colour import show
 from grabuge_cli.draw.findings import draw_finding, draw_total
 from grabuge_cli.entry import FAILED
 from grabuge_protocol.game.rules import TABLE_SIZES
 
-if TYPE_CHECKING:
-    from grabuge_arena.config.league import League
-
 
 @click.command()
 @click.argument("bot")
 @click.option("--players", type=click.Choice(TABLE_SIZES), help="Test only this table size.")
-@flags.option_flag
-@flags.league_flag
+@flags.bot_flags
 @flags.startup_flag
-@flags.sandbox_flag
 @flags.json_flag
-def check(
-    bot: str,
-    players: int | None,
-    option: tuple[str, ...],
-    league: "League | None",
-    startup: float | None,
-    sandbox: bool,
-    as_json: bool,
-) -> None:
+def check(bot: str, players: int | None, as_json: bool, **given: Any) -> None:
     """Test a bot against the protocol, up to its first failure.
 
     BOT is a built-in's name, a folder with a bot.yaml, FOLDER@REV for that folder at a git
     revision, or a command line in quotes. --startup is also how long it may take over any answer.
     With --league, it is tested at that league's table and under its rules.
     """
-    [spec] = read_bots([bot], league, [option])
-    base = league.settings if league else GameSettings()
-    settings = override_settings(base, {"startup": startup})
-    [spec], checked_sandbox = ready_bots([spec], league, sandbox)
+    named = BotArguments([bot], given)
+    [spec] = named.ready(named.specs)
     findings = []
-    table = settings.rules._asdict() if league else {}
+    table = named.settings.rules._asdict() if named.league else {}
     table.pop("turn_limit", None)  # Each step plays for as long as it needs.
     table |= {"players": players} if players else {}
-    steps = check_bot(spec, settings.startup, table, checked_sandbox)
+    steps = check_bot(spec, named.settings.startup, table, named.sandbox)
     with closing(steps):
         for finding in steps:
             findings.append(finding)

@@ -1,6 +1,5 @@
 """`grabuge-arena export`."""
 
-import csv
 import json
 import shlex
 import sys
@@ -15,7 +14,7 @@ from grabuge_arena import Results
 from grabuge_arena.config.spec import BotSpec
 from grabuge_arena.store.folder import ResultsFolder
 from grabuge_cli import flags
-from grabuge_cli.draw.csv import csv_cell
+from grabuge_cli.draw.csv import write_csv
 from grabuge_cli.entry import warn
 from grabuge_cli.saving import save
 from grabuge_protocol import GrabugeError, read_record
@@ -28,10 +27,7 @@ _Records = Iterable[tuple[str, bytes]]  # each game's id, and the text of its re
 
 @click.command()
 @flags.league_argument
-@flags.out_flag
-@click.option(
-    "--format", "form", type=click.Choice(["json", "csv"], case_sensitive=False), default="json"
-)
+@flags.format_flag("json", "csv")
 @click.option(
     "--bot", metavar="NAME", help="Only the games in which this bot plays, and only its decisions."
 )
@@ -44,14 +40,11 @@ _Records = Iterable[tuple[str, bytes]]  # each game's id, and the text of its re
 )
 @click.option("--decisions", is_flag=True, help="Print one line for each request and its reply.")
 @click.option(
-    "--records",
-    type=flags.NamedPath(file_okay=False, path_type=Path),
-    metavar="DIR",
-    help="Write each game's record to DIR/ID.txt.",
+    "--records", type=flags.FOLDER, metavar="DIR", help="Write each game's record to DIR/ID.txt."
 )
 @click.option(
     "--files",
-    type=flags.NamedPath(path_type=Path),
+    type=flags.FOLDER,
     metavar="DIR",
     help="Write the files of one version of --bot to DIR.",
 )
@@ -133,7 +126,7 @@ def _save_records(records: _Records, folder: Path) -> None:
     for game_id, text in records:
         save(text, folder / f"{game_id}.txt")
         count += 1
-    warn(f"Wrote {count:,} record{'s' * (count != 1)} to {folder}")
+    warn(f"Wrote {counted(count, 'record')} to {folder}")
 
 
 def _decisions(records: _Records, bot: str | None) -> Iterator[list[Decision]]:
@@ -144,10 +137,7 @@ def _decisions(records: _Records, bot: str | None) -> Iterator[list[Decision]]:
 
 def _write_decisions(games: Iterable[list[Decision]], form: str) -> None:
     if form == "csv":
-        writer = csv.writer(sys.stdout, lineterminator="\n")
-        writer.writerow(Decision._fields)
-        for decisions in games:
-            writer.writerows(map(_decision_cells, decisions))
+        write_csv(chain([Decision._fields], map(_decision_cells, chain.from_iterable(games))))
     else:
         for decisions in filter(None, games):
             # One call for a game takes half the time of one for each line. Inside a string,
@@ -156,18 +146,16 @@ def _write_decisions(games: Iterable[list[Decision]], form: str) -> None:
             print(listed[1:-1].replace('}, {"game": ', '}\n{"game": '))
 
 
-def _decision_cells(decision: Decision) -> Iterator[str]:
+def _decision_cells(decision: Decision) -> Iterator[object]:
     lists = {"legal": " ", "reply": " ", "info": " | "}
     for key, value in (decision._asdict() | {"metrics": json.dumps(decision.metrics)}).items():
-        yield csv_cell(lists[key].join(value) if key in lists else value)
+        yield lists[key].join(value) if key in lists else value
 
 
 def _write_csv(games: Iterable[dict[str, Any]], players: int) -> None:
     """A key that holds a list has a column for each item."""
     seats, *more = ([f"{x}{seat}" for seat in range(players)] for x in _FOR_EACH_SEAT)
     outcome = ["winner", "reason", "offender", "magazine0", "magazine1", "turns", "requests"]
-    writer = csv.writer(sys.stdout, lineterminator="\n")
-    writer.writerow(["id", "deal", *seats, *outcome, *chain(*more)])
-    for game in games:
-        cells = (x if isinstance(x, list | tuple) else [x] for x in game.values())
-        writer.writerow(map(csv_cell, chain(*cells)))
+    cells = ((x if isinstance(x, list | tuple) else [x] for x in game.values()) for game in games)
+    headings = ["id", "deal", *seats, *outcome, *chain(*more)]
+    write_csv(chain([headings], map(chain.from_iterable, cells)))

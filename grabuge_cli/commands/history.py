@@ -11,7 +11,6 @@ from grabuge_cli import flags
 
 @click.command()
 @flags.league_argument
-@flags.out_flag
 @click.option("--bot", metavar="NAME", help="Only this bot's versions.")
 @click.option("--anchor", metavar="NAME", help="Give every version's Elo against this bot.")
 @flags.json_flag

@@ -28,13 +28,12 @@ _SAMPLE = 10  # of a longer list
 
 @click.command()
 @flags.league_argument
-@flags.out_flag
 @flags.gauntlet_flag
 @click.option("--all", "in_full", is_flag=True, help="List every bot and match, however many.")
 def plan(league_file: Path, out: Path | None, gauntlet: tuple[str, ...], in_full: bool) -> None:
     """Check a league file and show what it would play, starting no bot."""
     league = League.load(league_file).with_gauntlet(gauntlet)
-    with showing_log(False):
+    with showing_log():
         planned, warnings, states, bots, problems = preview(
             league, RoundRobin(league), ResultsFolder.of(league, out)
         )

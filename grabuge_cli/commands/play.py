@@ -1,20 +1,19 @@
 """`grabuge play`."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
-from grabuge_arena.config.overrides import override_settings
-from grabuge_arena.config.spec import BotSpec, GameSettings
-from grabuge_arena.entrants.arguments import STDIO, read_bots, with_distinct_names
+from grabuge_arena.config.spec import BotSpec
+from grabuge_arena.entrants.arguments import STDIO, with_distinct_names
 from grabuge_arena.referee.human import HumanPlayer
 from grabuge_arena.referee.single import play_single, random_seed
 from grabuge_arena.referee.wording import evidence_lines, forfeit_line
 from grabuge_cli import flags
-from grabuge_cli.bots import ready_bots
-from grabuge_cli.draw.colour import show
+from grabuge_cli.bots import BotArguments
+from grabuge_cli.draw.colour import say, show
 from grabuge_cli.draw.table import draw_table
-from grabuge_cli.person.commentary import Commentator, say
+from grabuge_cli.person.commentary import Commentator
 from grabuge_cli.person.prompt import Prompt
 from grabuge_cli.saving import RECORD_FILE, save
 from grabuge_protocol import GrabugeError
@@ -22,35 +21,17 @@ from grabuge_protocol.game.rules import TABLE_SIZES
 from grabuge_protocol.record.model import Record
 from grabuge_protocol.record.writer import format_record
 
-if TYPE_CHECKING:
-    from grabuge_arena.config.league import League
-
 DEFAULT_BOT = "book"
 
 
 @click.command()
 @click.argument("bots", nargs=-1, metavar="[BOT]...")
-@flags.option_flag
-@flags.league_flag
+@flags.bot_flags
 @flags.rules_flags
 @flags.clock_flags
 @flags.seed_flag
-@flags.sandbox_flag
-@click.option(
-    "--record",
-    "record_file",
-    type=RECORD_FILE,
-    help="Save the game for `grabuge replay`.",
-)
-def play(
-    bots: tuple[str, ...],
-    option: tuple[str, ...],
-    league: "League | None",
-    seed: int | None,
-    sandbox: bool,
-    record_file: str | None,
-    **given: Any,
-) -> None:
+@click.option("--record", "record_file", type=RECORD_FILE, help="Save the game.")
+def play(bots: tuple[str, ...], seed: int | None, record_file: str | None, **given: Any) -> None:
     """Take seat 0 yourself, with bots in the others. Only they have a clock.
 
     Give one BOT for all the other seats (default: book), or two for your opponents and your
@@ -58,14 +39,14 @@ def play(
     """
     if STDIO in bots:
         raise GrabugeError('no BOT can be "-" here: standard input is yours')
-    base = league.settings if league else GameSettings()
-    others = read_bots(bots or [DEFAULT_BOT], league, [option])
-    players = given["players"] or (len(others) + 1 if len(others) > 2 else base.rules.players)
+    named = BotArguments(bots or [DEFAULT_BOT], given)
+    others, usual = named.specs, named.settings.rules.players
+    players = given["players"] or (len(others) + 1 if len(others) > 2 else usual)
     specs = with_distinct_names([BotSpec("you"), *_other_seats(others, players)])
-    settings = override_settings(base, {**given, "players": players})
+    settings = named.settings.with_values({"players": players})
     if record_file == STDIO:
         raise GrabugeError("the table is drawn on standard output: give --record a file")
-    specs[1:], checked_sandbox = ready_bots(specs[1:], league, sandbox)
+    specs[1:] = named.ready(specs[1:])
     seed = random_seed() if seed is None else seed
     names = [spec.name for spec in specs]
 
@@ -75,7 +56,7 @@ def play(
     commentator = Commentator(settings.rules, seed, names, listener=0)
     human = HumanPlayer(specs[0], Prompt(names).decide)
     record, evidence = play_single(
-        specs, settings, seed, sandbox=checked_sandbox, on_reply=commentator.follow, human=human
+        specs, settings, seed, sandbox=named.sandbox, on_reply=commentator.follow, human=human
     )
     if record_file:
         save(format_record(record).encode(), record_file)

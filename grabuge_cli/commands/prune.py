@@ -12,7 +12,6 @@ from grabuge_protocol.text import counted
 
 @click.command()
 @flags.league_argument
-@flags.out_flag
 @click.option(
     "--keep",
     type=click.IntRange(0),

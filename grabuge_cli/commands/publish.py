@@ -14,8 +14,7 @@ from grabuge_protocol.text import counted, printable
 
 @click.command()
 @flags.league_argument
-@click.argument("folder", metavar="DIR", type=click.Path(), callback=flags.folder_path)
-@flags.out_flag
+@click.argument("folder", metavar="DIR", type=flags.FOLDER)
 @flags.private_flag
 @flags.info_flag
 def publish(
@@ -29,7 +28,7 @@ def publish(
     from grabuge_arena.web import publishing  # loads Jinja2 and NumPy
 
     results = Results.open(league_file, out=out)
-    with showing_log(verbose=False, bar=True):
+    with showing_log():
         done = publishing.publish(
             results, folder, private=private, info=info, processes=usable_cores()
         )

@@ -10,7 +10,6 @@ from grabuge_cli import flags
 
 @click.command()
 @flags.league_argument
-@flags.out_flag
 @flags.info_flag
 def report(league_file: Path, out: Path | None, info: bool) -> None:
     """Write report.html from the stored games, and print its path."""

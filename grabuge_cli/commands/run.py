@@ -13,12 +13,11 @@ from grabuge_arena.config.dates import duration
 from grabuge_arena.modes.final import Final
 from grabuge_arena.run.follow import Follower
 from grabuge_arena.run.lineup import Following
-from grabuge_arena.store.folder import ResultsFolder
 from grabuge_cli import flags
 from grabuge_cli.draw.forfeits import forfeits_in_brief
 from grabuge_cli.draw.standings import show_standings
 from grabuge_cli.entry import FAILED, warn, with_flags
-from grabuge_cli.log import showing_log, silence_dask
+from grabuge_cli.log import ONCE, showing_log
 from grabuge_protocol import GrabugeError
 
 if TYPE_CHECKING:
@@ -26,23 +25,17 @@ if TYPE_CHECKING:
 
 log = logging.getLogger("grabuge_arena")  # which keeps clear of the progress line
 
-_ONCE = ("fresh", "replace", "redo")  # flags that a resumed or following run must not repeat
-
 
 @click.command()
 @flags.league_argument
 @flags.worker_flags
-@flags.out_flag
 @flags.json_flag
 @click.option("--full", is_flag=True, help="Also head to head, partnerships and more columns.")
 @flags.sandbox_flag
 @flags.gauntlet_flag
 @flags.fresh_flag
 @click.option(
-    "--replace",
-    multiple=True,
-    metavar="BOT",
-    help="Set this bot's games aside and play them anew.",
+    "--replace", multiple=True, metavar="BOT", help="Set this bot's games aside and play them anew."
 )
 @click.option(
     "--redo", multiple=True, metavar="GAME", help="Play this game's deal again, with new cards."
@@ -51,8 +44,7 @@ _ONCE = ("fresh", "replace", "redo")  # flags that a resumed or following run mu
 @click.option(
     "--publish",
     metavar="DIR",
-    type=click.Path(),
-    callback=flags.folder_path,
+    type=flags.FOLDER,
     help="Keep a static site in DIR up to date while playing.",
 )
 @flags.private_flag
@@ -67,34 +59,18 @@ _ONCE = ("fresh", "replace", "redo")  # flags that a resumed or following run mu
     help="With --top: stop after N games (default: as many as the league has).",
 )
 @flags.verbose_flag
-def run(league_file: Path, as_json: bool, follow: bool, verbose: bool, **given: Any) -> None:
+def run(league_file: Path, as_json: bool, follow: bool, **given: Any) -> None:
     """Play a league's missing games, and print the standings."""
     if follow and given["top"] is not None:
         raise GrabugeError("--top plays a final among the bots as they are: leave out --follow")
     if given["private"] and not given["publish"]:
         raise GrabugeError("--private keeps packs beside a site: add --publish DIR")
-    if given["scheduler"]:
-        silence_dask()
-    once = [f"--{name}" for name in _ONCE if given[name]]
-    where = ""
-    try:
-        with showing_log(verbose, bar=True):
-            if follow:
-                _follow(league_file, as_json, given)
-            league = League.load(league_file)
-            where = f" in {ResultsFolder.of(league, given['out']).path}"
-            arena = _run_once(league, as_json, given)
-    except KeyboardInterrupt as interrupt:
-        without = f" (without {' and '.join(once)})" if once else ""
-        interrupt.add_note(
-            f"Finished games are kept{where}: run the same command again{without} to resume."
-        )
-        raise
-    if (
-        arena.missing
-        or arena.skipped
-        or (arena.mode.open_ended and (arena.benched or arena.suspended))
-    ):
+    with showing_log():
+        if follow:
+            _follow(league_file, as_json, given)
+        arena = _run_once(League.load(league_file), as_json, given)
+    halted = arena.mode.open_ended and (arena.benched or arena.suspended)
+    if arena.missing or arena.skipped or halted:
         sys.stdout.flush()
         warn(_what_is_left(arena))
         sys.exit(FAILED)
@@ -112,7 +88,7 @@ def _follow(league_file: Path, as_json: bool, given: dict[str, Any]) -> NoReturn
                 if first:
                     raise
                 follower.failed(error)
-            first, given = False, {x: value for x, value in given.items() if x not in _ONCE}
+            first, given = False, {x: value for x, value in given.items() if x not in ONCE}
             if not follower.has_news():
                 log.info("Waiting for new and changed bots. Ctrl-C stops")
 
@@ -135,7 +111,7 @@ def _run_once(
     results = Results.open(league, out=given["out"])
     standings = results.standings()
     try:
-        for line in forfeits_in_brief(results, given["out"]):
+        for line in forfeits_in_brief(results):
             (warn if as_json else print)(line)
         show_standings(standings, "json" if as_json else "table", _final_keys(arena), full=full)
         if isinstance(arena.mode, Final):

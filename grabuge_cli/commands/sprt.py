@@ -9,7 +9,7 @@ import click
 import grabuge_arena
 from grabuge_cli import flags
 from grabuge_cli.entry import FAILED, UNDECIDED, with_flags
-from grabuge_cli.experiment import playing, setup_flags
+from grabuge_cli.log import showing_log
 
 
 @click.command()
@@ -24,8 +24,8 @@ from grabuge_cli.experiment import playing, setup_flags
 @flags.option_flag
 @click.option("--old-option", multiple=True, metavar="NAME=VALUE", help="Likewise, for OLD.")
 @click.option("--old-time", metavar="CLOCK", help="OLD's own clock, in the form of --time.")
-@setup_flags("Keep the games here, and resume from them.")
-def sprt(as_json: bool, verbose: bool, **given: Any) -> None:
+@flags.setup_flags("Keep the games here, and resume from them.")
+def sprt(as_json: bool, **given: Any) -> None:
     """Play until it is clear whether NEW is stronger than OLD.
 
     Each is a built-in's name, a folder with a bot.yaml, FOLDER@REV for that folder at a git
@@ -33,7 +33,7 @@ def sprt(as_json: bool, verbose: bool, **given: Any) -> None:
 
     The exit status is 0 for H1 (stronger), 1 for H0, and 3 if it is still undecided.
     """
-    with playing(given, verbose, kept=given["out"] is not None):
+    with showing_log(kept=given["out"] is not None):
         result = grabuge_arena.sprt(**given)
     print(json.dumps(result.to_dict()) if as_json else with_flags(str(result)))
     sys.exit({"H1": 0, "H0": FAILED, None: UNDECIDED}[result.verdict])

@@ -15,14 +15,8 @@ from grabuge_protocol import GrabugeError
 
 @click.command()
 @flags.league_argument
-@flags.out_flag
 @flags.json_flag
-@click.option(
-    "--format",
-    "form",
-    type=click.Choice(["table", "csv", "markdown", "json"], case_sensitive=False),
-    default="table",
-)
+@flags.format_flag("table", "csv", "markdown", "json")
 @click.option("--full", is_flag=True, help="Also head to head, partnerships and more columns.")
 @click.option("--forfeits", is_flag=True, help="List the forfeits instead.")
 @click.option("--bot", metavar="NAME", help="With --forfeits: only this bot's.")
@@ -57,5 +51,5 @@ def standings(
     elif form == "json":
         print(json.dumps({"forfeits": list(map(forfeit_object, results.forfeits(bot)))}))
     else:
-        for line in forfeits_in_full(results, out, bot):
+        for line in forfeits_in_full(results, bot):
             print(line)

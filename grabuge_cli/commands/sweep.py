@@ -1,6 +1,5 @@
 """`grabuge-arena sweep`."""
 
-import csv
 import json
 import sys
 from typing import TYPE_CHECKING, Any
@@ -10,9 +9,9 @@ import click
 import grabuge_arena
 from grabuge_cli import flags
 from grabuge_cli.draw.columns import elo_range, paragraphs, table
-from grabuge_cli.draw.csv import csv_cell
+from grabuge_cli.draw.csv import write_csv
 from grabuge_cli.entry import FAILED
-from grabuge_cli.experiment import playing, setup_flags
+from grabuge_cli.log import showing_log
 from grabuge_protocol.text import listed, printable
 
 if TYPE_CHECKING:
@@ -30,27 +29,21 @@ if TYPE_CHECKING:
 )
 @flags.setting("--deals", "N", "For each row, against each one.", default=200, show_default=True)
 @flags.option_flag
-@click.option(
-    "--format",
-    "form",
-    type=click.Choice(["table", "csv", "json"], case_sensitive=False),
-    default="table",
-)
-@setup_flags("Keep the games and the page here.  [default: a folder in sweep.results]")
-def sweep(as_json: bool, form: str, verbose: bool, **given: Any) -> None:
+@flags.format_flag("table", "csv", "json")
+@flags.setup_flags("Keep the games and the page here.  [default: a folder in sweep.results]")
+def sweep(as_json: bool, form: str, **given: Any) -> None:
     """Play every combination of some values of BOT's options, and of clocks.
 
     All of them meet the same opponents on the same cards. The same command with more values or
     more deals plays only the games that are new.
     """
-    with playing(given, verbose):
+    with showing_log():
         result = grabuge_arena.sweep(**given)
     if as_json or form == "json":
         print(json.dumps(result.to_dict()))
     elif form == "csv":
         rows = result.table()
-        lines = (map(csv_cell, line) for line in (rows[0], *(row.values() for row in rows)))
-        csv.writer(sys.stdout, lineterminator="\n").writerows(lines)
+        write_csv([rows[0], *(row.values() for row in rows)])
     else:
         print("\n".join(_lines(result)))
     sys.exit(FAILED if any(row.failure for row in result.rows) else 0)

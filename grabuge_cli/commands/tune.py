@@ -9,7 +9,7 @@ import click
 import grabuge_arena
 from grabuge_cli import flags
 from grabuge_cli.entry import FAILED
-from grabuge_cli.experiment import playing, setup_flags
+from grabuge_cli.log import showing_log
 
 
 @click.command()
@@ -33,14 +33,14 @@ from grabuge_cli.experiment import playing, setup_flags
     "--against", multiple=True, metavar="BOT", help="Search against this, not itself. May repeat."
 )
 @flags.option_flag
-@setup_flags("Keep the games and the page here.  [default: a folder in tune.results]")
-def tune(as_json: bool, verbose: bool, **given: Any) -> None:
+@flags.setup_flags("Keep the games and the page here.  [default: a folder in tune.results]")
+def tune(as_json: bool, **given: Any) -> None:
     """Search for better values of BOT's options.
 
     BOT is a built-in's name, a folder with a bot.yaml, or a command line in quotes. The search
     starts from its present values, and ends with a match against them on fresh deals.
     """
-    with playing(given, verbose):
+    with showing_log():
         result = grabuge_arena.tune(**given)
     print(json.dumps(result.to_dict()) if as_json else result)
     sys.exit(FAILED if result.fails else 0)

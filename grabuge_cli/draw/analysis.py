@@ -9,9 +9,8 @@ from grabuge_arena.analysis.league import MEANS, SHARES, BotAnalysis
 from grabuge_arena.analysis.rates import Rate
 from grabuge_arena.analysis.review import KINDS, Moment
 from grabuge_arena.analysis.wording import CAVEAT, LEGEND, TITLES, describe_moment
-from grabuge_cli.draw.colour import show
+from grabuge_cli.draw.colour import WIDTH, show
 from grabuge_cli.draw.columns import table
-from grabuge_cli.draw.table import WIDTH
 from grabuge_protocol.text import printable
 
 

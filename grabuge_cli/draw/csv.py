@@ -1,6 +1,9 @@
 """CSV cells that a spreadsheet won't run."""
 
+import csv
 import re
+import sys
+from collections.abc import Iterable
 
 from grabuge_protocol.text import printable
 
@@ -19,3 +22,8 @@ def csv_cell(value: object) -> str:
     if isinstance(value, int | float):
         return str(value)
     return _FORMULA_START.sub("'", printable(str(value)))
+
+
+def write_csv(rows: Iterable[Iterable[object]]) -> None:
+    """Print rows of such cells."""
+    csv.writer(sys.stdout, lineterminator="\n").writerows(map(csv_cell, row) for row in rows)

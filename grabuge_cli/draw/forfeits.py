@@ -4,22 +4,22 @@ import shlex
 from collections import Counter
 from collections.abc import Iterator
 from datetime import datetime
-from pathlib import Path
 from typing import Any
 
 from grabuge_arena.config.dates import iso_date
 from grabuge_arena.referee.wording import evidence_lines, forfeit_line
 from grabuge_arena.results.results import Forfeit, Results
+from grabuge_arena.store.folder import ResultsFolder
 from grabuge_protocol.text import counted
 
 
-def forfeits_in_brief(results: Results, out: Path | None) -> Iterator[str]:
+def forfeits_in_brief(results: Results) -> Iterator[str]:
     """A count for each bot and kind of fault, with one example."""
     counts, examples = Counter[tuple[str, str]](), dict[tuple[str, str], Forfeit]()
     for forfeit in results.forfeits():
         counts[_kind(forfeit)] += 1
         examples.setdefault(_kind(forfeit), forfeit)
-    source = _source(results, out)
+    source = results_source(results)
     if counts:
         yield "\nForfeits"
     for (name, reason), count in sorted(counts.items()):
@@ -29,10 +29,10 @@ def forfeits_in_brief(results: Results, out: Path | None) -> Iterator[str]:
         yield f"All {counts.total():,}: grabuge-arena standings {source} --forfeits\n"
 
 
-def forfeits_in_full(results: Results, out: Path | None, bot: str | None) -> Iterator[str]:
+def forfeits_in_full(results: Results, bot: str | None) -> Iterator[str]:
     """Every forfeit with the command that shows it, and the first of a kind with its evidence."""
     kinds: set[tuple[str, str]] = set()
-    source = _source(results, out)
+    source = results_source(results)
     for forfeit in results.forfeits(bot):
         if not kinds:
             yield "\nForfeits"
@@ -62,11 +62,13 @@ def _kind(forfeit: Forfeit) -> tuple[str, str]:
     return forfeit.game.seats[forfeit.seat], forfeit.game.reason
 
 
-def _source(results: Results, out: Path | None) -> str:
+def results_source(results: Results) -> str:
     """The arguments by which another command finds these results."""
-    if results.league and results.league.path:
-        return shlex.join([str(results.league.path), *(["--out", str(out)] if out else [])])
-    return shlex.quote(str(results.folder.path))
+    league, folder = results.league, results.folder.path
+    if not (league and league.path):
+        return shlex.quote(str(folder))
+    usual = folder == ResultsFolder.of(league, None).path
+    return shlex.join(map(str, [league.path] if usual else [league.path, "--out", folder]))
 
 
 def _lines(forfeit: Forfeit, source: str, *, in_full: bool) -> Iterator[str]:

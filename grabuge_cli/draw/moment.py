@@ -1,13 +1,12 @@
 """One moment of a recorded game: the move just made, the table, and the move to come."""
 
-import textwrap
 from itertools import islice
 
 from grabuge_arena.analysis.review import review_game
 from grabuge_arena.analysis.wording import TITLES, describe_moment
-from grabuge_cli.draw.colour import show
+from grabuge_cli.draw.colour import say, show
 from grabuge_cli.draw.story import describe_step, verdict
-from grabuge_cli.draw.table import WIDTH, draw_table, hands_seen
+from grabuge_cli.draw.table import draw_table, hands_seen
 from grabuge_protocol import Game
 from grabuge_protocol.record.model import Record
 from grabuge_protocol.record.replay import Step, count_moves, steps
@@ -22,13 +21,13 @@ def show_moment(record: Record, move: int, viewer: int | None) -> None:
     game = last.game if last else Game(record.rules, record.seed)
     view = game.view(viewer)
     hands = game.hands if viewer is None else hands_seen(view)
-    _say(f"Move {move} of {total}: {_told(last, names, viewer) if last else 'the deal'}")
+    say(f"Move {move} of {total}: {_told(last, names, viewer) if last else 'the deal'}")
     show(f"{draw_table(view, names, hands, game.seat if following else None)}\n")
-    _say(f"Next: {_told(following, names, viewer)}" if following else verdict(record))
+    say(f"Next: {_told(following, names, viewer)}" if following else verdict(record))
     if following and viewer in (None, game.seat):
         for moment in review_game(record, [names[game.seat]]).moments:
             if moment.move == move:
-                _say(f"{TITLES[moment.kind]}. {describe_moment(moment)}")
+                say(f"{TITLES[moment.kind]}. {describe_moment(moment)}")
 
 
 def _told(step: Step, names: list[str], viewer: int | None) -> str:
@@ -39,8 +38,3 @@ def _told(step: Step, names: list[str], viewer: int | None) -> str:
     if step.first and viewer in (None, seat):
         lines += [f"  info {text}" for text in reply.info]
     return "\n".join(lines)
-
-
-def _say(text: str) -> None:
-    for line in text.split("\n"):
-        show(textwrap.fill(line, WIDTH, subsequent_indent="    "))

@@ -1,9 +1,7 @@
 """The standings for a terminal, a spreadsheet or a Markdown page. A bot's name stays text."""
 
-import csv
 import json
 import re
-import sys
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
@@ -18,7 +16,7 @@ from grabuge_cli.draw.columns import (
     table,
     table_width,
 )
-from grabuge_cli.draw.csv import csv_cell
+from grabuge_cli.draw.csv import write_csv
 from grabuge_cli.entry import warn
 from grabuge_protocol.text import counted, printable
 
@@ -55,8 +53,7 @@ def show_standings(
     if standings.anchor:  # A sheet of grades also lists those who never started.
         unrated = {x.name for x in standings.absent} - {row.name for row in standings.rows}
         rows += [{"name": name, "status": "absent", **_NO_GAMES} for name in sorted(unrated)]
-    cells = ([csv_cell(row.get(key)) for key in columns] for row in rows)
-    csv.writer(sys.stdout, lineterminator="\n").writerows([columns, *cells])
+    write_csv([columns, *(map(row.get, columns) for row in rows)])
 
 
 def _terminal(standings: "Standings", full: bool) -> Iterator[str]:

@@ -6,10 +6,10 @@ from itertools import zip_longest
 import click
 from rich.cells import cell_len, set_cell_size
 
+from grabuge_cli.draw.colour import WIDTH
 from grabuge_protocol import RANKS, View
 from grabuge_protocol.game.cards import BELOW, PILES
 
-WIDTH = 79
 _NAME = 12
 _UNDER = 9  # cards under a pile's top on one line; the rest go on the lines below
 _PILE = _UNDER + 4

@@ -1,12 +1,10 @@
 """What the other seats do, told a turn at a time from the public log."""
 
-import textwrap
 from collections.abc import Sequence
 from itertools import groupby
 
 from grabuge_arena.referee.wording import describe_event
-from grabuge_cli.draw.colour import show
-from grabuge_cli.draw.table import WIDTH
+from grabuge_cli.draw.colour import say
 from grabuge_protocol import Game, Rules
 from grabuge_protocol.record.replay import reply_steps
 from grabuge_protocol.wire.replies import Reply
@@ -40,11 +38,6 @@ class Commentator:
         self._untold.clear()
         if seat != self._listener and told:
             say(f"Seat {seat} ({self._names[seat]}) {told}.")
-
-
-def say(text: str) -> None:
-    """Print a paragraph that fits the table's width."""
-    show(textwrap.fill(text, WIDTH, subsequent_indent="    "))
 
 
 def in_words(events: Sequence[str]) -> str:

@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from grabuge_bots import Request
 from grabuge_bots.core.review import lacks_route
 from grabuge_bots.kit.judges import own_search, player_for
-from grabuge_cli.draw.colour import show
+from grabuge_cli.draw.colour import say, show
 from grabuge_cli.draw.table import draw_table, hands_seen
-from grabuge_cli.person.commentary import in_words, say
+from grabuge_cli.person.commentary import in_words
 from grabuge_cli.person.texts import HELP, rules_text
 from grabuge_cli.person.typed import parse_moves
 from grabuge_protocol import Game, GrabugeError, IllegalMoveError, View

@@ -1,7 +1,8 @@
 """Typed values from the keys of a mapping, with errors that name the line and the cause."""
 
 import re
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from difflib import get_close_matches
 from typing import Any, TypeVar, cast
 
@@ -114,6 +115,14 @@ class Fields:
         node = self._pairs[key][0] if key in self._pairs else self.node
         return node.error(self.label + cause)
 
+    @contextmanager
+    def blaming(self, key: str, start: str = "") -> Iterator[None]:
+        """A block whose GrabugeError points at the key, with `start` before its message."""
+        try:
+            yield
+        except GrabugeError as error:
+            raise self.error(key, f"{start}{error}") from None
+
     def text(self, key: str) -> str | None:
         """A single value, as typed."""
         node = self.get(key)
@@ -132,10 +141,8 @@ class Fields:
         kind = kind or SETTINGS[key]
         if not isinstance(node.value, str):
             raise self.error(key, f"{key} must be {kind.wanted}, not {shown(node)}")
-        try:
+        with self.blaming(key):
             return cast(T, checked(key, node.value, kind))
-        except GrabugeError as error:
-            raise self.error(key, str(error)) from None
 
     def values(self, keys: Iterable[str]) -> dict[str, Any]:
         """The checked values of those `keys` that are given and are in SETTINGS."""

@@ -50,9 +50,7 @@ class League:
     broken: Literal["stop", "skip"] = "stop"
     unreadable: Mapping[str, str] = field(default_factory=dict)  # entries in a wrong place: why
     passed_over: Mapping[str, str] = field(default_factory=dict)  # a hand-in that is no entry: why
-    absent_folders: tuple[
-        Path, ...
-    ] = ()  # of hand-ins, and of bots that don't play: no part of another
+    absent_folders: tuple[Path, ...] = ()  # of hand-ins, and of bots that don't play
     entries: tuple[str, ...] = ()  # the names of all the folders of `bots_from`, broken ones too
     roster: Roster | None = None
     labels: Mapping[str, str] | None = None  # with a roster: the bots to publish, and as what
@@ -147,6 +145,11 @@ def _read(root: Node, path: Path | None, folder: Path) -> League:
             "cards", f"{cause} from its own games, and hand in a bot that knows them"
         )
     partners = read_partners(fields, settings.rules.players, names, complete=not unreadable)
+    gauntlet, anchor = fields.texts("gauntlet") or (), fields.text("anchor")
+    with fields.blaming("gauntlet", "gauntlet: "):
+        chosen = gauntlet_bots(gauntlet, names, partners)
+    with fields.blaming("anchor", "anchor: "):
+        anchor = named_bot(anchor, names) if anchor else None
     plain: dict[str, Any] = {"sandbox": bool(fields.get("bots_from")), **fields.values(_PLAIN_KEYS)}
     return League(
         path=path,
@@ -155,8 +158,8 @@ def _read(root: Node, path: Path | None, folder: Path) -> League:
         settings=settings,
         folder=folder,
         partners=partners,
-        gauntlet=_gauntlet(fields, names, partners),
-        anchor=_anchor(fields, names),
+        gauntlet=chosen,
+        anchor=anchor,
         unreadable=unreadable,
         passed_over=passed_over,
         absent_folders=absent_folders,
@@ -187,22 +190,6 @@ def _search_path(fields: Fields, folder: Path) -> tuple[Path, ...]:
         if not typed or not os.path.isdir(found[-1]):
             raise fields.error("path", f"path: there is no folder {quoted(typed)}")
     return tuple(found)
-
-
-def _gauntlet(fields: Fields, names: list[str], partners: Partners) -> frozenset[str]:
-    typed = fields.texts("gauntlet") or ()
-    try:
-        return gauntlet_bots(typed, names, partners)
-    except GrabugeError as error:
-        raise fields.error("gauntlet", f"gauntlet: {error}") from None
-
-
-def _anchor(fields: Fields, names: list[str]) -> str | None:
-    typed = fields.text("anchor")
-    try:
-        return named_bot(typed, names) if typed else None
-    except GrabugeError as error:
-        raise fields.error("anchor", f"anchor: {error}") from None
 
 
 def _settings(league: Fields) -> GameSettings:

@@ -142,7 +142,8 @@ class GameSettings:
         return bot.time or self.clock
 
     def with_values(self, values: Mapping[str, Any]) -> "GameSettings":
-        """These settings, with those of the checked `values` that are about a game."""
+        """These settings, with those of the checked `values` that are about a game, and given."""
+        values = {key: value for key, value in values.items() if value is not None}
         rules = {key: values[key] for key in Rules._fields if key in values}
         own = {key: values[key] for key in vars(self) if key in values}
         clock = values.get("time", self.clock)

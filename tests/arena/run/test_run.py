@@ -197,7 +197,7 @@ def test_progress_shows_on_a_terminal_and_only_there(league):
             drawn += os.read(ours, 4096)
         arena.send_signal(signal.SIGINT)
     os.close(ours)
-    assert re.search(rb"\[[#.]+\] \d+/2,000,000 games, [\d.,]+ games/s, .* left", drawn)
+    assert re.search(rb"\d+/2,000,000 games, [\d.,]+ games/s, .* left", drawn)
     league.update(deals=2)
     done = league.arena("run")
     assert "\x1b" not in done.stdout + done.stderr
