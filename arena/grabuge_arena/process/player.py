@@ -34,7 +34,7 @@ class StartError(GrabugeError):
     def __init__(self, spec: BotSpec, cause: str, log: str = "") -> None:
         lines = [f'bot "{spec.name}" can\'t start: {cause}', f"  command: {spec.command_text}"]
         lines += shell_notes(spec.command, spec.env)
-        lines += spec.folder_notes
+        lines += [] if isinstance(self, OptionError) else spec.folder_notes
         if log:
             lines += ["  the end of its standard error:", *(f"    {x}" for x in log.split("\n"))]
         super().__init__("\n".join(map(printable, lines)))

@@ -100,6 +100,17 @@ def test_tune_ends_as_a_local_run_does_though_some_values_fail(cluster, started,
     assert_workers_left_empty(cluster)
 
 
+def test_a_sweep_that_began_here_goes_on_there(cluster, started, tmp_path):
+    def scores(*flags):
+        run = started.arena("sweep", tunable(), "--param=Aim=10,70", *FLAGS, "--json", *flags)
+        ended(run, 0)
+        return [(row["deals"], row["score"]) for row in json.loads(run.printed())["rows"]]
+
+    scores("--deals", 2, "--out", tmp_path / "far")
+    far = scores("--deals", 8, "--out", tmp_path / "far", "--scheduler", cluster.address)
+    assert far == scores("--deals", 8, "--out", tmp_path / "near")
+
+
 def test_workers_on_one_machine_build_a_bot_once(cluster, started, league):
     builds = league.path / "builds.log"
     build = f"echo begun >> {builds}; sleep 0.3; echo done >> {builds}"
