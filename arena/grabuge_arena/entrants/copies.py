@@ -7,6 +7,7 @@ notes/             what was last seen of each folder, so that an unchanged file 
 drafts/            where each of those is written, before it is renamed into place
 """
 
+import errno
 import fcntl
 import hashlib
 import json
@@ -64,6 +65,8 @@ def writing(path: Path) -> Iterator[None]:
         yield
     except OSError as error:
         cause = printable(f"can't write a bot's copy in {path}: {error.strerror}")
+        if error.errno in (errno.EEXIST, errno.ENAMETOOLONG, errno.EILSEQ):
+            raise GrabugeError(cause) from None  # The names of this one bot's files are to blame.
         raise CopyError(f"{cause}. Nothing is lost, and `prune` frees space") from None
 
 

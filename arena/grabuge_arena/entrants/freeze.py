@@ -71,22 +71,17 @@ class Freezer:
         found = {} if spec.confined else pinned_files(spec, () if spec.revision else near)
         return {x: file for x, file in found.items() if not lies_in(file.path, self._layout.hidden)}
 
-    def state(self, spec: BotSpec) -> tuple[object, float]:
-        """Something that differs once its snapshot may, and the date of its last change, if known.
-
-        It reads no file, and stores nothing.
-        """
+    def state(self, spec: BotSpec) -> object:
+        """Something that differs once its snapshot may. This reads no file, and stores nothing."""
         try:
             if spec.revision:
-                return (spec, git.find_commit(str(spec.revision.folder), spec.revision.name)), 0.0
+                return spec, git.find_commit(str(spec.revision.folder), spec.revision.name)
             if spec.is_entry:
                 listing = list_hand_in(spec.cwd, self._layout.hidden)
             else:
                 spec = with_relative_program(spec, self._layout)
                 listing = AuthorsFolder(spec, self._layout, self._sandbox).listing
         except (GrabugeError, OSError) as error:
-            return str(error), 0.0
+            return str(error)
         sources = listing.sources | self._pinned(spec)
-        signatures = {path: signature(x.status) for path, x in sources.items()}
-        changed = max((x.status.st_ctime for x in sources.values()), default=0.0)
-        return (spec, signatures, listing.others), changed
+        return spec, {path: signature(x.status) for path, x in sources.items()}, listing.others

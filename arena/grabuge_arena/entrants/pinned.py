@@ -36,6 +36,8 @@ def absolute_paths(spec: BotSpec, near: Sequence[str]) -> list[str]:
     inherited = (os.environ.get(x, "").split(":") for x in _IMPORT_PATHS if x not in spec.env)
     unasked = [path for paths in inherited for path in paths if path.startswith("/")]
     unasked += _editable_installs(spec)
+    for packages in ("node_modules/*", "node_modules/@*/*"):  # as `npm link` leaves them
+        unasked += map(os.path.realpath, filter(os.path.islink, map(str, spec.cwd.glob(packages))))
     found = [*named, *(x for x in unasked if kinds.lies_in(os.path.realpath(x), near))]
     return [x for x in found if not is_installed(x)]
 

@@ -5,6 +5,7 @@ import tempfile
 from collections.abc import Collection, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
+from itertools import groupby
 from typing import Any, Unpack
 
 from grabuge_arena.config.league import League
@@ -123,7 +124,9 @@ def sprt(
         except KeyboardInterrupt as interrupt:
             interrupt.add_note(f"{test}.")
             raise
-        log_forfeits(Results.open(bots, out=folder))
+        log_forfeits(results := Results.open(bots, out=folder))
+        if _moved_alike(results):
+            log.warning("both sides made the same moves in every game: is the change in effect?")
     text = f"{test}\n{_conclusion(test, shown, list(run.benched))}"
     if (factor := test.adjuster.factor) >= 1.05:
         log.info(f"With the luck of the cards taken out, each deal counted as {factor:.1f}")
@@ -141,6 +144,13 @@ def _sides(league: League, names: Sequence[str]) -> Sides:
     if partner and not others:
         raise GrabugeError("`partner=` needs four or more players")
     return (new, *(partner or [new]) * others), (old, *(partner or [old]) * others)
+
+
+def _moved_alike(results: Results) -> bool:
+    """Whether the two games of each deal, in which the sides change seats, have the same moves."""
+    deals = [list(games) for _, games in groupby(results.iter_games(), lambda game: game.deal)]
+    moves = ({tuple(x.moves for x in results.record(y.id).replies) for y in deal} for deal in deals)
+    return any(len(deal) > 1 for deal in deals) and all(len(each) == 1 for each in moves)
 
 
 def _conclusion(test: SequentialTest, sides: Sides, benched: list[str]) -> str:

@@ -35,8 +35,7 @@ class _Sight(NamedTuple):
 
     state: object
     seen: float
-    after: float | None  # the look before that one
-    still_since: float  # At the first look its files' dates tell, so that nothing waits needlessly.
+    after: float | None  # the look before that one. What the first look finds needn't settle
 
 
 class Follower:
@@ -57,7 +56,7 @@ class Follower:
         self._last = Following((), {})
         self._problem, self._retry = "", float("inf")
         self._looked = self._due = self._watching_since = 0.0
-        self.look(tolerated=TooFewBotsError)
+        self.look(tolerated=(TooFewBotsError,))
 
     def __enter__(self) -> Self:
         threading.Thread(target=self._watch, daemon=True).start()
@@ -96,11 +95,9 @@ class Follower:
 
     def _unsettled(self) -> set[str]:
         recent = self._looked - SETTLE_SECONDS
-        return {name for name, sight in self._sights.items() if sight.still_since > recent}
+        return {name for name, sight in self._sights.items() if sight.after and sight.seen > recent}
 
-    def look(
-        self, tolerated: type[Exception] | tuple[type[Exception], ...] = (GrabugeError, OSError)
-    ) -> None:
+    def look(self, tolerated: tuple[type[Exception], ...] = (GrabugeError, OSError)) -> None:
         """Look at every bot's files once, and log the hand-ins that have settled."""
         started, now, problem = time.thread_time(), time.time(), ""
         try:
@@ -119,18 +116,15 @@ class Follower:
             changed = {x for x in states | self._played if states.get(x) != self._played.get(x)}
             self._news = not (problem or _LEAGUE in unsettled or changed <= unsettled)
             self._changed.notify()
-        settling = [self._sights[x].still_since + SETTLE_SECONDS for x in unsettled if not problem]
+        settling = [self._sights[x].seen + SETTLE_SECONDS for x in unsettled if not problem]
         self._due = min([now + max(_LOOK_SECONDS, cost / _MOST_BUSY), *settling])
 
-    def _compare(self, league: League, states: dict[str, tuple[object, float]], now: float) -> None:
+    def _compare(self, league: League, states: dict[str, object], now: float) -> None:
         if now > self._due + _MOST_LATE or self._problem:
             self._watching_since = now
-        before, sights = self._looked or None, {}
-        for name, (state, date) in states.items():
-            if name in self._sights and self._sights[name].state == state:
-                sights[name] = self._sights[name]
-            else:
-                sights[name] = _Sight(state, now, before, now if before else min(date, now))
+        before = self._looked or None
+        sights = {name: _Sight(state, now, before) for name, state in states.items()}
+        sights |= {name: x for name, x in self._sights.items() if states.get(name) == x.state}
         for name in sights | self._sights:
             entry = name in league.entries or (name not in sights and name in self._league.entries)
             if entry and sights.get(name) is not self._sights.get(name):
@@ -152,27 +146,22 @@ class Follower:
             lineup.freeze(due)
             again = _states(league, folder) if due else {}
             for name in due:
-                sight = self._sights.get(name, _Sight(None, now, self._unlogged[name], now))
+                sight = self._sights.get(name, _Sight(None, now, self._unlogged[name]))
                 # A copy of what came after the look must not get the look's time.
-                same = again.get(name, (None,))[0] == sight.state
+                same = again.get(name) == sight.state
                 hand_ins = lineup.hand_ins([name], sight.seen if same else time.time())
                 found += [x._replace(after=sight.after) for x in hand_ins]
             end = min([now, *(at for name, at in self._unlogged.items() if name not in due)])
-            whole = end >= self._watching_since and not (end == self._watching_since and unsettled)
-            HandIns(folder).note(found, (self._watching_since, end) if whole else None)
+            start = self._watching_since
+            HandIns(folder).note(found, (start, end) if start <= end else None)
         self._unlogged = {name: at for name, at in self._unlogged.items() if name not in due}
 
 
-def _states(league: League, folder: ResultsFolder) -> dict[str, tuple[object, float]]:
-    """For each bot, something that differs once it may have changed, and when it last did."""
+def _states(league: League, folder: ResultsFolder) -> dict[str, object]:
+    """For each bot, something that differs once it may have changed."""
     freezer = Freezer(league, folder.private(league), folder.copies)
     settings = replace(league, bots=(), unreadable={}, passed_over={}, absent_folders=())
     settings = replace(settings, entries=(), labels=None, private_warnings=())
-    others = {
-        **dict.fromkeys(league.private_warnings, ""),
-        **league.unreadable,
-        **league.passed_over,
-    }
-    states: dict[str, tuple[object, float]] = {x: (cause, 0.0) for x, cause in others.items()}
-    states |= {bot.name: freezer.state(bot) for bot in league.bots}
-    return states | {_LEAGUE: (settings, max(date for _, date in states.values()))}
+    states = {_LEAGUE: settings, **{bot.name: freezer.state(bot) for bot in league.bots}}
+    strays = dict.fromkeys(league.private_warnings, True)
+    return {**states, **strays, **league.unreadable, **league.passed_over}

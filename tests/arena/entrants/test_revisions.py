@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from grabuge_arena import Arena, League, Results
+from grabuge_arena import Arena, League, Results, sprt
 from grabuge_arena.entrants.arguments import league_of_bots
 from grabuge_arena.entrants.cache import cached_copies, described
 from grabuge_arena.entrants.stored import export_files
@@ -130,6 +130,16 @@ def test_the_bots_folder_may_be_the_root_and_either_part_may_hold_an_at_sign(min
     assert sorted(os.listdir(at("me@home@HEAD@{0}"))) == ["bot.py", "bot.yaml"]
 
 
+def test_a_test_of_an_edit_that_changes_no_move_says_so(league, mine, caplog):
+    test = {"players": 2, "magazine": 2, "turn_limit": 8, "max_deals": 2, "concurrency": 1}
+    league.edit("mine/bot.py")
+    sprt("mine", "mine@HEAD", **test)
+    assert caplog.text.count("both sides made the same moves in every game") == 1
+    (mine / "bot.py").write_text(PLAIN.read_text().replace('"last" in', '"last" not in'))
+    sprt("mine", "mine@HEAD", **test)
+    assert caplog.text.count("both sides made the same moves in every game") == 1
+
+
 def test_a_name_that_is_both_a_tag_and_a_branch_is_refused(mine):
     git("tag", "v1")
     git("branch", "v1")
@@ -138,7 +148,9 @@ def test_a_name_that_is_both_a_tag_and_a_branch_is_refused(mine):
     assert (at("mine@refs/tags/v1") / "bot.py").exists()
 
 
-@pytest.mark.parametrize("way", ["command", "output", "env", "shell", "source", "link", "editable"])
+@pytest.mark.parametrize(
+    "way", ["command", "output", "env", "shell", "source", "link", "npm", "pip"]
+)
 def test_a_way_to_todays_code_is_refused_and_named(league, mine, monkeypatch, way):
     write(league.path, {"lib/names.py": ""})
     path, keys = league.path / "lib", {"command": [sys.executable, "bot.py"]}
@@ -153,6 +165,9 @@ def test_a_way_to_todays_code_is_refused_and_named(league, mine, monkeypatch, wa
         write(mine, {"more.py": f"sys.path.append('{path}')"})
     elif way == "link":
         (mine / "lib").symlink_to(path)
+    elif way == "npm":
+        write(mine, {".gitignore": "node_modules", "node_modules/x": ""})
+        (mine / "node_modules/lib").symlink_to("../../lib")
     else:
         origin = json.dumps({"url": path.as_uri(), "dir_info": {"editable": True}})
         record = ".venv/lib/python3.11/site-packages/lib-1.dist-info/direct_url.json"

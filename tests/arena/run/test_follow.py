@@ -97,22 +97,22 @@ def test_a_hand_in_that_changes_while_it_plays_is_never_rated_as_a_mixture(leagu
 def test_files_that_are_still_arriving_wait_and_hold_up_no_other(league, monkeypatch):
     hand_in(league, "ann"), hand_in(league, "bob")
     league.write([], bots_from="entries/*")
-    start, second = time.time(), 0
+    start, second = round(time.time()), 0
     monkeypatch.setattr(follow.time, "time", lambda: start + second)
     follower, news = follow.Follower(league.file, None), []
+    assert follower.wait().unsettled == set()
     for second in range(1, 10):
         if second <= 5:
             hand_in(league, "bob", f"# part {second}")
+        if second == 1:
+            hand_in(league, "cat")
         follower.look()
         if follower.has_news():
             news.append((second, follower.wait().unsettled))
-    assert news == [(3, {"bob"}), (8, set())]
+    assert news == [(4, {"bob"}), (8, set())]
     log = HandIns(ResultsFolder(league.results))
-    times = {
-        name: [(x.after and round(x.after - start), round(x.seen - start)) for x in each]
-        for name, each in log.all().items()
-    }
-    assert times == {"ann": [(None, 0)], "bob": [(4, 5)]}
+    times = {x: [(each.after, each.seen - start) for each in y] for x, y in log.all().items()}
+    assert times == {"ann": [(None, 0)], "bob": [(None, 0), (start + 4, 5)], "cat": [(start, 1)]}
     assert log.spans() == [(start, start + 9)]
 
 
