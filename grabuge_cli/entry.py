@@ -1,4 +1,4 @@
-"""What both programs share: their start, and how failures reach the user.
+"""How failures and interrupts reach the user, and the exit statuses.
 
 Ctrl-C gives a traceback until this module has loaded, so it imports little.
 """
@@ -13,10 +13,6 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from grabuge_cli.group import CommandGroup
-
 FAILED = 1
 BAD_INPUT = 2
 UNDECIDED = 3
@@ -25,49 +21,6 @@ CLOSED_PIPE = 141
 
 _STOP_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP")  # by name, since Windows lacks the last
 _STOP_SECONDS = 2.0
-
-
-class Program:
-    """A program with subcommands. It takes charge of Ctrl-C before it imports anything slow."""
-
-    def __init__(self, name: str, commands: Sequence[str], help: str) -> None:
-        self._name, self._commands, self._help = name, commands, help
-
-    def group(self) -> "CommandGroup":
-        """Its commands, as click sees them."""
-        from grabuge_cli.group import CommandGroup
-
-        return CommandGroup(self._name, self._commands, self._help)
-
-    def run(self) -> None:
-        """The program's entry point."""
-        if sys.platform == "win32":
-            sys.exit("Grabuge needs Linux or macOS. On Windows, run it in WSL: wsl --install")
-        for name, mode in ("stdin", "r"), ("stdout", "w"), ("stderr", "w"):
-            if getattr(sys, name) is None:  # It was closed, and a pipe must not get its descriptor.
-                setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115
-                os.set_inheritable(getattr(sys, name).fileno(), True)
-        for stream in (sys.stdout, sys.stderr):
-            if isinstance(stream, io.TextIOWrapper):
-                stream.reconfigure(errors="backslashreplace")
-        # Imports make no garbage, and looking for it, now and at exit, slows a short command.
-        gc.set_threshold(20_000)
-        try:
-            with plain_failures():
-                _on_stop_signals(_interrupter)
-                _limit_threads()
-                self.group().main(prog_name=self._name)
-        finally:
-            gc.freeze()
-
-
-def _limit_threads() -> None:
-    """NumPy's OpenBLAS reserves memory for each core, and ends the process if it gets none."""
-    import resource  # which Windows lacks
-
-    kinds = (resource.RLIMIT_AS, resource.RLIMIT_DATA)
-    if any(resource.getrlimit(kind)[0] != resource.RLIM_INFINITY for kind in kinds):
-        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
 @contextmanager
@@ -127,6 +80,11 @@ class _Interrupter:
 
 
 _interrupter = _Interrupter()
+
+
+def take_stop_signals() -> None:
+    """Have each signal that asks us to stop raise KeyboardInterrupt."""
+    _on_stop_signals(_interrupter)
 
 
 def _on_stop_signals(handler: _Interrupter | signal.Handlers) -> None:

@@ -1,6 +1,6 @@
 """The `grabuge` program."""
 
-from grabuge_cli.entry import Program
+from grabuge_cli.program import Program
 
 main = Program(
     "grabuge",

@@ -10,7 +10,7 @@ import click
 
 from grabuge_arena.analysis.ask.answers import Answer, answer_all
 from grabuge_arena.analysis.ask.positions import read_positions
-from grabuge_arena.entrants.arguments import STDIO
+from grabuge_arena.config.spec import STDIO
 from grabuge_arena.process.launcher import BotLauncher
 from grabuge_cli import flags
 from grabuge_cli.bots import BotArguments

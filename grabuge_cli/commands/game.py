@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from grabuge_arena.entrants.arguments import STDIO
+from grabuge_arena.config.spec import STDIO
 from grabuge_arena.referee.single import play_single, random_seed, seat_bots
 from grabuge_arena.referee.summary import summarise
 from grabuge_arena.referee.wording import evidence_lines, with_clocks

@@ -4,7 +4,7 @@ import os
 import re
 import shlex
 import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -19,6 +19,7 @@ Sides = tuple[Side, Side]  # who plays whom
 BOT_FILE = "bot.yaml"  # in a folder, which it makes a bot
 BOT_FILES = (BOT_FILE, "bot.yml")  # in any letter case
 DEFAULT_MEMORY = 1024  # MiB
+STDIO = "-"  # the command of a bot that plays through our own standard input and output
 
 # A build has only these of the arena's variables. They say where tools are, and not what they make.
 _BUILD_VARIABLES = re.compile(
@@ -126,6 +127,21 @@ class BotSpec:
     def command_text(self) -> str:
         """The command as a user would type it."""
         return f"grabuge-bot {self.builtin}" if self.builtin else shlex.join(self.command)
+
+
+def with_distinct_names(specs: Sequence[BotSpec], *, merge: bool = True) -> list[BotSpec]:
+    """Number the bots that share a name. With `merge`, equal bots keep one name."""
+    named: list[BotSpec] = []
+    for index, spec in enumerate(specs):
+        if merge and spec in specs[:index]:
+            named.append(named[specs.index(spec)])
+            continue
+        name, number = spec.name, 1
+        while any(other.name == name for other in named):
+            number += 1
+            name = f"{spec.name}-{number}"
+        named.append(replace(spec, name=name))
+    return named
 
 
 @dataclass(frozen=True)

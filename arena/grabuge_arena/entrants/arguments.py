@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from grabuge_arena.config.command import split_command
 from grabuge_arena.config.options import GivenOptions, merge_options, parse_options
-from grabuge_arena.config.spec import BOT_FILE, BotSpec, Revision
+from grabuge_arena.config.spec import BOT_FILE, STDIO, BotSpec, Revision, with_distinct_names
 from grabuge_arena.entrants.kinds import is_interpreter
 from grabuge_bots.builtin import BUILTINS
 from grabuge_protocol import GrabugeError
@@ -20,8 +20,6 @@ if (
     TYPE_CHECKING
 ):  # What only a league or a folder needs is imported late, so a game starts quickly.
     from grabuge_arena.config.league import League
-
-STDIO = "-"
 
 _MAX_SHOWN_OPTIONS = 60  # characters, in a name that tells two variants of a bot apart
 
@@ -132,21 +130,6 @@ def _refuse_unknown(word: str, league: "League | None") -> None:
     if league and league.bots:
         hint = f"Nor does {league.label} have such a bot. {hint}"
     raise GrabugeError(f"{quoted(word)} is neither a built-in bot nor a command on PATH. {hint}")
-
-
-def with_distinct_names(specs: Sequence[BotSpec], *, merge: bool = True) -> list[BotSpec]:
-    """Number the bots that share a name. With `merge`, equal bots keep one name."""
-    named: list[BotSpec] = []
-    for index, spec in enumerate(specs):
-        if merge and spec in specs[:index]:
-            named.append(named[specs.index(spec)])
-            continue
-        name, number = spec.name, 1
-        while any(other.name == name for other in named):
-            number += 1
-            name = f"{spec.name}-{number}"
-        named.append(replace(spec, name=name))
-    return named
 
 
 def league_of_bots(

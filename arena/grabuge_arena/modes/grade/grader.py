@@ -14,7 +14,8 @@ from grabuge_arena.config.dates import parse_date
 from grabuge_arena.config.league import League
 from grabuge_arena.config.overrides import override_league
 from grabuge_arena.config.spec import BotSpec
-from grabuge_arena.entrants.arguments import league_of_bots, read_bots, with_distinct_names
+from grabuge_arena.config.spec import with_distinct_names
+from grabuge_arena.entrants.arguments import league_of_bots, read_bots
 from grabuge_arena.entrants.freeze import stored_bot
 from grabuge_arena.entrants.prepare import NO_START, Problem
 from grabuge_arena.entrants.stored import stored_versions

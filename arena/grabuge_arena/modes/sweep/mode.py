@@ -11,7 +11,7 @@ from grabuge_arena.config.league import League
 from grabuge_arena.config.options import GivenOptions
 from grabuge_arena.config.settings import checked
 from grabuge_arena.config.spec import Sides
-from grabuge_arena.entrants.arguments import with_distinct_names
+from grabuge_arena.config.spec import with_distinct_names
 from grabuge_arena.modes.experiment import (
     Setup,
     league_of,

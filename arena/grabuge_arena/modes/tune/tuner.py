@@ -9,7 +9,7 @@ from typing import Unpack
 from grabuge_arena.config.league import League
 from grabuge_arena.config.options import GivenOptions
 from grabuge_arena.config.settings import checked
-from grabuge_arena.entrants.arguments import with_distinct_names
+from grabuge_arena.config.spec import with_distinct_names
 from grabuge_arena.modes.experiment import Setup, league_of, open_run, results_path, texts
 from grabuge_arena.modes.tune.advice import next_steps
 from grabuge_arena.modes.tune.failures import describe_failures
