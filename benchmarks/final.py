@@ -23,7 +23,7 @@ from grabuge_arena.ratings.fit import Fit
 from grabuge_arena.ratings.skill import BETA, MU
 from grabuge_arena.ratings.tally import Tally
 from grabuge_arena.referee.summary import Summary
-from grabuge_arena.run.result_queue import PlayedDeal, PlayedGame
+from grabuge_arena.run.mode import PlayedDeal, PlayedGame
 from grabuge_arena.schedule import LEGS, BotVersion, Match, make_matches
 
 BOTS, TOP, GAMES = 30, 4, 5220

@@ -5,8 +5,7 @@ from collections.abc import Iterable
 
 from grabuge_arena.config.league import League
 from grabuge_arena.config.overrides import override_league
-from grabuge_arena.modes.final import Final
-from grabuge_arena.modes.round_robin import RoundRobin
+from grabuge_arena.modes.final import league_mode
 from grabuge_arena.run.run import Run
 from grabuge_protocol import GrabugeError
 
@@ -43,11 +42,9 @@ class Arena(Run):
             affinity=affinity,
             sandbox=sandbox,
         )
-        if top is None and max_games is not None:
-            raise GrabugeError("`max_games=` goes with `top=`: `deals` sets the size of a league")
         super().__init__(
             league,
-            RoundRobin(league) if top is None else Final(league, top, max_games),
+            league_mode(league, top, max_games),
             out=out,
             scheduler=scheduler,
             insecure=insecure,

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from grabuge_arena.config.bot import MAX_BOTS, folder_name, name_key
 from grabuge_arena.config.fields import Fields
+from grabuge_arena.config.kinds import is_archive
 from grabuge_arena.config.spec import BotSpec
-from grabuge_arena.entrants.kinds import is_archive
 from grabuge_protocol import GrabugeError
 from grabuge_protocol.text import printable, quoted
 

@@ -2,7 +2,7 @@
 
     folder, archive or git revision -> snapshot -> build -> working copy -> play
 
-`freeze` makes a bot's `Snapshot`, from `folder`, `hand_in` or `revision`, and `copies` stores its
-files. `versions` says which version the snapshot is. `build` makes the working copy from it, and
-only that copy is ever run.
+`freeze` makes a bot's `Snapshot`, from `folder`, `hand_in` or `revision`, and `store.copies` keeps
+its files. `versions` says which version the snapshot is. `build` makes the working copy from it,
+and only that copy is ever run.
 """

@@ -12,10 +12,10 @@ from functools import partial
 from itertools import islice
 from typing import IO, NamedTuple
 
-from grabuge_arena.entrants import kinds
-from grabuge_arena.entrants.copies import Copies
+from grabuge_arena.config import kinds
 from grabuge_arena.entrants.listing import too_large
-from grabuge_arena.entrants.snapshot import File, Files
+from grabuge_arena.store.copies import Copies
+from grabuge_arena.store.snapshot import File, Files
 from grabuge_protocol import GrabugeError
 from grabuge_protocol.text import printable, quoted
 

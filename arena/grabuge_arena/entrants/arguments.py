@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from grabuge_arena.config.command import split_command
+from grabuge_arena.config.kinds import is_interpreter
 from grabuge_arena.config.options import GivenOptions, merge_options, parse_options
 from grabuge_arena.config.spec import BOT_FILE, STDIO, BotSpec, Revision, with_distinct_names
-from grabuge_arena.entrants.kinds import is_interpreter
 from grabuge_bots.builtin import BUILTINS
 from grabuge_protocol import GrabugeError
 from grabuge_protocol.text import printable, quoted

@@ -13,8 +13,8 @@ from itertools import count
 from pathlib import Path
 
 from grabuge_arena.config.league import League
-from grabuge_arena.entrants.copies import Copies, CopyError, remove
 from grabuge_arena.entrants.freeze import Freezer, stored_bot
+from grabuge_arena.store.copies import Copies, CopyError, remove
 from grabuge_arena.store.folder import ResultsFolder
 from grabuge_protocol.text import printable
 

@@ -11,11 +11,11 @@ from unicodedata import normalize
 
 from grabuge_arena.config.bot import folder_name
 from grabuge_arena.config.spec import BotSpec, GameSettings
-from grabuge_arena.entrants.snapshot import Snapshot
 from grabuge_arena.process.launcher import BotLauncher
 from grabuge_arena.process.player import StartError
 from grabuge_arena.store import Store
 from grabuge_arena.store.catalog import BotHistory
+from grabuge_arena.store.snapshot import Snapshot
 from grabuge_protocol import Game
 from grabuge_protocol.errors import FaultError
 from grabuge_protocol.record.model import Record

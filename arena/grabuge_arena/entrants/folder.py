@@ -10,11 +10,9 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
+from grabuge_arena.config import kinds
 from grabuge_arena.config.bot import bot_file_in
-from grabuge_arena.config.spec import BotSpec
-from grabuge_arena.entrants import kinds
-from grabuge_arena.entrants.copies import Copies
-from grabuge_arena.entrants.kinds import (
+from grabuge_arena.config.kinds import (
     is_code,
     is_compiled,
     is_source,
@@ -22,10 +20,12 @@ from grabuge_arena.entrants.kinds import (
     read_start,
     within,
 )
+from grabuge_arena.config.spec import BotSpec
 from grabuge_arena.entrants.layout import Layout, program_of
 from grabuge_arena.entrants.listing import Listing, Rules, is_build_tree
 from grabuge_arena.entrants.named import command_paths, from_cwd, named_paths
-from grabuge_arena.entrants.snapshot import File, Files, Snapshot, key_digests, keys_of
+from grabuge_arena.store.copies import Copies
+from grabuge_arena.store.snapshot import File, Files, Snapshot, key_digests, keys_of
 from grabuge_protocol import GrabugeError
 from grabuge_protocol.text import listed, quoted
 

@@ -5,17 +5,17 @@ from dataclasses import replace
 from pathlib import Path
 
 from grabuge_arena.config.bot import file_stem
+from grabuge_arena.config.kinds import lies_in
 from grabuge_arena.config.league import League
 from grabuge_arena.config.spec import BotSpec, Stored
 from grabuge_arena.entrants import git
-from grabuge_arena.entrants.copies import Copies, CopyError, Source, signature
 from grabuge_arena.entrants.folder import AuthorsFolder, with_relative_program
 from grabuge_arena.entrants.hand_in import freeze_hand_in, list_hand_in
-from grabuge_arena.entrants.kinds import lies_in
 from grabuge_arena.entrants.layout import Layout
 from grabuge_arena.entrants.pinned import pinned_files
 from grabuge_arena.entrants.revision import freeze_revision
-from grabuge_arena.entrants.snapshot import Snapshot, key_digests, keys_of
+from grabuge_arena.store.copies import Copies, CopyError, Source, signature
+from grabuge_arena.store.snapshot import Snapshot, key_digests, keys_of
 from grabuge_protocol import GrabugeError
 from grabuge_protocol.text import printable, quoted
 

@@ -12,8 +12,8 @@ import tempfile
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from grabuge_arena.entrants import kinds
-from grabuge_arena.entrants.kinds import read_start, within
+from grabuge_arena.config import kinds
+from grabuge_arena.config.kinds import read_start, within
 from grabuge_arena.entrants.listing import too_large
 from grabuge_protocol import GrabugeError
 from grabuge_protocol.text import printable, quoted

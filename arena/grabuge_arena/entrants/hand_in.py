@@ -7,14 +7,15 @@ from collections.abc import Collection, Container
 from dataclasses import replace
 from pathlib import Path
 
+from grabuge_arena.config import kinds
 from grabuge_arena.config.bot import MAX_BOT_FILE, SOURCES, overlaid, parse_bot_file
 from grabuge_arena.config.spec import BOT_FILE, BOT_FILES, BotSpec
-from grabuge_arena.entrants import archive, kinds
-from grabuge_arena.entrants.copies import Copies, CopyError, Source, settled_signature, signature
+from grabuge_arena.entrants import archive
 from grabuge_arena.entrants.folder import namer, outputs_in
 from grabuge_arena.entrants.listing import Listing, Rules
 from grabuge_arena.entrants.named import command_paths
-from grabuge_arena.entrants.snapshot import File, Files, Snapshot, key_digests, keys_of
+from grabuge_arena.store.copies import Copies, CopyError, Source, settled_signature, signature
+from grabuge_arena.store.snapshot import File, Files, Snapshot, key_digests, keys_of
 from grabuge_bots.builtin import BUILTINS
 from grabuge_protocol import GrabugeError
 from grabuge_protocol.text import printable, quoted

@@ -8,9 +8,9 @@ from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
+from grabuge_arena.config.kinds import is_code, is_interpreter, names_in, read_start, within
 from grabuge_arena.config.league import League
 from grabuge_arena.config.spec import BotSpec
-from grabuge_arena.entrants.kinds import is_code, is_interpreter, names_in, read_start, within
 from grabuge_arena.entrants.listing import is_build_tree
 from grabuge_arena.entrants.named import command_paths, from_cwd, named_paths
 from grabuge_arena.store.folder import OWN_FILES

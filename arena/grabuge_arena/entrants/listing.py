@@ -7,10 +7,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 
-from grabuge_arena.entrants import kinds
-from grabuge_arena.entrants.copies import Source
-from grabuge_arena.entrants.kinds import is_environment, is_interpreter, is_left_out, within
-from grabuge_arena.entrants.snapshot import File, Files
+from grabuge_arena.config import kinds
+from grabuge_arena.config.kinds import is_environment, is_interpreter, is_left_out, within
+from grabuge_arena.store.copies import Source
+from grabuge_arena.store.snapshot import File, Files
 from grabuge_protocol import GrabugeError
 from grabuge_protocol.text import printable, quoted
 

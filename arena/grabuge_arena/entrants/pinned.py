@@ -15,11 +15,11 @@ from fnmatch import fnmatchcase
 from itertools import islice
 from urllib.parse import unquote, urlparse
 
+from grabuge_arena.config import kinds
+from grabuge_arena.config.kinds import is_code, is_interpreter, is_left_out, names_in, read_start
 from grabuge_arena.config.spec import BotSpec
-from grabuge_arena.entrants import kinds
-from grabuge_arena.entrants.copies import Signature, Source, signature
-from grabuge_arena.entrants.kinds import is_code, is_interpreter, is_left_out, names_in, read_start
 from grabuge_arena.entrants.named import command_paths, named_paths
+from grabuge_arena.store.copies import Signature, Source, signature
 
 _SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib64", "/etc", "/dev", "/proc", "/sys", "/nix")
 _IMPORT_PATHS = ("PYTHONPATH", "NODE_PATH", "CLASSPATH", "PERL5LIB", "RUBYLIB")

@@ -15,13 +15,13 @@ from grabuge_arena.config.bot import file_stem
 from grabuge_arena.config.league import League
 from grabuge_arena.config.spec import BotSpec, Stored, WorkingCopy
 from grabuge_arena.entrants.build import BuildError, run_build
-from grabuge_arena.entrants.copies import Copies, CopyError, Signature, Source, signature
 from grabuge_arena.entrants.named import command_paths
-from grabuge_arena.entrants.snapshot import Files, Snapshot, digest_of
 from grabuge_arena.entrants.working_copy import capture, level_dates, placed, restore
 from grabuge_arena.process.launcher import BotLauncher, quit_all
 from grabuge_arena.process.player import BotProcess, StartError
 from grabuge_arena.process.sandbox import Sandbox
+from grabuge_arena.store.copies import Copies, CopyError, Signature, Source, signature
+from grabuge_arena.store.snapshot import Files, Snapshot, digest_of
 from grabuge_protocol import GrabugeError
 from grabuge_protocol.text import printable, quoted
 from grabuge_protocol.wire.options import Option

@@ -10,8 +10,8 @@ from functools import lru_cache
 from pathlib import Path
 
 from grabuge_arena.config.spec import BotSpec
-from grabuge_arena.entrants.copies import Copies
-from grabuge_arena.entrants.snapshot import Snapshot
+from grabuge_arena.store.copies import Copies
+from grabuge_arena.store.snapshot import Snapshot
 from grabuge_protocol import GrabugeError
 from grabuge_protocol.text import decode_file, listed, quoted
 

@@ -9,17 +9,18 @@ from dataclasses import replace
 from itertools import takewhile
 from pathlib import Path
 
+from grabuge_arena.config import kinds
 from grabuge_arena.config.bot import bot_file_in, with_folder_keys
+from grabuge_arena.config.kinds import is_code, is_source, names_in, read_start, within
 from grabuge_arena.config.spec import BOT_FILE, BotSpec
-from grabuge_arena.entrants import git, kinds
-from grabuge_arena.entrants.copies import Copies, writing
+from grabuge_arena.entrants import git
 from grabuge_arena.entrants.folder import AuthorsFolder
-from grabuge_arena.entrants.kinds import is_code, is_source, names_in, read_start, within
 from grabuge_arena.entrants.layout import Layout
 from grabuge_arena.entrants.listing import is_build_tree
 from grabuge_arena.entrants.named import from_cwd, named_paths
 from grabuge_arena.entrants.pinned import absolute_paths, is_installed, reached_from
-from grabuge_arena.entrants.snapshot import Snapshot
+from grabuge_arena.store.copies import Copies, writing
+from grabuge_arena.store.snapshot import Snapshot
 from grabuge_protocol import GrabugeError
 from grabuge_protocol.text import listed, quoted
 

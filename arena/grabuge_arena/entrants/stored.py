@@ -6,14 +6,14 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from grabuge_arena.config.bot import file_stem, named_bot
-from grabuge_arena.entrants.copies import Copies, PrunedError, remove, writing
-from grabuge_arena.entrants.kinds import names_in
-from grabuge_arena.entrants.snapshot import Snapshot
+from grabuge_arena.config.kinds import names_in
 from grabuge_arena.entrants.working_copy import placed, write_files
 from grabuge_arena.store import read_store
 from grabuge_arena.store.catalog import Version
+from grabuge_arena.store.copies import Copies, PrunedError, remove, writing
 from grabuge_arena.store.folder import ResultsFolder
 from grabuge_arena.store.hand_ins import HandIns
+from grabuge_arena.store.snapshot import Snapshot
 from grabuge_protocol import GrabugeError
 from grabuge_protocol.text import listed, quoted
 

@@ -10,11 +10,11 @@ import time
 from dataclasses import replace
 from typing import NamedTuple
 
-from grabuge_arena.entrants.copies import Copies
+from grabuge_arena.config.kinds import is_source
 from grabuge_arena.entrants.hand_in import builtin_run_by
-from grabuge_arena.entrants.kinds import is_source
-from grabuge_arena.entrants.snapshot import Snapshot
 from grabuge_arena.store.catalog import BotHistory, Version
+from grabuge_arena.store.copies import Copies
+from grabuge_arena.store.snapshot import Snapshot
 from grabuge_protocol.text import listed
 
 REPLACED = "replaced"

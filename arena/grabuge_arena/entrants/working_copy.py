@@ -10,9 +10,9 @@ import time
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
-from grabuge_arena.entrants.copies import Copies, Source, remove, signature, writing
-from grabuge_arena.entrants.kinds import MAX_BYTES, MAX_FILES
-from grabuge_arena.entrants.snapshot import File, Files
+from grabuge_arena.config.kinds import MAX_BYTES, MAX_FILES
+from grabuge_arena.store.copies import Copies, Source, remove, signature, writing
+from grabuge_arena.store.snapshot import File, Files
 from grabuge_protocol import GrabugeError
 
 _BUILD_GROWTH = 4  # A build may leave this many times the limits of a copy.

@@ -17,8 +17,7 @@ from grabuge_arena.progress import Progress
 from grabuge_arena.ratings.sprt import SequentialTest, Verdict
 from grabuge_arena.referee.wording import with_clocks
 from grabuge_arena.results.results import Results
-from grabuge_arena.run.mode import Mode, Ready
-from grabuge_arena.run.result_queue import PlayedDeal
+from grabuge_arena.run.mode import Mode, PlayedDeal, Ready
 from grabuge_protocol import GrabugeError
 
 log = logging.getLogger(__name__)

@@ -10,7 +10,6 @@ from grabuge_arena.config.league import League
 from grabuge_arena.config.spec import BotSpec
 from grabuge_arena.entrants import earlier
 from grabuge_arena.entrants.build import BuildError
-from grabuge_arena.entrants.copies import Copies, CopyError
 from grabuge_arena.entrants.freeze import Freezer
 from grabuge_arena.entrants.hand_in import EMPTY
 from grabuge_arena.entrants.prepare import (
@@ -24,16 +23,17 @@ from grabuge_arena.entrants.prepare import (
     try_bots,
 )
 from grabuge_arena.entrants.requirements import requirements_warning
-from grabuge_arena.entrants.snapshot import Snapshot
 from grabuge_arena.entrants.versions import REPLACED, Choice, Chooser
 from grabuge_arena.process.launcher import BotLauncher
 from grabuge_arena.process.sandbox import Sandbox, shared_folder_warnings
 from grabuge_arena.schedule import BotVersion
 from grabuge_arena.store import Store
 from grabuge_arena.store.catalog import BotHistory, Catalog, RunBot
+from grabuge_arena.store.copies import Copies, CopyError
 from grabuge_arena.store.folder import ResultsFolder
 from grabuge_arena.store.hand_ins import REMOVED, HandIn, HandIns
 from grabuge_arena.store.settings import GUESSABLE_SEED
+from grabuge_arena.store.snapshot import Snapshot
 from grabuge_arena.workers.cores import usable_cores
 from grabuge_arena.workers.interface import WorkerConfig
 from grabuge_arena.workers.pool import pool_capacity

@@ -16,8 +16,7 @@ from grabuge_arena.events import (
     TimeUse,
 )
 from grabuge_arena.referee.summary import Summary
-from grabuge_arena.run.mode import Context, Mode
-from grabuge_arena.run.result_queue import PlayedDeal, PlayedGame
+from grabuge_arena.run.mode import Context, Mode, PlayedDeal, PlayedGame
 from grabuge_arena.schedule import LEGS, GameId, Job, redealt
 from grabuge_arena.store.folder import ResultsFolder
 from grabuge_arena.workers.interface import WorkerConfig, Workers

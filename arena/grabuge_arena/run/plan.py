@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 from grabuge_arena.config.league import League
 from grabuge_arena.config.spec import BotSpec
-from grabuge_arena.entrants.copies import Copies
 from grabuge_arena.run.lineup import Lineup
 from grabuge_arena.run.mode import Mode, Ready, schedule_size
 from grabuge_arena.schedule import BotVersion, Match, parse_game_id
 from grabuge_arena.store import Store, read_store
 from grabuge_arena.store.catalog import Run
+from grabuge_arena.store.copies import Copies
 from grabuge_arena.store.folder import ResultsFolder
 from grabuge_arena.store.settings import GUESSABLE_SEED, StoredSettings
 from grabuge_protocol import GrabugeError

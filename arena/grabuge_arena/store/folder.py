@@ -12,7 +12,7 @@ from pathlib import Path
 
 from grabuge_arena.config.bot import file_stem
 from grabuge_arena.config.league import League
-from grabuge_arena.entrants.copies import Copies
+from grabuge_arena.store.copies import Copies
 from grabuge_arena.store.database import log_files
 from grabuge_arena.store.errors import NEEDS_LOCAL_DISK
 from grabuge_protocol import GrabugeError

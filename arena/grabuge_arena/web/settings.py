@@ -9,9 +9,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from grabuge_arena.config.league import MAX_DEALS
-from grabuge_arena.entrants.snapshot import key_digests
 from grabuge_arena.results.results import Results
 from grabuge_arena.store.folder import ResultsFolder
+from grabuge_arena.store.snapshot import key_digests
 
 _MOST_OPTIONS = 120  # characters for one bot
 _FOLDERS = re.compile(r"(?<![\w.])~?/(?:.*/)?")

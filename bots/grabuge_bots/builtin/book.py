@@ -2,8 +2,9 @@
 
 from collections.abc import Mapping
 
-from grabuge_bots import Bot, Option, Request
-from grabuge_protocol import RANKS, View
+from grabuge_bots.kit.bot import Bot
+from grabuge_bots.kit.request import Request
+from grabuge_protocol import RANKS, Option, View
 from grabuge_protocol.game.cards import BELOW, PILES, RANK_ORDER
 from grabuge_protocol.game.moves import MOVES
 

@@ -3,9 +3,11 @@
 from collections.abc import Mapping, Sequence
 from operator import itemgetter
 
-from grabuge_bots import Bot, Option, Request
 from grabuge_bots.core.engine import Player
+from grabuge_bots.kit.bot import Bot
 from grabuge_bots.kit.judges import PLANNER_WEIGHTS, learned, own_search, planner
+from grabuge_bots.kit.request import Request
+from grabuge_protocol import Option
 from grabuge_protocol.wire.options import OptionValue
 
 _NODES = Option.spin("Nodes", 200, 1, 100_000)

@@ -1,6 +1,7 @@
 """The two lowest rungs of the ladder."""
 
-from grabuge_bots import Bot, Request
+from grabuge_bots.kit.bot import Bot
+from grabuge_bots.kit.request import Request
 from grabuge_protocol.game.cards import PILES
 
 

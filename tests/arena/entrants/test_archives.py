@@ -10,7 +10,7 @@ import zipfile
 import pytest
 
 from grabuge_arena import Arena, League
-from grabuge_arena.entrants import kinds
+from grabuge_arena.config import kinds
 from tests.arena.entrants.projects import files_of, write
 from tests.arena.entrants.test_entries import frozen
 from tests.league_folder import PLAIN, PYTHON

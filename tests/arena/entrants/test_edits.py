@@ -7,7 +7,8 @@ import sys
 import pytest
 
 from grabuge_arena import Arena
-from grabuge_arena.entrants import folder, kinds
+from grabuge_arena.config import kinds
+from grabuge_arena.entrants import folder
 from grabuge_protocol import GrabugeError
 from tests.arena.entrants.projects import PROJECTS, files_of, python_bot, write
 from tests.league_folder import PYTHON

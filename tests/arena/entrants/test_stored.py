@@ -10,8 +10,8 @@ import subprocess
 import pytest
 
 from grabuge_arena import Arena, League, Results
-from grabuge_arena.entrants import copies
 from grabuge_arena.entrants.stored import export_files, find_version, prune_copies
+from grabuge_arena.store import copies
 from grabuge_arena.store.folder import ResultsFolder
 from grabuge_protocol import GrabugeError
 from tests.arena.entrants.projects import files_of, write

@@ -12,7 +12,7 @@ from benchmarks.final import TOP, Schedule, Simulation
 from grabuge_arena import Arena, League, Results
 from grabuge_arena.modes.final import Final
 from grabuge_arena.referee.summary import Summary
-from grabuge_arena.run.result_queue import PlayedDeal, PlayedGame
+from grabuge_arena.run.mode import PlayedDeal, PlayedGame
 from grabuge_arena.schedule import BotVersion, make_matches, seating
 from grabuge_arena.web.settings import scheduled_games
 from grabuge_protocol import GrabugeError

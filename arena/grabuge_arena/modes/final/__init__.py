@@ -18,8 +18,7 @@ from grabuge_arena.modes.round_robin.matches import new_matches
 from grabuge_arena.progress import Progress
 from grabuge_arena.ratings.tally import RatedGame, Tally
 from grabuge_arena.referee.summary import Summary
-from grabuge_arena.run.mode import Context, Size
-from grabuge_arena.run.result_queue import PlayedDeal
+from grabuge_arena.run.mode import Context, PlayedDeal, Size
 from grabuge_arena.schedule import LEGS, MAX_JOB_DEALS, GameId, Job, Match, make_job
 from grabuge_protocol import GrabugeError
 from grabuge_protocol.text import listed
@@ -268,6 +267,15 @@ class Final(RoundRobin):
             f"{subject} is not settled, and more games wouldn't help: a bot or a match can't be"
             f" played, or these `partners` can't tell the bots apart.{doubt}"
         )
+
+
+def league_mode(league: League, top: int | None, max_games: int | None) -> RoundRobin:
+    """The way of playing that the flags of `run` ask for. Raises GrabugeError."""
+    if top is not None:
+        return Final(league, top, max_games)
+    if max_games is not None:
+        raise GrabugeError("`max_games=` goes with `top=`: `deals` sets the size of a league")
+    return RoundRobin(league)
 
 
 def _round_around(deals: int) -> range:

@@ -9,7 +9,6 @@ from grabuge_arena.config.bot import name_key
 from grabuge_arena.config.dates import iso_date
 from grabuge_arena.config.league import League
 from grabuge_arena.config.spec import BotSpec
-from grabuge_arena.entrants.copies import PrunedError
 from grabuge_arena.entrants.freeze import stored_bot
 from grabuge_arena.entrants.hand_in import EMPTY
 from grabuge_arena.entrants.prepare import NO_BUILD, UNREADABLE, Problem
@@ -17,6 +16,7 @@ from grabuge_arena.entrants.stored import stored_versions
 from grabuge_arena.modes.grade.sheet import Grade, Status
 from grabuge_arena.run.lineup import Lineup
 from grabuge_arena.store import read_store
+from grabuge_arena.store.copies import PrunedError
 from grabuge_arena.store.folder import ResultsFolder
 from grabuge_arena.store.hand_ins import REMOVED, HandIn, HandIns
 from grabuge_protocol import GrabugeError

@@ -13,7 +13,7 @@ from itertools import combinations
 from typing import NamedTuple
 
 from grabuge_arena.config.spec import BotSpec
-from grabuge_arena.entrants.copies import Copies
+from grabuge_arena.store.copies import Copies
 from grabuge_bots.starters import SEARCH_STARTERS, STARTERS
 from grabuge_protocol import Game
 from grabuge_protocol.record.model import Record

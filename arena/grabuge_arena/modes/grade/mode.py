@@ -6,8 +6,7 @@ from collections.abc import Collection, Container, Iterator, Sequence
 from grabuge_arena.config.spec import Sides
 from grabuge_arena.modes.grade.likeness import SAMPLE_DEALS
 from grabuge_arena.modes.grade.sheet import Grade
-from grabuge_arena.run.mode import Context, Mode, Ready, Size, schedule_size
-from grabuge_arena.run.result_queue import PlayedDeal
+from grabuge_arena.run.mode import Context, Mode, PlayedDeal, Ready, Size, schedule_size
 from grabuge_arena.schedule import GameId, Job, Match, batches, make_job
 
 # Every bot gets new processes for each block. Changing it would change stored grades.

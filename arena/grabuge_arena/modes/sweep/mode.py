@@ -10,8 +10,7 @@ from typing import Unpack
 from grabuge_arena.config.league import League
 from grabuge_arena.config.options import GivenOptions
 from grabuge_arena.config.settings import checked
-from grabuge_arena.config.spec import Sides
-from grabuge_arena.config.spec import with_distinct_names
+from grabuge_arena.config.spec import Sides, with_distinct_names
 from grabuge_arena.modes.experiment import (
     Setup,
     league_of,
@@ -28,8 +27,7 @@ from grabuge_arena.modes.sweep.result import SweepResult, SweepRow
 from grabuge_arena.ratings.luck import Adjuster
 from grabuge_arena.ratings.sprt import elo_of_score, mean_interval
 from grabuge_arena.results.results import Results
-from grabuge_arena.run.mode import Mode, Ready
-from grabuge_arena.run.result_queue import PlayedDeal
+from grabuge_arena.run.mode import Mode, PlayedDeal, Ready
 from grabuge_arena.store.folder import ResultsFolder
 from grabuge_protocol.record.metrics import Metrics, add_metrics
 from grabuge_protocol.text import counted

@@ -17,8 +17,7 @@ from grabuge_arena.modes.tune.search import Search, Trial
 from grabuge_arena.progress import Progress
 from grabuge_arena.ratings.luck import Adjuster
 from grabuge_arena.referee.summary import Summary
-from grabuge_arena.run.mode import Context, Mode, Ready, Size, schedule_size
-from grabuge_arena.run.result_queue import PlayedDeal
+from grabuge_arena.run.mode import Context, Mode, PlayedDeal, Ready, Size, schedule_size
 from grabuge_arena.schedule import LEGS, MAX_JOB_DEALS, SEED_BITS, Job, Match, batches, make_job
 from grabuge_protocol import GrabugeError, read_record
 from grabuge_protocol.game.shuffle import derive

@@ -16,9 +16,9 @@ from queue import Empty, SimpleQueue
 from textwrap import indent
 from typing import Any
 
-from grabuge_arena.entrants.copies import Copies
 from grabuge_arena.events import Event, FinishedGame
 from grabuge_arena.schedule import Job
+from grabuge_arena.store.copies import Copies
 from grabuge_arena.workers.backlog import Backlog
 from grabuge_arena.workers.dask.client import ANY_WORKER, DaskClient, WorkerList
 from grabuge_arena.workers.dask.preflight import RunSpec

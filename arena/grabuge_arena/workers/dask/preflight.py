@@ -14,10 +14,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from grabuge_arena.config.spec import BotSpec
-from grabuge_arena.entrants.copies import Copies
 from grabuge_arena.entrants.prepare import Installer, Problem, try_bots
-from grabuge_arena.entrants.snapshot import Snapshot
 from grabuge_arena.process.launcher import BotLauncher
+from grabuge_arena.store.copies import Copies
+from grabuge_arena.store.snapshot import Snapshot
 from grabuge_arena.workers.dask.release import installed_release
 from grabuge_arena.workers.interface import Failure, WorkerConfig
 from grabuge_protocol import GrabugeError

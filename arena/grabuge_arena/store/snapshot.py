@@ -7,8 +7,8 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
+from grabuge_arena.config.kinds import lies_in
 from grabuge_arena.config.spec import BotSpec
-from grabuge_arena.entrants.kinds import lies_in
 from grabuge_bots.builtin import BUILTINS
 from grabuge_protocol.wire.clock import parse_time_control
 

@@ -22,8 +22,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
-from grabuge_arena.entrants.kinds import names_in
-from grabuge_arena.entrants.snapshot import File, Files, Snapshot, digest_of
+from grabuge_arena.config.kinds import names_in
+from grabuge_arena.store.snapshot import File, Files, Snapshot, digest_of
 from grabuge_protocol import GrabugeError
 from grabuge_protocol.text import printable
 
