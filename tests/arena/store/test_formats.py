@@ -80,6 +80,20 @@ def test_a_tests_store_opens_whole_and_goes_on(league, version):
     assert games(folder)[:4] == stored
 
 
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_test_that_a_release_stored_goes_on_with_the_luck_left_in(league, version, caplog):
+    file = restore(league, f"results-{version}-sprt.sql", "kept")
+    test = {"partner": "book", "league": league.file, "out": file.parent, "concurrency": 1}
+    with caplog.at_level("INFO"):
+        result = sprt("mine", "greedy", max_deals=8, **test).to_dict()
+    assert "without measuring luck" in caplog.text
+    assert result == sprt("mine", "greedy", max_deals=8, raw=True, **test).to_dict() | {
+        "played": 12
+    }
+    with closing(sqlite3.connect(file)) as connection:
+        assert connection.execute("SELECT count(*), count(luck) FROM games").fetchone() == (16, 0)
+
+
 def test_the_first_run_migrates_format_1_and_then_notices_more(league):
     restore(league, "results-1-run.sql")
     history = versions(league.file)
