@@ -5,10 +5,11 @@
     python -m benchmarks.luck zero FOLDER         about 7 minutes
 
 Every part is seeded, and exits with status 1 if it misses what the docs promise. FOLDER keeps each
-finished batch of games, so a stopped run goes on where it was. Use a new one for other weights.
+finished batch of games, so a stopped run goes on where it was.
 """
 
 import ctypes
+import json
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -18,6 +19,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 from unittest.mock import patch
+from zlib import crc32
 
 import click
 import numpy as np
@@ -28,6 +30,7 @@ from build_core import BUILDS, CORE, compile_library
 from grabuge_arena.ratings.luck import Adjuster
 from grabuge_arena.ratings.sprt import SequentialTest
 from grabuge_bots.core import binding, luck
+from grabuge_bots.core.engine import shipped_numbers
 from grabuge_protocol import Rules
 from grabuge_protocol.game.shuffle import derive
 
@@ -72,18 +75,33 @@ def measured(
     folder: Path, new: str, old: str, rules: Rules, deals: int, *, wrong: bool = False
 ) -> Array:
     """By deal and game: NEW's score, its cards' luck, OLD's, and the CPU seconds of measuring."""
-    folder.mkdir(parents=True, exist_ok=True)
     name = f"{new} v {old}, {rules.players} seats, magazine {rules.magazine}"
-    sides, parts = (Side(new), Side(old)), []
+    name += ", one discard" * (rules.discard == "one")
+    parts = []
     for first in range(0, deals, BATCH):
-        path = folder / f"{name}, {first}{', wrong' * wrong}.npy"
+        path = figures_folder(folder) / f"{name}, {first}{', wrong' * wrong}.npy"
         if not path.exists():
             seeds = [derive(number, name, 64) for number in range(first, first + BATCH)]
-            games = [play_deal(*sides, rules, seed) for seed in seeds]
+            games = played(folder / f"{name}, {first}.json", new, old, rules, seeds)
             with patch.object(luck, "_game_luck", wrong_luck()) if wrong else nullcontext():
                 np.save(path, [[measure(game, leg) for leg, game in enumerate(x)] for x in games])
         parts.append(np.load(path))
     return np.concatenate(parts)
+
+
+def figures_folder(folder: Path) -> Path:
+    """Where the figures of this estimator are kept. The games serve any estimator."""
+    path = folder / f"estimator {crc32(shipped_numbers('luck'), luck.EFFORT):08x}"
+    path.mkdir(parents=True, exist_ok=True)
+    return path
+
+
+def played(path: Path, new: str, old: str, rules: Rules, seeds: list[int]) -> list[list[Played]]:
+    """The deals with these seeds, which are played unless `path` has them."""
+    if not path.exists():
+        sides = Side(new), Side(old)
+        path.write_text(json.dumps([play_deal(*sides, rules, seed) for seed in seeds]))
+    return [[Played(rules, *game[1:]) for game in deal] for deal in json.loads(path.read_text())]
 
 
 def measure(game: Played, team: int) -> tuple[float, float, float, float]:
@@ -169,7 +187,7 @@ def sprt(folder: Path) -> None:
     sound = True
     for name, matches, elo0, elo1, tests in sprt_cases(folder):
         for raw in False, True:
-            path = folder / f"sprt {name}{', raw' * raw}.npy"
+            path = figures_folder(folder) / f"sprt {name}{', raw' * raw}.npy"
             if not path.exists():
                 np.save(path, [resample(matches, elo0, elo1, x, tests, raw=raw) for x in (0, 1)])
             results = np.load(path)
