@@ -1,10 +1,12 @@
 """How often `plays_like` names an honest bot, and how often it finds a copy.
 
 The honest bots are made as a class's would be: from the Python starter with other rules for
-playing and discarding, and from the kit's search with other weights. No two have the same rules.
+playing and discarding, from the C starter that searches with other weights in its judge, and from
+`planner` with other weights. No two have the same rules.
 """
 
 import random
+import re
 import sys
 import tempfile
 from collections import defaultdict
@@ -30,6 +32,7 @@ from grabuge_arena.modes.grade.mode import Grading
 from grabuge_arena.run.run import Run
 from grabuge_bots.builtin import BUILTINS
 from grabuge_bots.kit.judges import PLANNER_WEIGHTS
+from grabuge_bots.starters import write_starter
 from grabuge_protocol import read_record
 
 # Which play to make, which card to discard, and the cost of a pile for it.
@@ -87,6 +90,13 @@ def _bots(folder: Path, count: int) -> list[dict[str, Any]]:
         (folder / str(number)).mkdir()
         (folder / str(number) / "bot.py").write_text(source)
         bots.append({"name": name, "cwd": str(number), "command": [sys.executable, "bot.py"]})
+    for n in range(count // 2):  # fewer, since each must be built
+        write_starter("c", folder / f"judge{n}", search=True)
+        path = folder / f"judge{n}" / "bot.c"
+        head, judge, rest = re.split(r"(?s)(static double worth.*?\n}\n)", path.read_text())
+        judge = re.sub(r"\d\.\d+", lambda x: f"{float(x[0]) * rng.uniform(0, 2):.3f}", judge)
+        path.write_text(head + judge + rest)
+        bots.append({"name": f"judge {n}", "cwd": f"judge{n}"})
     for n in range(count):
         weights = {x.name: rng.randint(0, 2 * int(x.default)) for x in PLANNER_WEIGHTS}
         bots.append({"name": f"weights {n}", "builtin": "planner", "options": weights})

@@ -10,8 +10,8 @@ from typing import Any
 
 import click
 
-from grabuge_arena import Results
 from grabuge_arena.config.spec import BotSpec
+from grabuge_arena.results.results import Results, find_results
 from grabuge_arena.store.folder import ResultsFolder
 from grabuge_cli import flags
 from grabuge_cli.draw.csv import write_csv
@@ -70,10 +70,10 @@ def export(
         raise GrabugeError("--records writes record files: leave out --decisions and --format")
     if (version and not files) or (files and (not bot or records or decisions or game_ids)):
         raise GrabugeError("give --files DIR with --bot NAME and perhaps --version N, and no other")
-    results = Results.open(league_file, out=out)
     if files and bot:
-        _save_files(results.folder, bot, version, files)
+        _save_files(find_results(league_file, out)[0], bot, version, files)
         return
+    results = Results.open(league_file, out=out)
     results.check_bot(bot)
     if records:
         _save_records(_records(results, bot, game_ids), records)

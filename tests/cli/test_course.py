@@ -18,7 +18,7 @@ from tests.tools import needs
 
 # The page's league, made small, on a clock that a busy machine can keep.
 SMALLER = {
-    "deals: 100": "deals: 2\nplayers: 2",
+    "deals: 100": "deals: 4\nplayers: 2",
     "time: 2+0.05": "time: 60+1\nstartup: 60",
     "games 2000": "games 4",
     "-m venv": "-m venv --without-pip",
@@ -77,7 +77,7 @@ class Term:
 def test_from_a_bulk_download_to_the_sheet_an_appeal_and_the_final(league):
     term, path = Term(league), league.path
     own_idea = starter("python", "position.hand[-1]", "position.hand[0]")
-    work = {f"Student {n}_7_file": starter("javascript" if n < 2 else "c") for n in range(24)}
+    work = {f"Student {n}_7_file": starter("javascript" if n else "c") for n in range(2)}
     work[ADA] = own_idea | {"requirements.txt": "no-such-package>=2\n"}
     work[ZOE] = {"work.zip": zipped({f"mine/{x}": f"{y}# twin" for x, y in own_idea.items()})}
     work["Broken_7_file"] = work["Prompt_7_file"] = starter("python")
@@ -109,12 +109,12 @@ def test_from_a_bulk_download_to_the_sheet_an_appeal_and_the_final(league):
     sheet = (path / "grades.csv").read_bytes()
     assert sheet.startswith("\ufeffname,status,".encode())
     rows = {x["name"]: x for x in csv.DictReader(io.StringIO(sheet.decode("utf-8-sig")))}
-    assert len(rows) == 31 and (rows[ZOE]["alias"], rows[ZOE]["id"]) == ("Héron", "1002")
+    assert len(rows) == 9 and (rows[ZOE]["alias"], rows[ZOE]["id"]) == ("Héron", "1002")
     unusual = {name: row["status"] for name, row in rows.items() if row["status"] != "ok"}
     assert unusual == {"Broken_7_file": "stale", "Late_7_file": "late", "Absent_*": "no hand-in"}
-    assert rows[ADA]["summary"] == rows[ZOE]["summary"] and rows[ADA]["games"] == "4"
+    assert rows[ADA]["summary"] == rows[ZOE]["summary"] and rows[ADA]["games"] == "8"
     assert len({row["summary"] for name, row in rows.items() if "Student" in name}) == 1
-    assert rows["Student 5_7_file"]["plays_like"] == "starter"
+    assert rows["Student 1_7_file"]["plays_like"] == "starter"
     assert rows["Wrapper_7_file"]["plays_like"] == "master"
     assert rows["Prompt_7_file"]["digest"] != rows["Broken_7_file"]["digest"]
 

@@ -11,15 +11,10 @@ from grabuge_arena.config.bot import MAX_BOTS, folder_name, name_key
 from grabuge_arena.config.fields import Fields
 from grabuge_arena.config.kinds import is_archive
 from grabuge_arena.config.spec import BotSpec
-from grabuge_protocol import GrabugeError
 from grabuge_protocol.text import printable, quoted
 
 _WILDCARD = re.compile(r"[*?[]")
 _NOT_HANDED_IN = re.compile(r"\..*|__MACOSX|__pycache__|.*\.results|Thumbs\.db|desktop\.ini")
-
-
-class TooFewBotsError(GrabugeError):
-    """The league lacks two bots that can play, which hand-ins may yet mend."""
 
 
 class Entries(NamedTuple):
@@ -30,6 +25,7 @@ class Entries(NamedTuple):
     passed_over: dict[str, str]  # why a folder beside the entries is none
     folders: tuple[Path, ...]  # all that belongs to hand-ins, and so to no other bot
     strays: list[str]  # a notice of each file that lies among the folders
+    unmatched: list[str]  # an error for each pattern that finds no entry
 
 
 class _Match(NamedTuple):
@@ -52,21 +48,30 @@ def read_entries(fields: Fields, folder: Path, listed: Sequence[BotSpec]) -> Ent
     """`listed` are the league's own bots."""
     found: dict[Path, _Match] = {}
     beside: dict[Path, _Match] = {}
+    unmatched = []
     for pattern in fields.texts("bots_from") or ():
         entries, others = _search(fields, folder, pattern, MAX_BOTS - len(listed) - len(found))
         found, beside = found | entries, beside | others
+        if not entries:
+            cause = f"bots_from {quoted(pattern)} matches no file, from {printable(str(folder))}"
+            cause += f". {_why_passed_over(min(others.values()))}" if others else ""
+            unmatched.append(str(fields.error("bots_from", cause)))
     taken = {x for entry in found.values() for x in (entry.path, *entry.path.parents)}
     own = {bot.own_folder or bot.cwd for bot in listed}
     rest = sorted(x for path, x in beside.items() if path not in taken and _real(path) not in own)
     names = Counter(name_key(x.name) for x in found.values())
     keys = {name_key(bot.name) for bot in listed}
     plain = {_real(x.folder) for x in found.values() if not x.root.is_symlink()}
+    sharing = Counter(x.folder for x in found.values() if fields.value("sandbox", True))
     bots, unreadable = [], {}
     for entry in sorted(found.values()):
         if names[key := name_key(entry.name)] > 1 or key in keys:
             owner = "a bot of the league file" if key in keys else "another entry too"
             cause = f"the name {quoted(entry.name)} belongs to {owner}: rename the folder"
             unreadable[entry.label] = f"{entry.label}: {cause}"
+        elif sharing[entry.folder] > 1:
+            cause = "it could read the other entries in its folder: give each a folder of its own"
+            unreadable[entry.name] = f"{entry.label}: {cause}"
         elif cause := _misleading_link(entry, plain):
             unreadable[entry.name] = f"{entry.label}: {cause}"
         else:
@@ -82,7 +87,7 @@ def read_entries(fields: Fields, folder: Path, listed: Sequence[BotSpec]) -> Ent
     strays = [_why_passed_over(x) for x in rest if not os.path.isdir(x.path)]
     places = {x.root for x in (*found.values(), *rest)}
     places |= {x.parent for x in places if not folder.is_relative_to(x.parent)}
-    return Entries(bots, unreadable, passed_over, tuple(sorted(places)), strays)
+    return Entries(bots, unreadable, passed_over, tuple(sorted(places)), strays, unmatched)
 
 
 def _real(path: Path) -> Path:
@@ -108,10 +113,6 @@ def _search(
     except (OSError, ValueError, RecursionError) as error:
         cause = f"bots_from {quoted(typed)} can't be searched: {printable(str(error))}"
         raise fields.error("bots_from", cause) from None
-    if not found:
-        cause = f"bots_from {quoted(typed)} matches no file, from {printable(str(folder))}"
-        cause += f". {_why_passed_over(min(beside.values()))}" if beside else ""
-        raise TooFewBotsError(str(fields.error("bots_from", cause)))
     return found, beside
 
 

@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 from grabuge_arena.config.bot import BOT_KEYS, MAX_BOTS, name_key, named_bot, read_bot, read_name
 from grabuge_arena.config.document import Node, parse_document, read_file, tree_of
-from grabuge_arena.config.entries import TooFewBotsError, read_entries
+from grabuge_arena.config.entries import read_entries
 from grabuge_arena.config.fields import Fields, shown
 from grabuge_arena.config.partners import Partners, gauntlet_bots, read_partners
 from grabuge_arena.config.roster import Roster, read_roster
@@ -20,6 +20,10 @@ from grabuge_protocol import GrabugeError
 from grabuge_protocol.text import printable, quoted
 
 MAX_FILE_BYTES = 1024 * 1024
+
+
+class TooFewBotsError(GrabugeError):
+    """The league lacks two bots that can play, which hand-ins may yet mend."""
 
 
 @dataclass(frozen=True)
@@ -57,15 +61,18 @@ class League:
     private_warnings: tuple[str, ...] = ()  # for the operator alone, since they may name a student
 
     @staticmethod
-    def load(path: str | os.PathLike[str]) -> "League":
-        """Read a league file, or standard input for `-`. Raises GrabugeError."""
+    def load(path: str | os.PathLike[str], *, to_play: bool = True) -> "League":
+        """Read a league file, or standard input for `-`. Raises GrabugeError.
+
+        Unless it is `to_play`, a league with a roster may have lost all its students' folders.
+        """
         path = Path(path)
         if str(path) == "-":
             data = sys.stdin.buffer.read(MAX_FILE_BYTES + 1) if sys.stdin else b""
-            return _read(parse_document(data, "<stdin>", MAX_FILE_BYTES), None, Path())
+            return _read(parse_document(data, "<stdin>", MAX_FILE_BYTES), None, Path(), to_play)
         file = printable(str(path))
         data = read_file(path, file, MAX_FILE_BYTES)
-        return _read(parse_document(data, file, MAX_FILE_BYTES), path, path.parent)
+        return _read(parse_document(data, file, MAX_FILE_BYTES), path, path.parent, to_play)
 
     @staticmethod
     def from_dict(data: Mapping[str, object], folder: str | os.PathLike[str] = ".") -> "League":
@@ -111,7 +118,7 @@ def check_names(names: Iterable[str], known: list[str], argument: str, owner: st
             raise GrabugeError(f"`{argument}=`: {owner} has no bot {quoted(name)}, only {listed}")
 
 
-def _read(root: Node, path: Path | None, folder: Path) -> League:
+def _read(root: Node, path: Path | None, folder: Path, to_play: bool = True) -> League:
     fields = Fields(root, "a league file" if root.line else "a league")
     fields.refuse_unknown(
         _KEYS,
@@ -121,7 +128,11 @@ def _read(root: Node, path: Path | None, folder: Path) -> League:
     folder = Path(os.path.realpath(folder))
     settings = _settings(fields)
     bots = _listed_bots(fields, folder)
-    entries, unreadable, passed_over, absent_folders, strays = read_entries(fields, folder, bots)
+    found = read_entries(fields, folder, bots)
+    entries, unreadable, passed_over, absent_folders, strays, unmatched = found
+    needs_entries = to_play or not fields.get("roster")
+    if unmatched and needs_entries:
+        raise TooFewBotsError(unmatched[0])
     entered = (*(bot.name for bot in entries), *unreadable, *passed_over)
     roster, labels = _roster(fields, folder), None
     if roster:
@@ -132,7 +143,7 @@ def _read(root: Node, path: Path | None, folder: Path) -> League:
     search_path = _search_path(fields, folder)
     bots = [replace(bot, search_path=search_path) for bot in (*bots, *entries)]
     names = [*(bot.name for bot in bots), *unreadable]
-    if len(names) < 2:
+    if len(names) < 2 and needs_entries:
         error = fields.error(
             "bots" if bots and not entries else "bots_from",
             f'a league needs at least two bots, from "bots" or "bots_from", and has {len(names)}'
@@ -166,7 +177,7 @@ def _read(root: Node, path: Path | None, folder: Path) -> League:
         entries=entered,
         roster=roster,
         labels=labels,
-        private_warnings=tuple(strays),
+        private_warnings=(*unmatched, *strays),
         search_path=search_path,
         sandbox_declined=not fields.value("sandbox", True),
         **plain,

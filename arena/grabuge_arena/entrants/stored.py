@@ -24,7 +24,8 @@ _SHORTEST_DIGEST = 7  # characters. Anything shorter is a version's number.
 def find_version(folder: ResultsFolder, bot: str, version: str | None) -> Snapshot:
     """A bot's version, by its number or the start of its digest, or else its current one.
 
-    A digest also finds a hand-in that never played. Raises GrabugeError.
+    A digest also finds a hand-in that never played, or whose folder has been renamed since.
+    Raises GrabugeError.
     """
     with read_store(folder.database) as store:
         histories = {name: x for name, x in store.catalog.bots().items() if x.versions}
@@ -38,7 +39,7 @@ def find_version(folder: ResultsFolder, bot: str, version: str | None) -> Snapsh
         found = [x.snapshot for number, x in versions.items() if str(number) == version]
     else:
         known = [(x.digest, x.snapshot) for x in versions.values()]
-        known += [(x.digest, x.snapshot) for x in hand_ins.get(name, ())]
+        known += [(x.digest, x.snapshot) for each in hand_ins.values() for x in each]
         found = [x for digest, x in known if digest and digest.startswith(version.lower())]
     what = f"version {quoted(version)} of {quoted(name)}"
     if not found:

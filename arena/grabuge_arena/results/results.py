@@ -46,6 +46,18 @@ class Forfeit(NamedTuple):
     facts: GameFacts
 
 
+def find_results(
+    source: League | str | os.PathLike[str], out: str | os.PathLike[str] | None
+) -> tuple[ResultsFolder, League | None]:
+    """The folder that `Results.open` reads, which may hold no game yet, and its league if known."""
+    if isinstance(source, League) or not os.path.isdir(source):
+        league = source if isinstance(source, League) else League.load(source, to_play=False)
+        return ResultsFolder.of(league, out), league
+    if out is not None:
+        raise GrabugeError(f"{source} is a results folder already: leave out `out=`")
+    return ResultsFolder(Path(source)), None
+
+
 class Results:
     """The games that counted when it was opened: those among the bots' current versions.
 
@@ -112,12 +124,7 @@ class Results:
         source: League | str | os.PathLike[str], *, out: str | os.PathLike[str] | None = None
     ) -> "Results":
         """The results of a league, a league file or a results folder. Raises GrabugeError."""
-        if isinstance(source, League) or not os.path.isdir(source):
-            league = source if isinstance(source, League) else League.load(source)
-            return Results(ResultsFolder.of(league, out), league)
-        if out is not None:
-            raise GrabugeError(f"{source} is a results folder already: leave out `out=`")
-        return Results(ResultsFolder(Path(source)), None)
+        return Results(*find_results(source, out))
 
     @property
     def title(self) -> str:

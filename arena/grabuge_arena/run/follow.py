@@ -10,8 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple, Self
 
-from grabuge_arena.config.entries import TooFewBotsError
-from grabuge_arena.config.league import League
+from grabuge_arena.config.league import League, TooFewBotsError
 from grabuge_arena.entrants.freeze import Freezer
 from grabuge_arena.run.lineup import Following, Lineup
 from grabuge_arena.store.folder import ResultsFolder

@@ -25,7 +25,7 @@ from grabuge_arena.entrants.prepare import (
 from grabuge_arena.entrants.requirements import requirements_warning
 from grabuge_arena.entrants.versions import REPLACED, Choice, Chooser
 from grabuge_arena.process.launcher import BotLauncher
-from grabuge_arena.process.sandbox import Sandbox, shared_folder_warnings
+from grabuge_arena.process.sandbox import Sandbox
 from grabuge_arena.schedule import BotVersion
 from grabuge_arena.store import Store
 from grabuge_arena.store.catalog import BotHistory, Catalog, RunBot
@@ -94,8 +94,6 @@ class Lineup:
                 ' again, or set "sandbox" to true or false in the league file'
             )
         self._sandbox = checked_sandbox(league, self._folder.private(league))
-        for warning in shared_folder_warnings(league.bots) if self._sandbox else ():
-            log.warning(warning)
         if self._sandbox and league.seed is not None and league.seed < GUESSABLE_SEED:
             log.warning(
                 "a bot could guess this small seed and so know every card:"

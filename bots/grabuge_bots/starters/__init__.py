@@ -1,6 +1,7 @@
 """The bots that `grabuge new` writes: a folder for each language, and one league file for all."""
 
 import os
+import re
 import shutil
 from importlib.resources import files
 from pathlib import Path
@@ -81,6 +82,21 @@ def find_language(typed: str) -> str:
     )
 
 
+def starter_of(name: str, source: bytes) -> Starter | None:
+    """The starter that a source file has come from, by its name and whether it uses the kit."""
+    searches = re.search(rb'(from|import) grabuge_(bots|protocol)|"core/grabuge\.h"', source)
+    starters = [*(SEARCH_STARTERS.values() if searches else ()), *STARTERS.values()]
+    return next((starter for starter in starters if starter.source == name), None)
+
+
+def starter_sources(language: str, *, search: bool) -> dict[str, str]:
+    """The text of each of a starter's source files, by its path."""
+    starter = (SEARCH_STARTERS if search else STARTERS)[language]
+    paths = {starter.source: files(__name__) / ("search" if search else language) / starter.source}
+    paths |= {f"core/{name}": files("grabuge_bots.core") / name for name in starter.core}
+    return {name: path.read_text("utf-8") for name, path in paths.items()}
+
+
 def write_starter(language: str, folder: Path, *, search: bool = False) -> Starter:
     """Write the bot, its BOT_FILE and a league file, or nothing if one would replace a file."""
     if search and language not in SEARCH_STARTERS:
@@ -89,17 +105,14 @@ def write_starter(language: str, folder: Path, *, search: bool = False) -> Start
             f" {', '.join(SEARCH_STARTERS)}. To write a search of your own, test its rules against"
             " `grabuge positions`"
         )
-    starter, templates = (SEARCH_STARTERS if search else STARTERS)[language], files(__name__)
-    source = templates / ("search" if search else language) / starter.source
+    starter = (SEARCH_STARTERS if search else STARTERS)[language]
     keys = {"command": starter.command, "build": starter.build}
     bot = "".join(f"{key}: {value}\n" for key, value in keys.items() if value)
     texts = {
-        starter.source: source.read_text("utf-8"),
+        **starter_sources(language, search=search),
         BOT_FILE: f"# How to run the bot of this folder. It takes a league bot's keys.\n{bot}",
-        LEAGUE_FILE: (templates / LEAGUE_FILE).read_text("utf-8"),
+        LEAGUE_FILE: (files(__name__) / LEAGUE_FILE).read_text("utf-8"),
     }
-    core = files("grabuge_bots.core")
-    texts |= {f"core/{name}": (core / name).read_text("utf-8") for name in starter.core}
     if os.path.lexists(folder) and not folder.is_dir():
         raise GrabugeError(f"{folder} exists and is not a folder: choose another DIR")
     built = ["bot"] if starter.command == "./bot" else []

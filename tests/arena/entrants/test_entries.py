@@ -68,6 +68,15 @@ def test_its_name_is_what_the_wildcard_matched(pattern, file):
     assert list(frozen(load(pattern))[0]) == ["book", "ann"]
 
 
+def test_entries_that_could_read_each_other_play_only_without_the_sandbox():
+    folder = enter("all", None).parent
+    for name in "ann", "zoe":
+        (folder / f"{name}.yaml").write_text(SOUND)
+    causes = load("students/all/*.yaml").unreadable
+    assert list(causes) == ["ann", "zoe"] and "a folder of its own" in causes["ann"]
+    assert names(load("students/all/*.yaml", "sandbox: false")) == ["book", "ann", "zoe"]
+
+
 @pytest.mark.parametrize("pattern", ["**/bot.yaml", "students/*/*.yaml", "students/ann/bot.yaml"])
 def test_other_globs_work(pattern, tmp_path):
     enter("ann")

@@ -12,6 +12,7 @@ from grabuge_arena.run.lineup import take_in
 from grabuge_arena.store.folder import ResultsFolder
 from grabuge_bots.starters import write_starter
 from grabuge_protocol import GrabugeError
+from tests.tools import needs
 
 # Its discards depend on its seed, and on how many requests its process has had.
 REMEMBERS = """
@@ -184,5 +185,34 @@ def test_a_student_keeps_their_row_whatever_becomes_of_the_folder(course):
     for name in "ada_1", "ben_1":
         shutil.rmtree(course.path / "in" / name)
     hand_in(course, "ben_2", "syntax error")
-    found = [(name, row["id"], row["status"]) for name, row in rows(course).items()]
+    sheet = rows(course)
+    found = [(name, row["id"], row["status"]) for name, row in sheet.items()]
     assert found == [("ada_1", "1", "ok"), ("ben_2", "2", "stale"), ("cleo_*", "3", "no hand-in")]
+    shutil.rmtree(course.path / "in")
+    assert rows(course) == sheet
+    course.arena("export", "--bot", "ben_2", "--version", sheet["ben_2"]["digest"], "--files", "x")
+    assert (course.path / "x/bot.py").read_text() == ONE
+
+
+@needs("cc")
+def test_a_starter_that_searches_needs_no_bot_file_and_is_untouched_only_if_its_core_is(course):
+    for name, language in ("kit", "python"), ("core", "c"):
+        write_starter(language, course.path / "in" / name, search=True)
+        (course.path / "in" / name / "bot.yaml").unlink()
+    course.edit("in/kit/league.yaml")
+    with open(course.path / "in/core/core/planner.c", "a") as file:
+        file.write("// my own\n")
+    found = {name: (row["status"], row["plays_like"]) for name, row in rows(course).items()}
+    assert found == {"kit": ("ok", ["starter"]), "core": ("ok", [])}
+
+
+def test_fewer_deals_or_an_earlier_deadline_give_the_answer_that_they_gave_before(course):
+    hand_in(course, "ada", f"import random\n{REMEMBERS.format(start='random.randrange(999)')}")
+    first = rows(course, deals=3)
+    deadline = datetime.now()
+    look(course)
+    hand_in(course, "ada", OTHER)
+    assert rows(course, deals=5, against=["book", "greedy"])["ada"]["games"] == 20
+    stored = course.stored("league.results/grading")
+    assert rows(course, deals=3, at=deadline) == first
+    assert course.stored("league.results/grading") == stored

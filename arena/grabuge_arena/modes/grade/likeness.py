@@ -8,13 +8,13 @@ neither the order of the moves nor the choice of letters hides a copy.
 
 import shlex
 from collections.abc import Iterable, Mapping, Sequence
-from importlib.resources import files
 from itertools import combinations
 from typing import NamedTuple
 
+from grabuge_arena.config.kinds import is_source
 from grabuge_arena.config.spec import BotSpec
 from grabuge_arena.store.copies import Copies
-from grabuge_bots.starters import SEARCH_STARTERS, STARTERS
+from grabuge_bots.starters import SEARCH_STARTERS, STARTERS, starter_sources
 from grabuge_protocol import Game
 from grabuge_protocol.record.model import Record
 
@@ -97,17 +97,19 @@ def likenesses(
 
 
 def is_untouched_starter(bot: BotSpec) -> bool:
-    """Whether a stored bot runs a starter's source as that starter does, whatever its line ends."""
+    """Whether a stored bot has a starter's sources and no other, and runs them as that does."""
     assert bot.stored is not None
     copies = Copies(bot.stored.copies)
-    snapshot = copies.load(bot.stored.snapshot)
-    kinds = [*STARTERS.items(), *(("search", x) for x in SEARCH_STARTERS.values())]
-    for folder, starter in kinds:
-        usual = shlex.split(starter.command), shlex.split(starter.build)
-        file = snapshot.files.get(starter.source)
-        if usual == ([*bot.command], [*bot.build]) and file and not bot.options:
-            source = (files("grabuge_bots.starters") / folder / starter.source).read_bytes()
-            text = copies.read(file.value, 2 * len(source)) if file.is_stored else b""
-            if text.splitlines() == source.splitlines():
-                return True
+    files = copies.load(bot.stored.snapshot).files
+    sources = {name: file for name, file in files.items() if is_source(name) and file.is_stored}
+    for search, starters in enumerate((STARTERS, SEARCH_STARTERS)):
+        for language, starter in starters.items():
+            usual = shlex.split(starter.command), shlex.split(starter.build)
+            if usual == ([*bot.command], [*bot.build]) and not bot.options:
+                texts = starter_sources(language, search=bool(search))
+                return sources.keys() == texts.keys() and all(
+                    copies.read(sources[name].value, 2 * len(text)).splitlines()
+                    == text.encode().splitlines()
+                    for name, text in texts.items()
+                )
     return False

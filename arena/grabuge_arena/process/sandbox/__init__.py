@@ -5,7 +5,6 @@ import re
 import shutil
 import subprocess
 import sys
-from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,9 +13,7 @@ from grabuge_arena.process.sandbox import toolchains
 from grabuge_arena.process.sandbox.mounts import forget_paths, plan_mounts, real
 from grabuge_arena.process.sandbox.seccomp import system_call_filter
 from grabuge_protocol import GrabugeError
-from grabuge_protocol.text import printable, quoted
-
-__all__ = ["Sandbox", "shared_folder_warnings"]
+from grabuge_protocol.text import printable
 
 MAX_TASKS = 128  # processes and threads
 SCRATCH = 64  # MiB, in each of /tmp and /dev/shm
@@ -130,21 +127,6 @@ class Sandbox:
             "--",
             *argv,
         ]
-
-
-def shared_folder_warnings(bots: Iterable[BotSpec]) -> list[str]:
-    """A warning for each folder that different bots have as their own."""
-    names: dict[Path, set[str]] = {}
-    for bot in bots:
-        if not bot.builtin:
-            names.setdefault(real(bot.cwd), set()).add(quoted(bot.name))
-    return [
-        f"bots {', '.join(sorted(sharing)[:-1])} and {max(sharing)} share the folder"
-        f" {printable(str(folder))}, so the sandbox lets them read each other's files:"
-        ' give each its own "cwd"'
-        for folder, sharing in names.items()
-        if len(sharing) > 1
-    ]
 
 
 def _can_leave_root() -> bool:

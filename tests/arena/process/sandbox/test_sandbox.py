@@ -16,7 +16,7 @@ import psutil
 import pytest
 
 from grabuge_arena.config.spec import BotSpec
-from grabuge_arena.process.sandbox import MAX_TASKS, SCRATCH, Sandbox, shared_folder_warnings
+from grabuge_arena.process.sandbox import MAX_TASKS, SCRATCH, Sandbox
 from grabuge_bots.builtin import BUILTINS
 from grabuge_protocol import GrabugeError
 from tests.league_folder import PROMPTLY
@@ -380,15 +380,3 @@ def test_java_8_is_shown_with_its_runtime(run, tmp_path_factory):
         (jdk / name).write_text(text)
         (jdk / name).chmod(0o755)
     assert run(str(jdk / "bin/java")).stdout == "8"
-
-
-def test_bots_that_share_a_folder_are_warned_of(folder):
-    (folder / "alias").symlink_to(folder)
-    bots = [
-        BotSpec("a", command=("x",), cwd=folder),
-        BotSpec("b", command=("x",), cwd=folder / "alias"),
-        BotSpec("apart", command=("x",), cwd=folder / "bots"),
-        BotSpec("book", "book", cwd=folder),
-    ]
-    [warning] = shared_folder_warnings([*bots, bots[2]])
-    assert warning.startswith(f'bots "a" and "b" share the folder {folder},')
