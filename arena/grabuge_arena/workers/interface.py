@@ -30,10 +30,6 @@ class Setup(NamedTuple):
     cores: set[int] | None  # those that it and its bots keep to
 
 
-class Cancel:
-    """To the worker: leave the present job, if there is one, after the game under way."""
-
-
 class Update(NamedTuple):
     """From the worker."""
 

@@ -14,7 +14,7 @@ from multiprocessing.connection import Connection
 from grabuge_arena.events import Event, FinishedGame
 from grabuge_arena.schedule import LEGS, Job
 from grabuge_arena.workers.backlog import Backlog
-from grabuge_arena.workers.interface import Cancel, Failure, Setup, Update, WorkerConfig
+from grabuge_arena.workers.interface import Failure, Setup, Update, WorkerConfig
 from grabuge_arena.workers.pool import pool_capacity
 from grabuge_protocol import GrabugeError
 
@@ -53,7 +53,8 @@ class _Worker:
         self.number = number
         self.job: Job | None = None
 
-    def send(self, message: Setup | Job | Cancel) -> None:
+    def send(self, message: Setup | Job | None) -> None:
+        """None has it leave its job, if it has one, after the game under way."""
         with contextlib.suppress(ConnectionError):  # Its death shows when we next read from it.
             self.connection.send(message)
 
@@ -173,7 +174,7 @@ class LocalWorkers:
         for worker in self._workers.values():
             if worker.job and worker.job.games and worker.job.match in matches:
                 worker.job = worker.job._replace(games=())
-                worker.send(Cancel())
+                worker.send(None)
 
     def stop(self) -> list[Event]:
         """Abandon unfinished games, end every bot, and give the events that were still to come."""

@@ -160,6 +160,6 @@ def test_a_referee_that_raises_ends_the_run_with_its_error_and_no_loss(league, m
     _, told = process.communicate()
     assert process.returncode == 2
     assert told.count("Traceback") == 1
-    for part in ("a bug in Grabuge", "job_runner.py", "in referee_game", "ZeroDivisionError"):
+    for part in ("a bug in Grabuge", "worker.py", "in referee_game", "ZeroDivisionError"):
         assert part in told
     assert league.stored() == 0

@@ -1,6 +1,5 @@
 """How games are cut into batches, and what a runner makes of one. No cluster is needed."""
 
-import os
 import re
 import threading
 import zlib
@@ -10,8 +9,9 @@ from grabuge_arena.config.spec import BotSpec, GameSettings
 from grabuge_arena.events import FinishedGame
 from grabuge_arena.schedule import BotVersion, GameId, Job
 from grabuge_arena.workers.backlog import Backlog
-from grabuge_arena.workers.dask.batch_runner import BatchRunner
+from grabuge_arena.workers.dask.remote import play_batch
 from grabuge_arena.workers.interface import WorkerConfig
+from grabuge_arena.workers.local import LocalWorkers
 from grabuge_protocol import Rules
 from grabuge_protocol.wire.clock import TimeControl
 from tests.league_folder import PLAIN, PYTHON, fake
@@ -24,6 +24,10 @@ def job(*numbers):
     return Job(
         SIDES, VERSIONS, tuple((GameId("f00d", n, leg), n) for n in numbers for leg in (0, 1))
     )
+
+
+def play(worker, batch, seconds):
+    return play_batch(worker, batch, seconds, threading.Event())
 
 
 def ids(batch):
@@ -41,23 +45,21 @@ def test_the_backlog_counts_what_is_waiting_and_gives_unplayed_games_first():
     assert (ids(backlog.take_batch(99)), backlog.left) == (ids([job(2, 3, 4)]), 0)
 
 
-def test_a_runner_leaves_a_batch_when_its_time_is_up_and_plays_the_rest_with_warm_bots(tmp_path):
+def test_a_worker_leaves_a_batch_when_its_time_is_up_and_plays_the_rest_with_warm_bots(tmp_path):
     command = tuple(fake("start:count=started", "newgame:sleep=0.1"))
     bots = {name: BotSpec(name, command=command, cwd=Path(tmp_path)) for name in "ab"}
     settings = GameSettings(Rules(2, magazine=1), TimeControl(200_000, 0), startup=60)
-    runner = BatchRunner(
-        WorkerConfig(settings, bots, None),
-        os.environ,
-        threading.Event(),
-    )
+    worker = LocalWorkers([None])
+    worker.start(WorkerConfig(settings, bots, None))
     batch = [job(*range(1, 9)), job(9)]
     try:
-        first = runner.play(batch, 0.0)
+        first = play(worker, batch, 0.0)
         backlog = Backlog()
         backlog.take_back(batch, first)
-        second = runner.play(backlog.take_batch(99), 200.0)
+        worker.start(WorkerConfig(settings, bots, None))
+        second = play(worker, backlog.take_batch(99), 200.0)
     finally:
-        runner.close()
+        worker.stop()
     played = [[x.id for x in events if isinstance(x, FinishedGame)] for events in (first, second)]
     assert 1 <= len(played[0]) < 16
     assert played[0] + played[1] == ids(batch)
@@ -67,16 +69,13 @@ def test_a_runner_leaves_a_batch_when_its_time_is_up_and_plays_the_rest_with_war
 def test_each_job_is_played_with_its_own_options(tmp_path):
     bots = {name: BotSpec(name, command=(*PYTHON, str(PLAIN)), cwd=tmp_path) for name in "ab"}
     settings = GameSettings(Rules(2, magazine=1), TimeControl(200_000, 0), startup=60)
-    runner = BatchRunner(
-        WorkerConfig(settings, bots, None),
-        os.environ,
-        threading.Event(),
-    )
+    worker = LocalWorkers([None])
+    worker.start(WorkerConfig(settings, bots, None))
     versions = [(BotVersion("a", 1, (("Depth", depth),)), VERSIONS[1]) for depth in "23"]
     try:
-        events = runner.play([job(n)._replace(versions=versions[n - 1]) for n in (1, 2)], 200.0)
+        events = play(worker, [job(n)._replace(versions=versions[n - 1]) for n in (1, 2)], 200.0)
     finally:
-        runner.close()
+        worker.stop()
     records = [zlib.decompress(x.record) for x in events if isinstance(x, FinishedGame)]
     assert [re.findall(rb"option Depth (.)", text) for text in records] == [
         [depth] for depth in (b"2", b"2", b"3", b"3")

@@ -9,9 +9,10 @@ import contextlib
 import logging
 import secrets
 import time
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Generator, Iterator, Mapping, Sequence
 from concurrent.futures import Future, wait
 from dataclasses import dataclass, field
+from functools import partial
 from queue import Empty, SimpleQueue
 from textwrap import indent
 from typing import Any
@@ -25,14 +26,11 @@ from grabuge_arena.workers.dask.preflight import RunSpec
 from grabuge_arena.workers.dask.release import loaded_release
 from grabuge_arena.workers.dask.remote import (
     BatchResult,
-    Lacking,
     Piece,
-    Ready,
-    Received,
+    RemoteRun,
+    call,
     close_run,
     open_run,
-    play_batch,
-    supply,
 )
 from grabuge_arena.workers.interface import Failure, WorkerConfig
 from grabuge_protocol import GrabugeError
@@ -63,7 +61,7 @@ class _Member:
     ready: bool = False
     problem: str = ""  # neither this nor `ready` is set while it is being checked
     listed_as_stopped: int = 0  # times in a row. Once is usual, as a worker starts or leaves.
-    supplies: Iterator[list[Piece]] = field(default_factory=lambda: iter(()))  # the files it lacks
+    joining: Generator[Future[Any], Any, None] = field(init=False)
     batch_size: int = 2
     batches: dict[Future[Any], list[Job]] = field(default_factory=dict)
 
@@ -140,31 +138,34 @@ class DaskWorkers:
             return
         self._check_connection()
         error = None if task.cancelled() else task.exception()
-        match None if task.cancelled() else _explain(error) if error else task.result():
-            case str(release):
-                self._check_release(member, release)
-            case Lacking(digests):
-                log.debug(f"Worker {member.address} fetches {counted(len(digests), 'file')}")
-                member.supplies = _supplies(self._copies, digests)
-                self._supply(member)
-            case Received():
-                self._supply(member)
-            case Ready():
-                member.ready = True
-                level = logging.INFO if self._begun else logging.DEBUG
-                log.log(level, f"Worker {member.address} has joined")
-            case BatchResult() as result:
-                self._take_result(member, member.batches.pop(task), result)
-            case Failure(text) if member.ready:
-                raise GrabugeError(f"on worker {member.address}: {text}")
-            case Failure(text):
-                self._refuse(member, text)
-            case _:  # Dask has lost the task, or the worker has closed the run.
-                self._lose(member)
+        answer = None if task.cancelled() else _explain(error) if error else task.result()
+        if answer is None:  # Dask has lost the task, or the worker has closed the run.
+            self._lose(member)
+        elif isinstance(answer, Failure):
+            if member.ready:
+                raise GrabugeError(f"on worker {member.address}: {answer.text}")
+            self._refuse(member, answer.text)
+        elif member.ready:
+            self._take_result(member, member.batches.pop(task), answer)
+        else:
+            with contextlib.suppress(StopIteration):
+                self._expect(member, member.joining.send(answer))
 
-    def _supply(self, member: _Member) -> None:
-        pieces = next(member.supplies, [])
-        self._expect(member, self._client.submit(member.address, supply, member.key, pieces))
+    def _join(self, member: _Member) -> Generator[Future[Any], Any, None]:
+        """The tasks that make a new member ready. Each one's answer is sent back in."""
+        submit, key = partial(self._client.submit, member.address), member.key
+        if (release := (yield submit(loaded_release, keep_as=key))) != self._spec.release:
+            self._refuse(member, f"it runs Grabuge {release}")
+            return
+        member.release = release
+        if lacking := (yield submit(open_run, key, self._spec)):
+            log.debug(f"Worker {member.address} fetches {counted(len(lacking), 'file')}")
+            for pieces in _supplies(self._copies, lacking):
+                yield submit(call, key, RemoteRun.receive, pieces)
+        yield submit(call, key, RemoteRun.check)
+        member.ready = True
+        level = logging.INFO if self._begun else logging.DEBUG
+        log.log(level, f"Worker {member.address} has joined")
 
     def _check_connection(self) -> None:
         if not self._client.connected:
@@ -200,7 +201,8 @@ class DaskWorkers:
             self._lose(member)
         for address in sorted(threads.keys() - self._members.keys()):
             self._members[address] = member = _Member(address, threads[address])
-            self._expect(member, self._client.submit(address, loaded_release, keep_as=member.key))
+            member.joining = self._join(member)
+            self._expect(member, next(member.joining))
         members, patience = self._members.values(), self._client.patience
         for member in members:
             self._set_running(member, member.address in listed.running)
@@ -232,13 +234,6 @@ class DaskWorkers:
                 task, batch = member.batches.popitem()
                 task.cancel()
                 self._backlog.take_back(batch)
-
-    def _check_release(self, member: _Member, release: str) -> None:
-        if release != self._spec.release:
-            self._refuse(member, f"it runs Grabuge {release}")
-            return
-        member.release = release
-        self._expect(member, self._client.submit(member.address, open_run, member.key, self._spec))
 
     def _refuse(self, member: _Member, problem: str) -> None:
         if not member.release:
@@ -291,7 +286,7 @@ class DaskWorkers:
                     first, last = batch[0].games[0][0], batch[-1].games[-1][0]
                     log.debug("Worker %s plays %s to %s", member.address, first, last)
                     task = self._client.submit(
-                        member.address, play_batch, member.key, batch, most_seconds
+                        member.address, call, member.key, RemoteRun.play, batch, most_seconds
                     )
                     member.batches[task] = batch
                     self._expect(member, task)

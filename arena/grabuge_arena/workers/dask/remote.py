@@ -8,27 +8,30 @@ import asyncio
 import contextlib
 import os
 import pickle
-import subprocess
 import sys
 import tempfile
 import threading
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import NamedTuple
+from multiprocessing.connection import wait
+from subprocess import PIPE, Popen
+from typing import Literal, NamedTuple
 
 import psutil
 from distributed import Status, Worker, get_worker
 
 from grabuge_arena.entrants.cache import cached_copies, working_folder
-from grabuge_arena.events import Event
+from grabuge_arena.events import Event, Logged, StartFailed
 from grabuge_arena.schedule import Job
+from grabuge_arena.workers.cores import usable_cores
 from grabuge_arena.workers.dask import preflight
-from grabuge_arena.workers.dask.batch_runner import BatchRunner
 from grabuge_arena.workers.dask.preflight import RunSpec
 from grabuge_arena.workers.interface import Failure, WorkerConfig
+from grabuge_arena.workers.local import LocalWorkers
 
 _WATCH_SECONDS = 0.2
+_MOST_LOG = 4 << 20  # bytes, after which a batch is cut short
 _LEAVING = (Status.closing, Status.closed, Status.failed)
 _SET_BY_NANNY = {
     "MALLOC_TRIM_THRESHOLD_": "65536",
@@ -39,29 +42,11 @@ _SET_BY_NANNY = {
 }
 
 
-class Ready:
-    """The worker has passed its checks."""
-
-
-class Lacking(NamedTuple):
-    """The worker needs these of the bots' files."""
-
-    digests: set[str]
-
-
 class Piece(NamedTuple):
     """Some of a file that a worker lacks."""
 
     data: bytes
     last: bool
-
-
-class Received:
-    """The worker has stored some pieces, and awaits the next."""
-
-
-class Closed:
-    """The worker doesn't have this run, or no longer has."""
 
 
 class BatchResult(NamedTuple):
@@ -78,118 +63,118 @@ class RemoteRun:
 
     def __init__(self, spec: RunSpec, env: Mapping[str, str]) -> None:
         self._spec, self._env = spec, env
-        self._copies, self._resources = cached_copies(), contextlib.ExitStack()
-        self._resources.enter_context(self._copies.using())
-        self._folder = self._resources.enter_context(working_folder(self._copies, spec.id))
-        self._arriving = tempfile.TemporaryFile(dir=self._copies.path)  # noqa: SIM115
+        self.copies, self._resources = cached_copies(), contextlib.ExitStack()
+        self._resources.enter_context(self.copies.using())
+        self._folder = self._resources.enter_context(working_folder(self.copies, spec.id))
+        self._arriving = tempfile.TemporaryFile(dir=self.copies.path)  # noqa: SIM115
         self._resources.enter_context(self._arriving)
         self.closing = threading.Event()
         self._lock = threading.Lock()
-        self._idle: list[BatchRunner] = []
+        self._idle: list[LocalWorkers] = []
 
-    def lacking(self) -> set[str]:
-        """The digests of the bots' files that this machine has yet to fetch."""
-        return {
-            x for each in self._spec.snapshots.values() for x in self._copies.lacking(each.files)
-        }
-
-    def receive(self, pieces: Sequence[Piece]) -> Received:
-        """Store each file once it is whole."""
+    def receive(self, pieces: Sequence[Piece]) -> int:
+        """Store each file once it is whole. Gives the number of pieces."""
         for data, last in pieces:
             self._arriving.write(data)
             if last:
                 self._arriving.seek(0)
-                self._copies.add(self._arriving)
+                self.copies.add(self._arriving)
                 self._arriving.seek(0)
                 self._arriving.truncate()
-        return Received()
+        return len(pieces)
 
-    def check(self) -> Ready | Closed | Failure:
-        """Build and try the bots, unless the run closes first."""
+    def check(self) -> Literal[True] | Failure | None:
+        """Build and try the bots. Gives True if they can play, and None if the run closes first."""
         command = [sys.executable, "-P", "-m", preflight.__name__]
-        pipe = subprocess.PIPE
-        with (
-            ThreadPoolExecutor(1) as reader,
-            subprocess.Popen(
-                command, stdin=pipe, stdout=pipe, env=self._env, process_group=0
-            ) as process,
-        ):
+        with Popen(command, stdin=PIPE, stdout=PIPE, env=self._env, process_group=0) as process:
             assert process.stdin is not None and process.stdout is not None
-            pickle.dump((self._spec, self._copies, self._folder), process.stdin)
+            pickle.dump((self._spec, self.copies, self._folder), process.stdin)
             process.stdin.flush()
-            output = reader.submit(process.stdout.read)
-            while not (output.done() or self.closing.wait(0.05)):
-                pass
-            process.kill()
-        if self.closing.is_set():
-            return Closed()
-        if not output.result():
+            while not wait([process.stdout.fileno()], _WATCH_SECONDS):
+                if self.closing.is_set():
+                    process.kill()
+                    return None
+            output = process.stdout.read()
+        if not output:
             return Failure("its check of the bots died: see that worker's own output")
-        answer: WorkerConfig | Failure = pickle.loads(output.result())
-        if isinstance(answer, Failure):
+        if isinstance(answer := pickle.loads(output), Failure):
             return answer
         self._config = answer
-        return Ready()
+        return True
 
     def play(self, batch: Sequence[Job], seconds: float) -> BatchResult:
-        """Play the batch with an idle runner, for about `seconds` at most."""
+        """Play through an idle worker process, which keeps its bots for a later batch.
+
+        The referee is in that process, and not in this thread, so that no bot's clock runs while it
+        waits for Python's lock behind Dask or behind another game.
+        """
         with self._lock:
             idle = self._idle.pop() if self._idle else None
-        runner = idle or BatchRunner(self._config, self._env, self.closing)
+        worker = idle or LocalWorkers([None], on_machine=usable_cores(), env=self._env)
         started = time.monotonic()
         try:
-            events = runner.play(batch, seconds)
+            worker.start(self._config)
+            events = play_batch(worker, batch, seconds, self.closing)
         except BaseException:
-            runner.close()
+            worker.stop()
             raise
         with self._lock:
             if not self.closing.is_set():
-                self._idle.append(runner)
+                self._idle.append(worker)
                 return BatchResult(events, time.monotonic() - started)
-        return BatchResult(events + runner.close(), time.monotonic() - started)
+        return BatchResult(events + worker.stop(), time.monotonic() - started)
 
     def close(self) -> list[Event]:
         """End the idle bots, and give their last events. A batch under way ends its own."""
         with self._lock:
             self.closing.set()
-            runners, self._idle = self._idle, []
-        with self._resources, ThreadPoolExecutor(len(runners) or 1) as pool:
-            return [event for events in pool.map(BatchRunner.close, runners) for event in events]
+            workers, self._idle = self._idle, []
+        with self._resources, ThreadPoolExecutor(len(workers) or 1) as pool:
+            return [event for events in pool.map(LocalWorkers.stop, workers) for event in events]
+
+
+def play_batch(
+    worker: LocalWorkers, batch: Sequence[Job], seconds: float, closing: threading.Event
+) -> list[Event]:
+    """The batch's events.
+
+    It ends with the game under way after `seconds`, so that results are never long held, or if a
+    bot won't start. It ends at once when `closing` is set.
+    """
+    events: list[Event] = []
+    deadline, logged = time.monotonic() + seconds, 0
+    for job in batch:
+        worker.submit(job, later=sys.maxsize)  # The arena has cut the jobs to size.
+    while worker.busy and not closing.is_set():
+        new = worker.receive()
+        events += new
+        logged += sum(len(event.data) for event in new if isinstance(event, Logged))
+        failed = any(isinstance(event, StartFailed) for event in new)
+        if failed or logged > _MOST_LOG or time.monotonic() > deadline:
+            worker.cancel({job.match for job in batch})
+    return events
 
 
 _runs: dict[str, RemoteRun] = {}
 
 
-def open_run(key: str, spec: RunSpec) -> Lacking | Ready | Closed | Failure:
-    """A task: say which files this worker lacks, or else check that it can play."""
+def open_run(key: str, spec: RunSpec) -> set[str] | Failure:
+    """A task: begin a run. Gives the digests of the bots' files that this machine lacks."""
     try:
         if earlier := _runs.get(key):  # Dask has run this task again.
             earlier.close()
         _runs[key] = run = RemoteRun(spec, _started_with(get_worker()))
         threading.Thread(target=_watch, args=(get_worker(), key, run), daemon=True).start()
-        return Lacking(digests) if (digests := run.lacking()) else run.check()
+        return {x for each in spec.snapshots.values() for x in run.copies.lacking(each.files)}
     except Exception as error:
         return Failure.of(error)
 
 
-def supply(key: str, pieces: Sequence[Piece]) -> Received | Ready | Closed | Failure:
-    """A task: take some of those files. With none, it has them all, and checks that it can play."""
+def call(key: str, method: Callable[..., object], *arguments: object) -> object:
+    """A task: call a method of the run. Gives None if that has closed, or a Failure."""
     run = _runs.get(key)
-    if run is None or run.closing.is_set():
-        return Closed()
     try:
-        return run.receive(pieces) if pieces else run.check()
-    except Exception as error:
-        return Failure.of(error)
-
-
-def play_batch(key: str, batch: Sequence[Job], seconds: float) -> BatchResult | Closed | Failure:
-    """A task: play some jobs."""
-    run = _runs.get(key)
-    if run is None or run.closing.is_set():
-        return Closed()
-    try:
-        return run.play(batch, seconds)
+        return method(run, *arguments) if run and not run.closing.is_set() else None
     except Exception as error:
         return Failure.of(error)
 

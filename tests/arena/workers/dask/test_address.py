@@ -2,7 +2,7 @@
 
 import pytest
 
-from grabuge_arena.workers.dask.address import scheduler_address
+from grabuge_arena.workers.choose import scheduler_address
 from grabuge_protocol import GrabugeError
 from tests.arena.workers.dask.processes import ended
 from tests.arena.workers.dask.witnesses import Witnesses

@@ -20,7 +20,7 @@ from grabuge_arena.entrants import cache
 from grabuge_arena.schedule import BotVersion, GameId, Job
 from grabuge_arena.workers.dask.client import DaskClient
 from grabuge_arena.workers.dask.cluster import BATCHES_PER_THREAD, DaskWorkers
-from grabuge_arena.workers.dask.remote import play_batch
+from grabuge_arena.workers.dask.remote import RemoteRun, call
 from tests.arena.modes.tune.test_tune import FLAGS, tunable
 from tests.arena.workers.dask.processes import ended
 from tests.arena.workers.dask.witnesses import Witnesses
@@ -56,9 +56,9 @@ def test_two_leagues_at_once_each_get_the_games_of_a_local_run(cluster, started,
         assert "Games at a time: 4" in ended(arena, 0)
     assert_workers_left_empty(cluster)
 
-    assert (
-        len(witnesses[0].seeds_by_process()) <= THREADS * 2 * 2
-    )  # two bots, each warm for either leg
+    # Bots stay warm, though a batch that a slow machine cuts short needs new ones for its rest.
+    served = list(map(len, witnesses[0].seeds_by_process()))
+    assert sum(served) > 2 * len(served)
     turns = one.query("SELECT sum(turns) FROM time_use")
     assert turns == sum(game["turns"] for game in one.export())
     assert "witness here" in one.log("last")
@@ -225,7 +225,7 @@ def test_a_bug_in_a_worker_comes_with_its_whole_traceback(cluster, started, leag
     assert arena.wait(120) == 2
     message, traceback = arena.said().split("Traceback (most recent call last):")
     assert re.search(r"on worker tcp://127.0.0.1:\d+: this is a bug in Grabuge", message)
-    assert re.search(r"(?s)worker\.py.* in main\n.*job_runner\.py.*\n\w+Error: .*None", traceback)
+    assert re.search(r"(?s)worker\.py.* in main\n.*game\.py.*\n\w+Error: .*None", traceback)
     assert league.stored() == 0
     assert_workers_left_empty(cluster)
 
@@ -303,7 +303,9 @@ def test_a_batch_that_runs_again_gets_bots_that_have_not_seen_it(cluster, league
             workers.receive()
         member = next(iter(workers._members.values()))
         for number in (1, 2, 1, 3):
-            task = client.submit(member.address, play_batch, member.key, [deal(number)], 60)
+            task = client.submit(
+                member.address, call, member.key, RemoteRun.play, [deal(number)], 60
+            )
             assert task.result(60).events
     processes = bots.seeds_by_process()
     assert len(processes) == 8  # warm for the second deal and the last, and new for the repeat
