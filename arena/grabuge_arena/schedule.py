@@ -134,22 +134,27 @@ def make_job(match: Match, deals: Iterable[int]) -> Job:
     return Job(match.seated or match.sides, match.versions, tuple(games), match.shared)
 
 
-def batches(deals: int, size: int = MAX_JOB_DEALS) -> Iterator[range]:
+def batches(deals: int, size: int) -> Iterator[range]:
     """The numbers of so many deals, `size` at a time."""
     return (range(first, min(first + size, deals + 1)) for first in range(1, deals + 1, size))
 
 
-def shared_rounds(deals: int) -> Iterator[range]:
-    """The deals that each match plays in turn, where the matches share their cards.
+def in_rounds(
+    matches: Iterable[Match], deals: int, closed: Container[str], size: int = MAX_JOB_DEALS
+) -> Iterator[Job]:
+    """Jobs in which the matches take turns, `size` deals at a time, until they have all `deals`.
 
-    A bot needs new processes for each match of a round, so the rounds double in length.
+    Where they share their cards, a bot needs new processes for each match of a round, so the rounds
+    double in length instead. A match whose key is in `closed` gets no more jobs.
     """
-    least, most = _SHARED_JOB_DEALS
-    done = 0
-    while done < deals:
-        numbers = range(done + 1, min(done + max(least, min(done, most)), deals) + 1)
-        done = numbers[-1]
-        yield numbers
+    done, (least, most) = 0, _SHARED_JOB_DEALS
+    while done < deals and matches:
+        playing = []
+        for match in (match for match in matches if match.key not in closed):
+            size = max(least, min(done, most)) if match.shared else size
+            playing.append(match)
+            yield make_job(match, range(done + 1, min(done + size, deals) + 1))
+        done, matches = done + size, playing
 
 
 def redealt(job: Job, redeals: Mapping[tuple[str, int], int]) -> Job:

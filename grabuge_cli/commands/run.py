@@ -10,7 +10,6 @@ import click
 
 from grabuge_arena import Arena, League, Results
 from grabuge_arena.config.dates import duration
-from grabuge_arena.modes.final import Final
 from grabuge_arena.run.follow import Follower
 from grabuge_arena.run.lineup import Following
 from grabuge_cli import flags
@@ -21,7 +20,7 @@ from grabuge_cli.log import ONCE, showing_log
 from grabuge_protocol import GrabugeError
 
 if TYPE_CHECKING:
-    from grabuge_arena.web.live import LiveSite
+    from grabuge_arena.web.publishing import LiveSite
 
 log = logging.getLogger("grabuge_arena")  # which keeps clear of the progress line
 
@@ -113,9 +112,10 @@ def _run_once(
     try:
         for line in forfeits_in_brief(results):
             (warn if as_json else print)(line)
-        show_standings(standings, "json" if as_json else "table", _final_keys(arena), full=full)
-        if isinstance(arena.mode, Final):
-            (warn if as_json else print)("\n" + with_flags(arena.mode.verdict()))
+        keys = arena.mode.json_keys(arena.total)
+        show_standings(standings, "json" if as_json else "table", keys, full=full)
+        if verdict := arena.mode.verdict():
+            (warn if as_json else print)("\n" + with_flags(verdict))
     except BrokenPipeError:  # A reader that has left, such as `head`, must not cost the report.
         _report(results, info, site)
         raise
@@ -128,7 +128,7 @@ def _live_site(
 ) -> "LiveSite | None":
     if folder is None:
         return None
-    from grabuge_arena.web.live import LiveSite  # loads Jinja2 and NumPy
+    from grabuge_arena.web.publishing import LiveSite  # loads Jinja2 and NumPy
 
     return LiveSite(league, out, folder, private)
 
@@ -153,13 +153,6 @@ def _play(arena: Arena, follower: Follower | None, site: "LiveSite | None") -> N
         if follower and follower.has_news():
             break
     log.info(f"Played {played:,} games in {duration(time.monotonic() - started)}")
-
-
-def _final_keys(arena: Arena) -> dict[str, Any]:
-    if not isinstance(final := arena.mode, Final):
-        return {}
-    counts = {"games": arena.total, "max_games": final.limit}
-    return {"final": {"top": final.top, "settled": arena.settled, **counts}}
 
 
 def _report(results: Results, info: bool, site: "LiveSite | None") -> None:

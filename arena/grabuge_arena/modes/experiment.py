@@ -21,7 +21,7 @@ from grabuge_arena.results.results import Results
 from grabuge_arena.run.mode import Mode
 from grabuge_arena.run.run import Run
 from grabuge_protocol import GrabugeError
-from grabuge_protocol.text import counted, quoted
+from grabuge_protocol.text import counted, printable, quoted
 from grabuge_protocol.wire.options import (
     Option,
     OptionValue,
@@ -122,6 +122,11 @@ def typed_values(
     """The `given` options under their declared names, with their declared types."""
     options = ((declared_option(bot, declared, name), text) for name, text in given.items())
     return {option.name: parse_value(option, text) for option, text in options}
+
+
+def spelt_values(values: Mapping[str, OptionValue]) -> str:
+    """Options as `NAME=VALUE` words."""
+    return printable(" ".join(f"{name}={format_value(value)}" for name, value in values.items()))
 
 
 def command_line(command: str, *arguments: str, **keywords: object) -> str:

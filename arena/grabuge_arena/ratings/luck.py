@@ -12,15 +12,13 @@ class Adjuster:
     score is clipped, so the adjustment averages zero as luck does.
     """
 
-    def __init__(self, raw: bool = False) -> None:
-        """With `raw`, scores stay as they fell."""
-        self._raw = raw
+    def __init__(self) -> None:
         self._both, self._luck = _Covariance(), _Covariance()
         self._before, self._after = _Covariance(), _Covariance()
 
     def score(self, score: float, luck: float | None) -> float:
         """The adjusted score of the next deal. `luck` is None if it wasn't measured."""
-        if self._raw or luck is None:
+        if luck is None:
             return score
         share = min(max(self._both.total / (self._luck.total + _CAUTION), 0), 1)
         adjusted = score - share * luck

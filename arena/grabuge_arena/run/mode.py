@@ -16,9 +16,7 @@ from grabuge_arena.schedule import (
     GameId,
     Job,
     Match,
-    batches,
-    make_job,
-    shared_rounds,
+    in_rounds,
 )
 from grabuge_arena.store import Store
 from grabuge_protocol.wire.options import Option
@@ -110,10 +108,7 @@ class Mode(ABC):
         `closed` holds the keys of the matches that must get no more jobs, and grows meanwhile.
         By default the matches take turns, with a few deals each, until they have all `deals`.
         """
-        for deals in shared_rounds(self.deals) if matches[0].shared else batches(self.deals):
-            if not (playing := [match for match in matches if match.key not in closed]):
-                return
-            yield from (make_job(match, deals) for match in playing if match.key not in closed)
+        return in_rounds(matches, self.deals, closed)
 
     def see(self, deal: PlayedDeal) -> Collection[str]:
         """Take the next deal. Gives the keys of any matches of which it wants no more games.
@@ -130,6 +125,14 @@ class Mode(ABC):
     def describe(self, progress: Progress) -> str:
         """A line that says how far it has come."""
         return str(progress)
+
+    def verdict(self) -> str:
+        """What to say below the standings once it has ended, if anything."""
+        return ""
+
+    def json_keys(self, games: int) -> dict[str, Any]:
+        """Likewise, the keys to add to the standings' JSON. `games` is how many it had."""
+        return {}
 
 
 def schedule_size(store: Store, matches: Sequence[Match], deals: int) -> Size:

@@ -11,7 +11,7 @@ import logging
 import os
 import time
 from collections.abc import Collection, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path, PurePosixPath
 from typing import Literal
 
@@ -151,25 +151,31 @@ class OutputFolder:
 
 
 @contextmanager
+def only_writer(folder: Path, draft: Path) -> Iterator[None]:
+    """Wait for the folder's other writers, and leave no draft. The lock dies with its holder."""
+    with ExitStack() as stack:
+        stack.callback(os.close, lock := os.open(folder, os.O_RDONLY))
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            log.info(f"Waiting for another process that is publishing to {folder}")
+            fcntl.flock(lock, fcntl.LOCK_EX)
+        draft.unlink(missing_ok=True)  # that of a writer which was killed
+        stack.callback(draft.unlink, missing_ok=True)
+        yield
+
+
+@contextmanager
 def open_output(path: Path, kind: Kind) -> Iterator[OutputFolder]:
-    """Make the folder if need be, and be its only writer. The lock dies with its holder."""
+    """Make the folder if need be, and be its only writer."""
     try:
         path.mkdir(parents=True, exist_ok=True)
-        lock = os.open(path, os.O_RDONLY)
-        try:
-            try:
-                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                log.info(f"Waiting for another process that is publishing to {path}")
-                fcntl.flock(lock, fcntl.LOCK_EX)
-            (path / _DRAFT).unlink(missing_ok=True)
+        with only_writer(path, path / _DRAFT):
             output = OutputFolder(path, kind)
             try:
                 yield output
             finally:
                 output.save()
-        finally:
-            os.close(lock)
     except OSError as error:
         raise publishing_error(error, path) from None
 

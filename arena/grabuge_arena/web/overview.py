@@ -18,10 +18,9 @@ from grabuge_arena.results.rows import Row
 from grabuge_arena.store import Store
 from grabuge_arena.store.hand_ins import HandIn, HandIns
 from grabuge_arena.web import replays
-from grabuge_arena.web.axis import Axis
 from grabuge_arena.web.deals import Deal, open_deals
 from grabuge_arena.web.output import FORMAT
-from grabuge_arena.web.page import packed, render_page, render_part
+from grabuge_arena.web.page import Axis, packed, render_page, render_part
 from grabuge_arena.web.settings import bot_settings, league_settings, scheduled_games
 from grabuge_protocol import GrabugeError
 

@@ -1,7 +1,8 @@
 """An entry's private pack: the site for one entry, with its own output and none of another's."""
 
-from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -13,14 +14,18 @@ from grabuge_arena.referee.summary import Summary
 from grabuge_arena.schedule import GameId
 from grabuge_arena.store.games import Games
 from grabuge_arena.web.deals import Deal
-from grabuge_arena.web.logs import read_log, split_log
 from grabuge_arena.web.output import digest
 from grabuge_arena.web.overview import STYLES, Overview
 from grabuge_arena.web.page import render_page
 from grabuge_arena.web.replays import Reader, redacted, seeds_of, times
 from grabuge_arena.web.settings import bot_settings
+from grabuge_protocol.text import printable
 
 MOST_FORFEITS = 100  # shown in full, of each kind. The others have their causes in their replays.
+# The marks of process/player.py and store/folder.py.
+_MARK = re.compile(r"--- game (\S+), seat (\d)(?:, continued)? ---|=== build ===")
+
+Place = tuple[str, int]  # a game's id and a seat
 
 
 class ShownForfeit(NamedTuple):
@@ -140,3 +145,29 @@ class Pack:
     def _read(self, path_of: Callable[[str], Path]) -> str:
         others = {*self._results.entered, *self._results.histories} - {self.name}
         return read_log(path_of(self.name), map(path_of, others))
+
+
+def read_log(path: Path, others: Iterable[Path]) -> str:
+    """A file's text, with its control characters spelt out. `others` are the other entries' files.
+
+    On a disk that ignores letter case, two entries can share a file. Neither may then see it.
+    """
+    if not path.exists():
+        return ""
+    alike = (other for other in others if other.name.lower() == path.name.lower())
+    if any(other.exists() and other.samefile(path) for other in alike):
+        return "This is left out: it shares a file with an entry whose name differs only in case."
+    text = path.read_text(encoding="utf-8", errors="replace")
+    return "\n".join(printable(line.expandtabs()) for line in text.split("\n"))
+
+
+def split_log(text: str) -> dict[Place | None, str]:
+    """What was logged in each game, in order, and under None all that belongs to no game."""
+    lines: dict[Place | None, list[str]] = defaultdict(list)
+    place = None
+    for line in text.split("\n"):
+        if mark := _MARK.fullmatch(line):
+            place = (mark[1], int(mark[2])) if mark[1] else None
+        if not (mark and place):
+            lines[place].append(line)
+    return {place: "\n".join(part).rstrip() for place, part in lines.items() if any(part)}

@@ -1,14 +1,12 @@
-"""One HTML file that holds its own styles and script, and the data that a page loads."""
+"""What every page is made with: one HTML file with its styles and script, its data, and axes."""
 
 import base64
-import fcntl
 import hashlib
 import json
-import os
+import math
 import re
 import zlib
-from collections.abc import Sequence
-from contextlib import ExitStack, suppress
+from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -17,6 +15,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from grabuge_arena.config.dates import iso_date
+from grabuge_arena.web.output import only_writer
 from grabuge_protocol import GrabugeError
 from grabuge_protocol.text import counted
 
@@ -63,26 +62,22 @@ def render_part(template: str, /, **values: object) -> Markup:
     return Markup(_TEMPLATES.get_template(template).render(values))
 
 
+def write_plots(path: Path, template: str, /, **values: Any) -> None:
+    """Write a page that has plots and no script. Raises GrabugeError."""
+    write_page(render_page(template, ("page.css", "league.css", "plots.css"), (), **values), path)
+
+
 def write_page(page: bytes, path: Path) -> None:
     """Replace the file in one step, so that a reader never finds half a page."""
-    draft = path.with_name(f".{path.name}.{os.getpid()}")
+    draft = path.with_name(f".{path.name}.draft")
     try:
-        with ExitStack() as stack:
-            stack.callback(os.close, folder := os.open(path.parent, os.O_RDONLY))
-            fcntl.flock(folder, fcntl.LOCK_EX)  # Any other draft is then that of a killed writer.
-            stack.callback(_remove_drafts, path)
+        with only_writer(path.parent, draft):
             draft.write_bytes(page)
             draft.replace(path)
     except OSError as error:
         raise GrabugeError(
             f"can't write {path}: {error.strerror}. The stored games are whole"
         ) from None
-
-
-def _remove_drafts(page: Path) -> None:
-    for draft in page.parent.glob(f".{page.name}.[0-9]*"):
-        with suppress(OSError):
-            draft.unlink()
 
 
 def packed(value: object) -> str:
@@ -102,3 +97,22 @@ def _joined(*names: str) -> tuple[Markup, str]:
     text = "\n".join((_HERE / "static" / name).read_text(encoding="utf-8") for name in names)
     digest = base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()
     return Markup(text), f"'sha256-{digest}'"
+
+
+class Axis:
+    """Maps values to percentages of a plot's width, with round ticks."""
+
+    def __init__(self, values: Iterable[float]) -> None:
+        known = list(values)
+        low, high = min(known), max(known)
+        margin = max(high - low, 1.0) * 0.06
+        self._low, self._span = low - margin, high - low + 2 * margin
+        unit = 10 ** math.floor(math.log10(self._span / 6))
+        step = next(unit * size for size in (1, 2, 5, 10) if self._span <= 6 * unit * size)
+        numbers = range(math.ceil(self._low / step), math.floor((high + margin) / step) + 1)
+        self.ticks: list[float] = [round(number * step, 6) for number in numbers]
+
+    def at(self, value: float, *, upward: bool = False) -> str:
+        """The value's place from the left, or with `upward` from the top, as an SVG length."""
+        share = (value - self._low) / self._span
+        return f"{100 * (1 - share if upward else share):.1f}%"

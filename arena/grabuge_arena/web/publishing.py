@@ -1,6 +1,7 @@
-"""Bringing a league's site and packs up to date."""
+"""Bringing a league's site and packs up to date, once or while a run plays."""
 
 import logging
+import time
 from collections.abc import Generator, Iterable, Mapping, Sequence
 from contextlib import ExitStack, closing
 from functools import cache
@@ -11,9 +12,11 @@ from grabuge_arena import progress
 from grabuge_arena.analysis.league import BotAnalysis
 from grabuge_arena.analysis.parallel import map_in_processes
 from grabuge_arena.config.dates import duration
+from grabuge_arena.config.league import League
 from grabuge_arena.progress import Progress
 from grabuge_arena.results.results import Results
 from grabuge_arena.store import Store
+from grabuge_arena.store.folder import ResultsFolder
 from grabuge_arena.web.deals import Deal, game_rows
 from grabuge_arena.web.folders import pack_names, prepare_folders
 from grabuge_arena.web.output import FORMAT, OutputFolder, digest, open_output
@@ -22,6 +25,8 @@ from grabuge_arena.web.packs import Pack
 from grabuge_arena.web.page import data_file, packed
 from grabuge_arena.web.replays import Reader, Replays, ReplayTask, draw_replays, replay_task
 from grabuge_arena.web.reviews import REVIEWS_FILE, KeptReviews
+from grabuge_arena.workers.cores import usable_cores
+from grabuge_protocol import GrabugeError
 
 log = logging.getLogger(__name__)
 
@@ -31,6 +36,8 @@ _PAGE_FILES = ("ladder.js", "index.html", "stamp.js")  # in the order in which t
 _LATEST_FILE = "lists/latest.js"
 _LATEST_DEALS = 100
 _DEALS_A_PROCESS = 100  # Starting a process takes about as long as drawing this many.
+_REST_SECONDS = 5.0  # the least between two updates
+_REST_FACTOR = 4  # No job is given out during an update, so the rest is this many times as long.
 
 
 class Published(NamedTuple):
@@ -204,3 +211,39 @@ def _drawn(
             left = duration((total - done) / done * timer.seconds)
             message = f"Published {2 * done:,}/{2 * total:,} games, {left} left"
             progress.log.log(level, message, extra={"progress": state})
+
+
+class LiveSite:
+    """The site of one run. Make it before the `Arena`, which then keeps it from every bot."""
+
+    def __init__(
+        self, league: League, out: Path | None, folder: Path, private: Path | None = None
+    ) -> None:
+        """Raises GrabugeError if the site can't be in `folder`, or the packs in `private`."""
+        self._private = private
+        self._results, self._league, self.folder = ResultsFolder.of(league, out), league, folder
+        prepare_folders(self._results, league, folder, private)
+        self._due = 0.0
+        self._problem = ""
+
+    def update_if_due(self) -> None:
+        """Publish on one core, unless that was done lately. A failure only gets a warning."""
+        if (started := time.monotonic()) < self._due:
+            return
+        try:
+            self._publish(processes=1)
+        except GrabugeError as error:
+            if str(error) != self._problem:
+                log.warning(f"{error}. The games go on, and the site will be tried again")
+            self._problem = str(error)
+        ended = time.monotonic()
+        self._due = ended + max(_REST_SECONDS, _REST_FACTOR * (ended - started))
+
+    def finish(self) -> None:
+        """Publish on every core, once play has ended. Raises GrabugeError."""
+        self._publish(usable_cores())
+
+    def _publish(self, processes: int) -> None:
+        results = Results(self._results, self._league)
+        done = publish(results, self.folder, private=self._private, processes=processes)
+        log.debug(f"Published {done.games:,} games in {self.folder}, {done.drawn:,} of them new")

@@ -5,13 +5,10 @@ Seeds, commands, folders and environment variables stay out: any of them can hol
 
 import re
 import shlex
-from collections.abc import Mapping
-from typing import Any
 
 from grabuge_arena.config.league import MAX_DEALS
 from grabuge_arena.results.results import Results
 from grabuge_arena.store.folder import ResultsFolder
-from grabuge_arena.store.snapshot import key_digests
 
 _MOST_OPTIONS = 120  # characters for one bot
 _FOLDERS = re.compile(r"(?<![\w.])~?/(?:.*/)?")
@@ -39,13 +36,9 @@ def league_settings(results: Results) -> list[tuple[str, object]]:
 
 def scheduled_games(results: Results) -> int:
     """How many games the league has when it is complete, or 0 if it has no fixed size."""
-    if run := results.run:
-        fixed = results.stored.command == "run" and "top" not in run.league
-        deals = int(run.league["deals"]) if fixed else 0
-    else:
-        deals = results.league.deals if results.league else 0
-    if not deals:
+    if not results.run or results.stored.command != "run" or "top" in results.run.league:
         return 0
+    deals = int(results.run.league["deals"])
     with results.store() as (catalog, games):
         own = set(catalog.matches(results.names))
         early, every = games.counts(deals), games.counts(MAX_DEALS)
@@ -58,20 +51,12 @@ def scheduled_games(results: Results) -> int:
 def bot_settings(results: Results, name: str) -> str:
     """Which built-in played, if its name doesn't say, and with which options. Maybe nothing."""
     history = results.histories[name]
-    keys = history.versions[history.current].keys or _keys_of_format_1(results, name)
+    if not (keys := history.versions[history.current].keys):  # Format 1 kept none.
+        return ""
     parts = [f"the built-in {keys['builtin']}"] if keys["builtin"] not in (None, name) else []
     parts += (f"{option}: {_FOLDERS.sub('…/', value)}" for option, value in keys["options"].items())
     text = ", ".join(parts)
     return text if len(text) <= _MOST_OPTIONS else text[:_MOST_OPTIONS] + "…"
-
-
-def _keys_of_format_1(results: Results, name: str) -> Mapping[str, Any]:
-    """It kept only digests, which tell whether the league file still says what played."""
-    known = (version := results.histories[name].version) and version.fingerprint
-    for bot in results.league.bots if results.league else ():
-        if bot.name == name and known and key_digests(bot) == known["keys"]:
-            return {"builtin": bot.builtin, "options": bot.options}
-    return {"builtin": None, "options": {}}
 
 
 def export_command(results: Results) -> str:

@@ -3,13 +3,14 @@
 import csv
 import json
 import shlex
+import signal
 from collections import defaultdict
 
 import pytest
 
 from grabuge_arena import Results, sweep
 from grabuge_protocol import GrabugeError
-from tests.league_folder import ARENA, FOR_EVER, PATIENCE, PLAIN, fake
+from tests.league_folder import ARENA, FOR_EVER, PATIENCE, PLAIN, fake, until
 
 QUICK = {"players": 2, "magazine": 2, "time": FOR_EVER, "startup": PATIENCE, "seed": 1}
 QUICK |= {"turn_limit": 20, "concurrency": 1}
@@ -62,6 +63,19 @@ def test_more_values_and_deals_later_give_what_one_sweep_of_them_gives(league, m
     assert scores(later) == scores(whole)
 
 
+def test_a_sweep_that_is_killed_resumes_and_ends_as_an_unbroken_one(league):
+    def rows(out):
+        found = json.loads(command(league, *words, f"--out={out}", "--deals=12").stdout)["rows"]
+        return [(row["deals"], row["score"]) for row in found]
+
+    words = [tunable(), "--param=Aim=10,70", "--json"]
+    killed = league.start(ARENA, "sweep", *words, *FLAGS, "--out=killed", "--deals=99999")
+    until(lambda: league.stored("killed"))
+    killed.kill()
+    assert league.finish(killed).returncode == -signal.SIGKILL
+    assert rows("killed") == rows("whole")
+
+
 def test_a_second_copy_of_an_opponent_adds_no_evidence(league):
     one, two = (
         sweep(tunable(), param="Aim=60", against=x, deals=10, out=league.results, **QUICK)
@@ -88,6 +102,10 @@ def test_a_value_that_keeps_failing_stops_only_its_own_row(league):
     failed, whole = json.loads(command(league, *words, status=1).stdout)["rows"]
     assert (failed["deals"], failed["forfeits"]) == (10, 20) and "20 games" in failed["failure"]
     assert (whole["deals"], whole["forfeits"], whole["failure"]) == (15, 0, None)
+
+
+def test_two_spellings_of_one_value_are_refused(league):
+    assert 'has "Aim=5" twice' in command(league, tunable(), "--param=Aim=5,05", status=2).stderr
 
 
 def test_a_mistyped_option_is_named_once(league):

@@ -52,10 +52,10 @@ def test_the_adjustment_averages_zero_exactly_over_every_way_that_the_cards_can_
     assert total == pytest.approx(0, abs=1e-9)
 
 
-def test_raw_scores_and_those_without_luck_stay_as_they_fell():
-    raw, unmeasured = Adjuster(raw=True), Adjuster()
-    for score, luck in [(1, 0.4), (0, -0.4)] * 5:
-        assert raw.score(score, luck) == unmeasured.score(score, None) == score
+def test_scores_without_luck_stay_as_they_fell():
+    adjuster = Adjuster()
+    for score in [1, 0] * 5:
+        assert adjuster.score(score, None) == score
 
 
 def test_a_test_without_the_luck_needs_fewer_deals_and_counts_them_as_they_fell():

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from grabuge_arena import Arena, League, Results
-from grabuge_arena.schedule import shared_rounds
+from grabuge_arena.schedule import Match, in_rounds
 from grabuge_protocol import GrabugeError
 from tests.league_folder import PYTHON, fake
 
@@ -65,7 +65,8 @@ def test_entrants_cant_share_cards(tmp_path):
 
 @pytest.mark.parametrize("deals", [1, 5, 6, 1234])
 def test_the_rounds_hold_each_deal_once_and_are_few(deals):
-    rounds = list(shared_rounds(deals))
+    jobs = in_rounds([Match("f00d", 1, (("a",), ("b",)), (), shared=True)], deals, ())
+    rounds = [[game.number for game, _ in job.games[::2]] for job in jobs]
     assert [number for each in rounds for number in each] == list(range(1, deals + 1))
     assert len(rounds) <= 12
 

@@ -34,7 +34,7 @@ def test_a_report_that_cant_be_written_leaves_no_draft(played, tmp_path):
 
 def test_the_next_report_removes_the_draft_of_one_that_was_killed(played, tmp_path):
     shutil.copy(played.report.with_name("results.sqlite"), tmp_path)
-    (tmp_path / ".report.html.4242").write_text("<!doctype")
+    (tmp_path / ".report.html.draft").write_text("<!doctype")
     (tmp_path / ".report.html.swp").write_text("an editor's")
     command("grabuge-arena", "report", played.path, "--out", tmp_path)
     assert [path.name for path in tmp_path.glob(".report*")] == [".report.html.swp"]

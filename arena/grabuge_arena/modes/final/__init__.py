@@ -9,7 +9,7 @@ from collections.abc import Callable, Collection, Container, Iterable, Iterator,
 from dataclasses import replace
 from functools import cache
 from itertools import count, islice, pairwise
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from grabuge_arena.config.league import League
 from grabuge_arena.config.spec import Sides
@@ -249,6 +249,11 @@ class Final(RoundRobin):
     def describe(self, progress: Progress) -> str:
         """As a league's, though a final may end sooner."""
         return f"{progress} at most"
+
+    def json_keys(self, games: int) -> dict[str, Any]:
+        """The object `final`."""
+        counts = {"games": games, "max_games": self.limit}
+        return {"final": {"top": self.top, "settled": self.settled, **counts}}
 
     def verdict(self) -> str:
         """How it ended, in words."""

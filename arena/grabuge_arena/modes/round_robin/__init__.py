@@ -2,16 +2,17 @@
 
 import heapq
 from collections import Counter, defaultdict, deque
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from itertools import islice
 
 from grabuge_arena.config.league import League
 from grabuge_arena.config.spec import Sides
 from grabuge_arena.modes.round_robin.matches import in_gauntlet, new_matches
 from grabuge_arena.run.mode import Mode, Ready
-from grabuge_arena.schedule import MAX_JOB_DEALS, Job, Match, batches, make_job, shared_rounds
+from grabuge_arena.schedule import MAX_JOB_DEALS, Job, Match, in_rounds
 
 _LEAST_JOBS = 100  # for each bot, if it has the deals: one job then upsets the balance little
+_CANDIDATES = 32  # of a bot's matches, among which its next is chosen
 
 
 class RoundRobin(Mode):
@@ -31,25 +32,9 @@ class RoundRobin(Mode):
 
     def jobs(self, matches: Sequence[Match], closed: Container[str]) -> Iterator[Job | None]:
         """A few deals of each match in turn, with the matches in an order that keeps them even."""
-        order: Iterable[Match] = balanced_order(matches)
-        for deals in self._rounds(matches):
-            playing = []
-            for match in order:
-                if match.key not in closed:
-                    playing.append(match)
-                    yield make_job(match, deals)
-            if not (order := playing):
-                return
-
-    def _rounds(self, matches: Sequence[Match]) -> Iterator[range]:
-        if self._league.cards == "shared":
-            return shared_rounds(self.deals)
         counts = Counter(version.name for match in matches for version in match.versions)
-        size = min(counts.values(), default=0) * self.deals // _LEAST_JOBS
-        return batches(self.deals, max(1, min(size, MAX_JOB_DEALS)))
-
-
-_CANDIDATES = 32  # of a bot's matches, among which its next is chosen
+        size = max(1, min(counts.values(), default=0) * self.deals // _LEAST_JOBS)
+        return in_rounds(balanced_order(matches), self.deals, closed, min(size, MAX_JOB_DEALS))
 
 
 def balanced_order(matches: Sequence[Match]) -> Iterator[Match]:

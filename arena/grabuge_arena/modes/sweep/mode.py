@@ -1,16 +1,18 @@
-"""The mode of `sweep`, and the function that runs it."""
+"""`sweep`. Each row of its grid is a bot of its own, so `analyse` and `export` know it."""
 
 import logging
+import math
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import product
 from statistics import fmean
-from typing import Unpack
+from typing import NamedTuple, Unpack
 
 from grabuge_arena.config.league import League
-from grabuge_arena.config.options import GivenOptions
-from grabuge_arena.config.settings import checked
-from grabuge_arena.config.spec import Sides, with_distinct_names
+from grabuge_arena.config.options import GivenOptions, merge_options, parse_options
+from grabuge_arena.config.settings import SETTINGS, checked
+from grabuge_arena.config.spec import BotSpec, Sides, with_distinct_names
 from grabuge_arena.modes.experiment import (
     Setup,
     league_of,
@@ -18,10 +20,10 @@ from grabuge_arena.modes.experiment import (
     open_run,
     pure_sides,
     results_path,
+    spelt_values,
     texts,
     typed_values,
 )
-from grabuge_arena.modes.sweep.grid import Params, Variant, variants
 from grabuge_arena.modes.sweep.page import write_sweep_page
 from grabuge_arena.modes.sweep.result import SweepResult, SweepRow
 from grabuge_arena.ratings.luck import Adjuster
@@ -29,10 +31,71 @@ from grabuge_arena.ratings.sprt import elo_of_score, mean_interval
 from grabuge_arena.results.results import Results
 from grabuge_arena.run.mode import Mode, PlayedDeal, Ready
 from grabuge_arena.store.folder import ResultsFolder
+from grabuge_protocol import GrabugeError
 from grabuge_protocol.record.metrics import Metrics, add_metrics
-from grabuge_protocol.text import counted
+from grabuge_protocol.text import counted, quoted
+from grabuge_protocol.wire.clock import Clock
 
 log = logging.getLogger(__name__)
+MOST_ROWS = 1000
+
+Params = Mapping[str, Iterable[object]] | Iterable[str] | str | None
+
+
+class Variant(NamedTuple):
+    """The bot at one point of the grid."""
+
+    bot: BotSpec
+    options: dict[str, str]  # those of the grid, as typed
+
+
+def variants(bot: BotSpec, param: Params, times: str | Iterable[str] | None) -> list[Variant]:
+    """One for each combination. The last option changes fastest. Raises GrabugeError."""
+    grid = _read_params(param)
+    typed = [text for each in texts(times) for text in each.split(",")]
+    clocks = [checked("times", text, SETTINGS["time"]) for text in typed]
+    _check_distinct(list(map(str, clocks)), "`times=`")
+    if not (grid or clocks):
+        raise GrabugeError("there is nothing to sweep: give `param=` NAME=V1,V2, or `times=`")
+    if (rows := math.prod(map(len, grid.values())) * max(len(clocks), 1)) > MOST_ROWS:
+        raise GrabugeError(f"a sweep has at most {MOST_ROWS:,} combinations, not {rows:,}")
+    return [
+        _variant(bot, dict(zip(grid, values, strict=True)), clock)
+        for clock in clocks or [None]
+        for values in product(*grid.values())
+    ]
+
+
+def _variant(bot: BotSpec, options: dict[str, str], clock: Clock | None) -> Variant:
+    """Its name doesn't depend on the order of the flags, since its games are found by that."""
+    words = [f"{name}={options[name]}" for name in sorted(options)]
+    name = f"{bot.name}[{','.join([*words, str(clock)] if clock else words)}]"
+    merged = merge_options(bot.options, dict(sorted(options.items())))
+    return Variant(replace(bot, name=name, options=merged, time=clock or bot.time), options)
+
+
+def _read_params(param: Params) -> dict[str, list[str]]:
+    if isinstance(param, Mapping):
+        pairs = [(str(name), texts(values)) for name, values in param.items()]
+    else:
+        parts = (text.partition("=") for text in texts(param))
+        pairs = [(name.strip(), listed.split(",") if listed else []) for name, _, listed in parts]
+    _check_distinct([name.lower() for name, _ in pairs], "`param=`")
+    grid = {}
+    for name, values in pairs:
+        grid[name] = [parse_options({name: value.strip()})[name] for value in values]
+        if not (values and all(grid[name])):
+            raise GrabugeError(f"`param=` {quoted(name)} lacks a value: write NAME=V1,V2,V3")
+        _check_distinct(grid[name], f"`param=` {quoted(name)}")
+    return grid
+
+
+def _check_distinct(values: Sequence[str], owner: str) -> None:
+    seen = set()
+    for value in values:
+        if value in seen:
+            raise GrabugeError(f"{owner} has {quoted(value)} twice")
+        seen.add(value)
 
 
 @dataclass
@@ -61,7 +124,12 @@ class Sweep(Mode):
 
     def choose(self, ready: Ready, stored: Sequence[Sides]) -> list[Sides]:
         """The variant is always the first side, so that all of them get the same seats."""
-        self._ready = ready
+        self._values = {
+            x.name: typed_values(x.name, ready[x.name], options) for x, options in self._grid
+        }
+        # Two spellings, such as 5 and 05, can be one value.
+        same_clock = (x.name for x, _ in self._grid if x.time == self._grid[0].bot.time)
+        _check_distinct([spelt_values(self._values[x]) for x in same_clock], "`param=`")
         names = (variant.bot.name for variant in self._grid)
         return [pure_sides(self._league, x, other) for x in names for other in self._opponents]
 
@@ -96,7 +164,7 @@ class Sweep(Mode):
         elo, low, high = map(elo_of_score, interval) if interval else (None, None, None)
         return SweepRow(
             name,
-            typed_values(name, self._ready[name], variant.options),
+            self._values[name],
             str(self._league.settings.clock_of(variant.bot)),
             len(scores),
             interval[0] if interval else None,

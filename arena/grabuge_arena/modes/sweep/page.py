@@ -6,8 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from grabuge_arena.modes.sweep.result import CLOCK, SweepResult, SweepRow
-from grabuge_arena.web.axis import Axis
-from grabuge_arena.web.page import render_page, write_page
+from grabuge_arena.web.page import Axis, write_plots
 
 _COLOURS = 6  # Of more lines, only the best ones have a colour and a name.
 _WIDE = 20  # Values of which the largest is this many times the least are plotted by ratios.
@@ -38,10 +37,9 @@ def write_sweep_page(result: SweepResult) -> None:
     if timed := [row for row in rows if row.cpu_per_turn]:
         charts.append(_cpu_chart(timed, varied))
     ends = [end or 0.0 for row in rows for end in (row.elo_low, row.elo_high)]
-    page = render_page(
+    write_plots(
+        result.page,
         "sweep.html",
-        ("page.css", "league.css", "plots.css"),
-        (),
         title=f"Sweep of {result.bot}",
         result=result,
         varied=varied,
@@ -49,7 +47,6 @@ def write_sweep_page(result: SweepResult) -> None:
         best=max(rows, key=_elo, default=None),
         axis=Axis([0.0, *ends]),
     )
-    write_page(page, result.page)
 
 
 def _elo(row: SweepRow) -> float:

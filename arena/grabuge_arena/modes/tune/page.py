@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from grabuge_arena.modes.tune.parameters import ChoiceParameter, origin_index
 from grabuge_arena.modes.tune.result import FAILS, Finding, TuneResult
-from grabuge_arena.web.page import render_page, write_page
+from grabuge_arena.web.page import write_plots
 from grabuge_protocol.wire.options import format_value
 
 _SIZE = 1000  # of a plot's view box, in both directions
@@ -16,7 +16,10 @@ _AT_BOUND = "It matters, and its best value may lie beyond the range that was se
 _TAGS = {  # the style and the meaning of each
     "matters": ("better", "The games are over three times as likely with an effect as without."),
     "unclear": ("plain", "The games can't yet tell whether it has an effect. More deals would."),
-    "seems not to matter": ("plain", "No effect shows, though a small one may remain."),
+    "seems not to matter": (
+        "plain",
+        "No effect shows. The plot says how large one may be.",
+    ),
     "ran into its lower bound": ("bound", _AT_BOUND),
     "ran into its upper bound": ("bound", _AT_BOUND),
     FAILS: ("worse", "The bot forfeited or didn't start there, so the search kept away from them."),
@@ -39,10 +42,9 @@ def write_tuning_page(result: TuneResult) -> None:
     widest = max(max(-elo, 2 * (elo + reach)) for elo, reach in curves)
     scale = next((scale for scale in _ELO_SCALES if widest <= scale), _ELO_SCALES[-1])
     used = {tag for finding in result.findings for tag in finding.tags}
-    page = render_page(
+    write_plots(
+        result.page,
         "tuning.html",
-        ("page.css", "league.css", "plots.css"),
-        (),
         title=f"Tuning {result.bot}",
         result=result,
         scale=scale,
@@ -50,7 +52,6 @@ def write_tuning_page(result: TuneResult) -> None:
         tags={tag: meaning for tag, meaning in _TAGS.items() if tag in used},
         spelt=format_value,
     )
-    write_page(page, result.page)
 
 
 def _plots(finding: Finding, deals: int, scale: int) -> _Plots:

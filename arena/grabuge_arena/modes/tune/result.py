@@ -198,6 +198,6 @@ class TuneResult:
             rows.append(tuple(map(printable, (*cells, ", ".join(finding.tags)))))
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
         table = "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
-        steps = "\n".join(f"{x.text}\n  {x.command}" for x in self.steps if x.command)
+        steps = "\n".join(f"{x.text}\n  {x.command}".rstrip() for x in self.steps)
         parts = table, "\n".join(self.failure_notes), self.verdict, steps, self.lines
         return "\n\n".join(filter(None, parts))

@@ -1,30 +1,39 @@
-"""`tune`: searching a bot's options, and playing the result against the start."""
+"""`tune`: it runs the search, and says what came of it and what to do next."""
 
 import logging
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Unpack
+from typing import Any, Unpack
 
 from grabuge_arena.config.league import League
-from grabuge_arena.config.options import GivenOptions
-from grabuge_arena.config.settings import checked
+from grabuge_arena.config.options import GivenOptions, parse_options
+from grabuge_arena.config.settings import MAX_DEALS, checked
 from grabuge_arena.config.spec import with_distinct_names
-from grabuge_arena.modes.experiment import Setup, league_of, open_run, results_path, texts
-from grabuge_arena.modes.tune.advice import next_steps
-from grabuge_arena.modes.tune.failures import describe_failures
+from grabuge_arena.modes.experiment import (
+    Setup,
+    command_line,
+    league_of,
+    open_run,
+    results_path,
+    texts,
+)
 from grabuge_arena.modes.tune.mode import Names, Tuning
 from grabuge_arena.modes.tune.model import Point
 from grabuge_arena.modes.tune.page import write_tuning_page
-from grabuge_arena.modes.tune.result import Failure, TuneResult, find
+from grabuge_arena.modes.tune.parameters import NumberParameter
+from grabuge_arena.modes.tune.result import SMALL_GAIN, Failure, Finding, Step, TuneResult, find
+from grabuge_arena.modes.tune.search import describe_failures
 from grabuge_arena.ratings.sprt import elo_of_score, mean_interval
 from grabuge_arena.referee.wording import evidence_lines
 from grabuge_arena.schedule import parse_game_id
 from grabuge_arena.store import read_store
 from grabuge_arena.store.folder import ResultsFolder
-from grabuge_protocol.text import counted
+from grabuge_protocol.text import counted, listed
+from grabuge_protocol.wire.options import Option, format_value
 
 log = logging.getLogger(__name__)
+_LONGER = 4  # times the deals, which halves the intervals
 
 
 def tune(
@@ -148,3 +157,54 @@ def _failures(mode: Tuning) -> dict[Point, Failure]:
     for name, count in others.items():
         log.warning(f"{name} forfeited {counted(count, 'game')}, each a loss for its side")
     return failures
+
+
+def next_steps(
+    result: TuneResult, declared: Mapping[str, Option], bot: str, keywords: Mapping[str, Any]
+) -> Iterator[Step]:
+    """`bot` and `keywords` are the arguments of the search, and `declared` the bot's options."""
+    same = {**keywords, "option": parse_options(keywords["option"]), "fresh": False}
+    tuned = result.given | result.options
+    stronger, weaker = result.tested and result.elo_low > 0, result.tested and result.elo_high < 0
+    if stronger:
+        yield Step("Paste the options into the bot's bot.yaml, or its entry in a league file.")
+    elif result.match_deals or result.fails:
+        yield Step("Keep the starting values for now.")
+    else:
+        yield Step("Paste the options into the bot's bot.yaml, and try them in a league.")
+    if game := next((failure.game for failure in result.failures if failure.game), None):
+        export = command_line("export", str(result.page.parent), game=game)
+        yield Step("To see a game in which the bot failed:", f"{export} | grabuge replay -")
+    if result.fails:
+        return
+    if result.tested and not (stronger or weaker):
+        table = {x: same[x] for x in same if x in Setup.__annotations__ and x != "out"}
+        test = command_line("sprt", bot, bot, option=tuned, old_option=same["option"], **table)
+        yield Step("To tell whether the tuned values are stronger, play until it is clear:", test)
+    if (weaker or result.possible_gain >= SMALL_GAIN) and _LONGER * result.deals <= MAX_DEALS:
+        longer = command_line("tune", bot, **same | {"deals": _LONGER * result.deals})
+        yield Step("To narrow the values down, go on with this search. Its games count:", longer)
+    bound = [x for x in result.findings if x.bound]
+    ranges = {x.parameter.name: _range(x, declared[x.parameter.name]) for x in result.findings}
+    wider = [x.parameter.name for x in bound if ranges[x.parameter.name] != _range(x, None)]
+    if wider:
+        param = [f"{name}={text}" for name, text in ranges.items()]
+        again = command_line("tune", bot, **same | {"option": tuned, "param": param, "out": None})
+        yield Step(f"To search from these values, with more room for {listed(wider)}:", again)
+    if stuck := [x.parameter.name for x in bound if x.parameter.name not in wider]:
+        yield Step(f"The bot allows nothing further for {listed(stuck)}: widen what it declares.")
+
+
+def _range(finding: Finding, option: Option | None) -> str:
+    """Its range, for `--param`. With `option`, it is doubled past a bound, if the bot allows."""
+    parameter = finding.parameter
+    if not isinstance(parameter, NumberParameter):
+        return ",".join(map(format_value, parameter.values))
+    low, high = parameter.low, parameter.high
+    if option and finding.bound == "lower":
+        low = round(2 * low - high, 12)
+        low = low if option.min is None else max(low, option.min)
+    elif option and finding.bound == "upper":
+        high = round(2 * high - low, 12)
+        high = high if option.max is None else min(high, option.max)
+    return f"{low}:{high}"

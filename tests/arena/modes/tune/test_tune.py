@@ -11,7 +11,7 @@ import pytest
 import yaml
 
 from grabuge_arena import Results, tune
-from grabuge_arena.modes.tune.advice import next_steps
+from grabuge_arena.modes.tune.tuner import next_steps
 from grabuge_protocol import GrabugeError, read_record
 from grabuge_protocol.wire.options import Option
 from tests.league_folder import ARENA, FOR_EVER, PATIENCE, PLAIN, PYTHON, until

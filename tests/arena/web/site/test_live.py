@@ -3,7 +3,7 @@
 import pytest
 
 from grabuge_arena import Arena, League
-from grabuge_arena.web import live
+from grabuge_arena.web import publishing as live
 from grabuge_protocol import GrabugeError
 from tests.arena.web.site.conftest import write_quick
 from tests.arena.web.site.files import contents, replayed

@@ -13,7 +13,7 @@ from grabuge_arena.analysis.league import analyse
 from grabuge_arena.config.dates import iso_date
 from grabuge_arena.store.hand_ins import HandIns
 from grabuge_arena.web.folders import pack_names
-from grabuge_arena.web.logs import read_log
+from grabuge_arena.web.packs import read_log
 from grabuge_arena.web.publishing import publish
 from tests.arena.web.site.conftest import MARKERS, MARKUP
 from tests.arena.web.site.files import change_store, decoded, play, publish_all, replayed

@@ -101,10 +101,12 @@ def test_a_run_asks_for_a_worker_and_its_bots_get_nothing_from_the_nanny(
 
     def variables(where):
         files = league.path.glob(f"env-{where}-*")
-        return {frozenset(file.read_text().split("\0")) for file in files}
+        found = (file.read_text().split("\0") for file in files)
+        return {frozenset(x for x in each if not x.startswith("PWD=")) for each in found}
 
     (local,), (remote,) = variables("arena"), variables("worker")
     folders = dict.fromkeys(("DASK_TEMPORARY_DIRECTORY", "TMPDIR"), bare_cluster.folder)
+    folders["XDG_CACHE_HOME"] = bare_cluster.folder / "cache"
     assert remote - local == {f"{name}={value}" for name, value in (own | folders).items()} - local
     assert "MKL_NUM_THREADS=1" in remote
 
