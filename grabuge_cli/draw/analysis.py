@@ -1,7 +1,6 @@
 """What `analyse` found, for a terminal."""
 
-import textwrap
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import click
 
@@ -9,17 +8,19 @@ from grabuge_arena.analysis.league import MEANS, SHARES, BotAnalysis
 from grabuge_arena.analysis.rates import Rate
 from grabuge_arena.analysis.review import KINDS, Moment
 from grabuge_arena.analysis.wording import CAVEAT, LEGEND, TITLES, describe_moment
-from grabuge_cli.draw.colour import WIDTH, show
+from grabuge_cli.draw.colour import show, wrapped
 from grabuge_cli.draw.columns import table
-from grabuge_protocol.text import printable
+from grabuge_protocol.text import counted, printable
 
 
 def show_figures(bots: Sequence[BotAnalysis]) -> None:
     """Tables with a line for each bot, in the order given, and what they mean."""
-    means = [[_mean(bot.rates[name]) for name in MEANS] for bot in bots]
-    _show_table("In a turn, with 95% intervals; the best bot first", bots, _headings(MEANS), means)
-    shares = [[_share(bot.rates[name]) for name in SHARES] for bot in bots]
-    _show_table("Chances", bots, _headings(SHARES), shares)
+    for title, names, form in (
+        ("In a turn, with 95% intervals; the best bot first", MEANS, (1, ".2f", "")),
+        ("Chances", SHARES, (100, ".1f", "%")),
+    ):
+        rates = [[_with_interval(bot.rates[name], *form) for name in names] for bot in bots]
+        _show_table(title, bots, [name.replace("_", " ") for name in names], rates)
     amounts = [
         [f"{bot.counts[name]:,}" for name in ("games", "turns", "routes")]
         + [_milliseconds(bot.clock), _milliseconds(bot.cpu)]
@@ -34,10 +35,10 @@ def show_figures(bots: Sequence[BotAnalysis]) -> None:
         ]
         owners = [bot for bot, _, _ in metrics]
         _show_table("Metrics", owners, ["metric", "mean", "max", "requests"], cells)
-    show(click.style(_wrapped(LEGEND), dim=True))
+    show(click.style(wrapped(LEGEND), dim=True))
     if undecided := sum(bot.counts["turns_undecided"] for bot in bots):
-        turns = f"{undecided:,} turn{'s' * (undecided != 1)}"
-        show(_wrapped(f"In {turns} a search had too many lines to try, and claims nothing."))
+        turns = counted(undecided, "turn")
+        show(wrapped(f"In {turns} a search had too many lines to try, and claims nothing."))
 
 
 def show_moments(bots: Sequence[BotAnalysis], export: str, *, one_bot: bool) -> None:
@@ -51,7 +52,7 @@ def show_moments(bots: Sequence[BotAnalysis], export: str, *, one_bot: bool) -> 
         return
     total = sum(bot.counts["routes_missed"] + bot.counts["routes_left"] for bot in bots)
     show(click.style(f"\nMoments worth a look: {len(moments):,} of {total:,}", bold=True))
-    show(_wrapped(CAVEAT))
+    show(wrapped(CAVEAT))
     for moment in sorted(moments, key=lambda moment: KINDS.index(moment.kind)):
         _show_moment(moment, export)
     if len(moments) < total:
@@ -61,7 +62,7 @@ def show_moments(bots: Sequence[BotAnalysis], export: str, *, one_bot: bool) -> 
 def _show_moment(moment: Moment, export: str) -> None:
     heading = click.style(f"{TITLES[moment.kind]} by {printable(moment.bot)}", bold=True)
     show(f"\n{heading}, in game {moment.game} after move {moment.move}")
-    show(_wrapped(describe_moment(moment), "  "))
+    show(wrapped(describe_moment(moment), "  "))
     show(f"  {moment.position}")
     replay = f"grabuge replay - --move {moment.move} --seat {moment.seat}"
     show(f"  {export} --game {moment.game} | {replay}")
@@ -76,18 +77,6 @@ def _show_table(
     ]
     show(click.style(title, bold=True))
     print(*table(lines, ["bot", "metric"]) if lines else (), "", sep="\n")
-
-
-def _headings(names: Iterable[str]) -> list[str]:
-    return [name.replace("_", " ") for name in names]
-
-
-def _mean(rate: Rate) -> str:
-    return _with_interval(rate, 1, ".2f", "")
-
-
-def _share(rate: Rate) -> str:
-    return _with_interval(rate, 100, ".1f", "%")
 
 
 def _with_interval(rate: Rate, scale: int, form: str, unit: str) -> str:
@@ -105,7 +94,3 @@ def _figure(value: float) -> str:
 
 def _milliseconds(seconds: float | None) -> str:
     return "-" if seconds is None else f"{1000 * seconds:,.2f}"
-
-
-def _wrapped(text: str, indent: str = "") -> str:
-    return textwrap.fill(text, WIDTH, initial_indent=indent, subsequent_indent=indent)

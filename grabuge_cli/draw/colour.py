@@ -15,6 +15,11 @@ def show(text: str = "") -> None:
     click.echo(text, color=sys.stdout.isatty() and not plain)
 
 
+def wrapped(text: str, indent: str = "") -> str:
+    """A paragraph that fits WIDTH."""
+    return textwrap.fill(text, WIDTH, initial_indent=indent, subsequent_indent=indent)
+
+
 def say(text: str) -> None:
     """Print each line as a paragraph that fits WIDTH."""
     for line in text.split("\n"):

@@ -1,12 +1,13 @@
 """The steps of `grabuge check`, for a person."""
 
-import textwrap
 from collections import Counter
 from collections.abc import Sequence
 
 import click
 
 from grabuge_arena.analysis.check import Finding
+from grabuge_cli.draw.colour import wrapped
+from grabuge_protocol.text import counted
 
 _MARKS = {"passed": ("ok", "green"), "noted": ("note", "yellow"), "failed": ("FAIL", "red")}
 _MARGIN = 24
@@ -17,12 +18,12 @@ def draw_finding(finding: Finding) -> str:
     """A step's line and, for a failure, all that shows why."""
     mark, colour = _MARKS[finding.status]
     head = f"{finding.number:2} {click.style(f'{mark:<4}', fg=colour)} {finding.name:<16}"
-    lines = [head + _wrap(finding.detail, _MARGIN).lstrip()]
+    lines = [head + wrapped(finding.detail, " " * _MARGIN).lstrip()]
     if finding.status == "failed":
         lines += _block("It was last sent:", _last_sent(finding.sent), "> ")
         lines += _block("It wrote:", finding.received, "< ") or ["", "It wrote nothing back."]
         lines += _block("The end of its standard error:", finding.log, "")
-        lines += ["", _wrap(f"Likely cause: {finding.hint}", 0)]
+        lines += ["", wrapped(f"Likely cause: {finding.hint}")]
     return "\n".join(lines)
 
 
@@ -31,8 +32,7 @@ def draw_total(findings: Sequence[Finding]) -> str:
     counts = Counter(finding.status for finding in findings)
     if counts["failed"]:
         return f"Failed at step {len(findings) - counts['skipped']} of {len(findings)}."
-    notes = counts["noted"]
-    noted = f", with {notes} note{'s' * (notes > 1)}" if notes else ""
+    noted = f", with {counted(counts['noted'], 'note')}" if counts["noted"] else ""
     return f"Passed all {len(findings)} steps{noted}."
 
 
@@ -50,8 +50,3 @@ def _last_sent(sent: Sequence[str]) -> list[str]:
 def _block(title: str, lines: Sequence[str], mark: str) -> list[str]:
     cut = (x if len(x) <= _LONGEST_LINE else f"{x[:60]}... ({len(x):,} bytes)" for x in lines)
     return ["", title, *(f"  {mark * (x != '...')}{x}" for x in cut)] if lines else []
-
-
-def _wrap(text: str, margin: int) -> str:
-    indent = " " * margin
-    return textwrap.fill(text, 79, initial_indent=indent, subsequent_indent=indent)

@@ -141,8 +141,8 @@ def test_an_output_replaces_only_a_file_of_its_own_kind(tmp_path, words):
 
 
 def test_a_flag_with_one_value_is_refused_twice():
-    said = command(ARENA, "tune", "planner", "--against", "x", "--against=book", status=2).stderr
-    assert "--against takes one value" in said
+    said = command(ARENA, "sprt", *BUILTINS, "--partner", "x", "--partner=book", status=2).stderr
+    assert "--partner takes one value" in said
 
 
 def test_check_plays_at_the_leagues_table(league):
