@@ -97,14 +97,22 @@ class Player:
                 cause = f'{self.crash_cause()} before "{word}"'
             elif fault.reason == "timeout":
                 self.hung = self.games > 0
-                why = self.misplaced(word) or self._why_silent(fault)
+                why = self._misplaced(word) or self._why_silent(fault)
                 cause = f'no "{word}" within {limit:g} s. {why}'
             else:
                 cause = fault.cause
             self.end()
             raise StartError(self.spec, cause, self.log_tail()) from None
 
-    def misplaced(self, word: str) -> str:
+    def why_no_move(self, fault: FaultError, wait: str) -> str:
+        """The cause of a crash or a timeout in a request. `wait` is as in "within 2 s"."""
+        if fault.reason == "crash":
+            return f"{self.crash_cause()} instead of answering"
+        why = self._misplaced("bestmove") or fault.cause
+        why = why or "Is it too slow, stuck, or not flushing its output?"
+        return f'no "bestmove" {wait}. {why}'
+
+    def _misplaced(self, word: str) -> str:
         """Says so if the awaited word did come, but behind other output on its line."""
         for line in last_lines(self.channel.received).split("\n"):
             if re.search(rf"\S.*{word}( \d.*)?$", line):
@@ -208,7 +216,7 @@ class BotProcess(Player):
         return last_lines(self._log)
 
     def crash_cause(self) -> str:
-        self._child.await_end(0.25, self._read_log)
+        self._child.has_ended(0.25, self._read_log)
         self.end()
         if self.ending is None:
             raise SupervisorLostError
@@ -229,7 +237,7 @@ class BotProcess(Player):
             if grace > 0:
                 child.close_input()
                 self.tree.resume()
-                child.await_end(grace, self._read_log)
+                child.has_ended(grace, self._read_log)
             slow = self._is_slow_to_quit()
             self.ending = child.end()
             self.killed_quitting = slow and self.ending is not None and self.ending.code is None

@@ -54,26 +54,24 @@ class Child:
         self.pid = 0
         self._control = control
 
-    def has_ended(self, within: float = 0.0) -> bool:
-        """Whether the process and all its descendants are gone, waiting up to `within` seconds."""
-        poll = select.poll()
-        poll.register(self._control, select.POLLIN)
-        return bool(poll.poll(max(0.0, within) * 1000))
+    def has_ended(self, within: float = 0.0, read_log: Callable[[], bool] | None = None) -> bool:
+        """Whether the process and all its descendants are gone, waiting up to `within` seconds.
 
-    def await_end(self, within: float, read_log: Callable[[], bool]) -> None:
-        """Like `has_ended`, but read its standard error meanwhile, so that it never blocks there.
-
-        `read_log` returns whether more may follow.
+        Meanwhile `read_log` keeps its standard error from filling, and returns false at its end.
         """
         deadline = time.monotonic() + within
         poll = select.poll()
         poll.register(self._control, select.POLLIN)
-        poll.register(self.stderr, select.POLLIN)
-        while (left := deadline - time.monotonic()) > 0:
-            if [descriptor for descriptor, _ in poll.poll(left * 1000)] != [self.stderr]:
-                return
-            if not read_log():
+        if read_log:
+            poll.register(self.stderr, select.POLLIN)
+        while ready := poll.poll(1000 * (left := max(0.0, deadline - time.monotonic()))):
+            if self._control.fileno() in dict(ready):
+                return True
+            if not left:
+                break
+            if not (read_log and read_log()):
                 poll.unregister(self.stderr)
+        return False
 
     def close_input(self) -> None:
         """Give it the end of its input."""

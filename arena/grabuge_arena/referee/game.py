@@ -163,7 +163,8 @@ def _play(
             try:
                 clock -= exchange(request, receive, clock + margin)
             except FaultError as fault:
-                session.fault(fault.reason, _explain(fault, player, clock, margin))
+                wait = f"in time: its clock showed {clock:.3f} s, and the margin is {margin:g} s"
+                session.fault(fault.reason, player.why_no_move(fault, wait))
                 clock = -margin if fault.reason == "timeout" else clock
             if on_reply:
                 on_reply(session.replies.last())
@@ -175,16 +176,6 @@ def _play(
         player.clock += start - clock
         if game.result:
             return request, spent
-
-
-def _explain(fault: FaultError, player: Player, clock: float, margin: float) -> str:
-    if fault.reason == "crash":
-        return f"{player.crash_cause()} instead of answering"
-    why = player.misplaced("bestmove") or fault.cause
-    return (
-        f'no "bestmove" in time: its clock showed {clock:.3f} s, and the margin is'
-        f" {margin:g} s. {why or 'Is it too slow, stuck, or not flushing its output?'}"
-    )
 
 
 def _marked(direction: str, data: bytes) -> list[str]:

@@ -59,10 +59,5 @@ def _ask(bot: Player, game: Game, settings: GameSettings) -> Session:
             session.request(clock), session.receive, clock / 1000 + settings.margin
         )
     except FaultError as fault:
-        if fault.reason == "crash":
-            session.fault("crash", f"{bot.crash_cause()} instead of answering")
-        else:
-            session.fault(
-                fault.reason, f'no "bestmove" in {clock / 1000:g} s. {fault.cause}'.strip()
-            )
+        session.fault(fault.reason, bot.why_no_move(fault, f"in {clock / 1000:g} s"))
     return session

@@ -113,10 +113,8 @@ class Probe:
         try:
             spent = self._bot.channel.exchange(request, session.receive, self._patience)
         except FaultError as fault:
-            if fault.reason == "crash":
-                raise StepFailedError(f"{self._bot.crash_cause()} instead of answering") from None
-            why = fault.cause or "Is it stuck, or not flushing its output?"
-            raise StepFailedError(f'no "bestmove" within {self._patience:g} s. {why}') from None
+            cause = self._bot.why_no_move(fault, f"within {self._patience:g} s")
+            raise StepFailedError(cause) from None
         if session.cause:
             raise StepFailedError(session.cause)
         return spent

@@ -41,23 +41,13 @@ def _handshake(probe: Probe) -> None:
     probe.start()
 
 
-def _each(*scenes: Scene) -> Callable[[Probe], None]:
-    """These games, with a new process for each."""
+def _games(*scenes: Scene, one_process: bool = False) -> Callable[[Probe], None]:
+    """These games, each in a new process unless they share `one_process`."""
 
     def run(probe: Probe) -> None:
-        for scene in scenes:
-            probe.start()
-            probe.play(scene)
-
-    return run
-
-
-def _in_a_row(*scenes: Scene) -> Callable[[Probe], None]:
-    """These games, in one process."""
-
-    def run(probe: Probe) -> None:
-        probe.start()
-        for scene in scenes:
+        for number, scene in enumerate(scenes):
+            if not (number and one_process):
+                probe.start()
             probe.play(scene)
 
     return run
@@ -165,13 +155,13 @@ STEPS = (
     CheckStep(
         "ready",
         'takes "newgame", and answers "isready"',
-        _each(Scene(short(), others=crash, seed=_SEAT_1_FIRST)),
+        _games(Scene(short(), others=crash, seed=_SEAT_1_FIRST)),
         'Answer every "isready" with the line "readyok".',
     ),
     CheckStep(
         "moves",
         "gives one legal reply to each request",
-        _each(Scene(Rules(turn_limit=12))),
+        _games(Scene(Rules(turn_limit=12))),
         'Answer each "go" once with "bestmove ID MOVE". ID is the id in that "go", and'
         ' MOVE is from the "legal" line before it.',
     ),
@@ -184,26 +174,26 @@ STEPS = (
     CheckStep(
         "unknown lines",
         "ignores lines that it doesn't know",
-        _each(Scene(short(), dress=with_unknown_lines)),
+        _games(Scene(short(), dress=with_unknown_lines)),
         "Compare a line's whole first word, and skip the line if you don't know that word.",
     ),
     CheckStep(
         "unknown keys",
         "ignores keys that it doesn't know",
-        _each(Scene(short(), dress=with_unknown_keys)),
+        _games(Scene(short(), dress=with_unknown_keys)),
         "Read the keys and values into a dictionary: don't count on their places in the line.",
     ),
     CheckStep(
         "table sizes",
         "plays at {tables}",
-        _each(*(Scene(short(players), seed=3) for players in TABLE_SIZES if players != 4)),
+        _games(*(Scene(short(players), seed=3) for players in TABLE_SIZES if players != 4)),
         '"tables" and "hands" have an entry for each of up to eight seats. Eight use four decks.'
         " To check a bot that is made for one size, give --players.",
     ),
     CheckStep(
         "one discard",
         "plays under {discards}",
-        _each(Scene(short(discard="one"))),
+        _games(Scene(short(discard="one"))),
         'Under "discard one" the first discard ends the turn, and the hand keeps its other cards.',
     ),
     CheckStep(
@@ -250,12 +240,13 @@ STEPS = (
     CheckStep(
         "several games",
         "plays whole games in a row, in one process",
-        _in_a_row(
+        _games(
             Scene(Rules(magazine=5), seed=4),
             Scene(short(), others=crash),
             Scene(Rules(2, 1, "one", 60, "forfeit"), seed=5),
             Scene(Rules(turn_limit=1)),
             Scene(Rules(), seed=6),
+            one_process=True,
         ),
         'Stay after "gameover", and start afresh at each "newgame": ids count from 1 again, and'
         " the settings may differ.",
@@ -263,11 +254,12 @@ STEPS = (
     CheckStep(
         "seats",
         'follows each "newgame" to another seat',
-        _in_a_row(
+        _games(
             *(
                 Scene(Rules(players, turn_limit=5 * players), seat, seed=7 + seat)
                 for players, seat in ((4, 0), (4, 3), (8, 6), (2, 1), (8, 7))
-            )
+            ),
+            one_process=True,
         ),
         'A league moves one process from seat to seat. Take your seat from each "newgame", and'
         " your team from the seat: even or odd.",
