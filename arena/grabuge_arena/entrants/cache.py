@@ -31,7 +31,7 @@ def cached_copies() -> Copies:
         folder.mkdir(0o700, parents=True, exist_ok=True)
         if not swept.exists() or _days(swept) > 1:
             swept.touch()
-            with suppress(BlockingIOError), copies.using(alone=True):  # or else another day
+            with suppress(BlockingIOError), copies.using(fcntl.LOCK_EX | fcntl.LOCK_NB):
                 used = (x for x in copies.path.glob("snapshots/*") if _days(x) < KEPT_DAYS)
                 copies.prune([path.name for path in used])
     except OSError as error:

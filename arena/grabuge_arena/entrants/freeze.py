@@ -54,7 +54,9 @@ class Freezer:
         layout, copies = self._layout, self._copies
         if spec.stored:
             snapshot = (source := Copies(spec.stored.copies)).load(spec.stored.snapshot)
-            copies.fetch(snapshot.files, source)
+            for digest in copies.lacking(snapshot.files):
+                with open(source.file_path(digest), "rb") as file:
+                    copies.add(file)
             return replace(snapshot, keys=keys_of(spec), parts=key_digests(spec))
         if spec.is_entry:
             return freeze_hand_in(spec, layout.hidden, copies)

@@ -1,8 +1,8 @@
 """A league's stored versions: finding one, writing its files out, and freeing their space."""
 
+import fcntl
 import os
-import time
-from contextlib import ExitStack
+from contextlib import suppress
 from pathlib import Path
 
 from grabuge_arena.config.bot import file_stem, named_bot
@@ -17,7 +17,6 @@ from grabuge_arena.store.snapshot import Snapshot
 from grabuge_protocol import GrabugeError
 from grabuge_protocol.text import listed, quoted
 
-_TRIES = 50
 _SHORTEST_DIGEST = 7  # characters. Anything shorter is a version's number.
 
 
@@ -47,9 +46,9 @@ def find_version(folder: ResultsFolder, bot: str, version: str | None) -> Snapsh
         raise GrabugeError(f"there is no {what}{has}")
     if not any(found):
         raise PrunedError(f"{what} has no files: it was played before copies were kept")
-    for snapshot in map(folder.copies.load, filter(folder.copies.has_snapshot, found)):
-        if not folder.copies.lacking(snapshot.files):
-            return snapshot
+    for snapshot in found:
+        with suppress(PrunedError):
+            return folder.copies.load(snapshot)
     raise PrunedError(f"the files of {what} have been pruned, or are missing from {folder.path}")
 
 
@@ -70,18 +69,7 @@ def prune_copies(folder: ResultsFolder, keep: int) -> tuple[int, int]:
     Gives how many versions have lost their files, and the bytes that are freed.
     """
     copies = folder.copies
-    with folder.locked(), ExitStack() as stack:
-        # A follower uses them for a moment at each look.
-        for tries_left in reversed(range(_TRIES)):
-            try:
-                stack.enter_context(copies.using(alone=True))
-                break
-            except BlockingIOError:
-                if not tries_left:
-                    raise GrabugeError(
-                        f"another command is using {copies.path}: try later"
-                    ) from None
-                time.sleep(0.1)
+    with folder.locked(), copies.using(fcntl.LOCK_EX):
         with read_store(folder.database) as store:
             histories, run = store.catalog.bots(), store.catalog.last_run()
         kept: set[str | None] = set()
@@ -91,14 +79,14 @@ def prune_copies(folder: ResultsFolder, keep: int) -> tuple[int, int]:
         stored = [
             (x.digest, x.snapshot) for bot in histories.values() for x in bot.versions.values()
         ]
-        lost = {snapshot for _, snapshot in stored if copies.has_snapshot(snapshot)}
+        lost = {snapshot for _, snapshot in stored if copies.find(snapshot)}
         for hand_ins in HandIns(folder).all().values():
             copied = [(x.digest, x.snapshot) for x in hand_ins if x.snapshot]
             kept.update(snapshot for _, snapshot in copied[::-1][: max(keep, 1)])
             stored += copied
         graded = {x.digest for *_, x in stored_versions(ResultsFolder(folder.grading))}
         kept.update(snapshot for digest, snapshot in stored if digest in graded)
-        freed = copies.prune(set(filter(None, kept)))
+        freed = copies.prune(kept)
         present = set(map(file_stem, run.bots if run else ()))
         for name in set(names_in(str(folder.working_copies))) - present:
             remove(folder.working_copies / name)

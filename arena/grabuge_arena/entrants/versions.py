@@ -64,10 +64,9 @@ class Chooser:
         return self.new(listed(changes, 4))
 
     def _stored(self, version: Version) -> Snapshot | None:
-        if version.snapshot == self._now.id:
-            return self._now
-        present = self._copies.has_snapshot(version.snapshot)
-        return self._copies.load(version.snapshot) if present else None
+        return (
+            self._now if version.snapshot == self._now.id else self._copies.find(version.snapshot)
+        )
 
     def _same(self, number: int, stored: Snapshot | None) -> Choice:
         now, unwatched = self._now, []

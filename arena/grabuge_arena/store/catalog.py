@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from grabuge_arena.config.spec import Sides
 from grabuge_arena.store.database import Database
-from grabuge_arena.store.errors import decode, require
+from grabuge_arena.store.errors import require
 from grabuge_arena.store.settings import StoredSettings
 from grabuge_arena.store.upgrade import unlisted_matches
 
@@ -80,8 +80,8 @@ class Catalog:
         """The seed, rules and clock of the stored games. None before the first run."""
         with self._database.decoding("a setting"):
             rows = self._database.rows("SELECT * FROM settings")
-            values = {name: decode(text) for name, text in rows}
-        return StoredSettings.read(values, self._database.path) if values else None
+            values = {name: json.loads(text) for name, text in rows}
+            return StoredSettings.read(values) if values else None
 
     def bots(self) -> dict[str, BotHistory]:
         """Every bot that has ever been entered."""
@@ -94,25 +94,25 @@ class Catalog:
             for name, number, fingerprint, keys, changed, replaces, *copy in self._database.rows(
                 "SELECT * FROM versions ORDER BY bot, version"
             ):
-                known = (text and dict(decode(text)) for text in (fingerprint, keys))
+                known = (text and dict(json.loads(text)) for text in (fingerprint, keys))
                 versions[name][number] = Version._make((*known, changed, bool(replaces), *copy))
             bots = {x: BotHistory(versions[x], current[x], spent.get(x, 0)) for x in current}
-            require(all(not bot.current or bot.version for bot in bots.values()), "a bot")
-        return bots
+            require(all(not bot.current or bot.version for bot in bots.values()))
+            return bots
 
     def matches(self, names: Iterable[str]) -> list[Sides]:
         """The stored matches among these bots, sorted."""
         present = set(names)
         with self._database.decoding("a match"):
-            every = [decode(text) for (text,) in self._database.rows("SELECT sides FROM matches")]
-            require(all(map(_is_match, every)), "a match")
+            every = [json.loads(x) for (x,) in self._database.rows("SELECT sides FROM matches")]
+            require(all(len(a) == len(b) and {*map(type, a + b)} == {str} for a, b in every))
         return sorted((tuple(a), tuple(b)) for a, b in every if present.issuperset(a + b))
 
     def match_versions(self) -> dict[str, dict[str, int]]:
         """For the key of each match that has had a game, the version of each of its bots."""
         with self._database.decoding("a match"):
             rows = self._database.rows("SELECT * FROM match_versions")
-            listed = {key: dict(decode(versions)) for key, versions in rows}
+            listed = {key: dict(json.loads(versions)) for key, versions in rows}
             return {key: x for key, _, x in unlisted_matches(self._database.connection)} | listed
 
     def run_dates(self) -> list[float]:
@@ -130,14 +130,14 @@ class Catalog:
                 )
                 # Format 2 also had a status for a bot that played, and might have changed.
                 bots = {x[1]: RunBot(*x[2:]) if x[4] else RunBot(x[2]) for x in rows}
-                return Run(started, dict(decode(league)), bots)
+                return Run(started, dict(json.loads(league)), bots)
         return None
 
     def run_settings(self) -> dict[int, Mapping[str, Any]]:
         """For each run, by its id and in order, the settings that may differ from run to run."""
         with self._database.decoding("a run"):
             rows = self._database.rows("SELECT id, league FROM runs ORDER BY id")
-            return {run: dict(decode(league)) for run, league in rows}
+            return {run: dict(json.loads(league)) for run, league in rows}
 
     def finals(self) -> dict[int, int]:
         """For each run that played a final, by its id, how many places that was for."""
@@ -186,10 +186,3 @@ class Catalog:
                 " WHERE run = ? AND bot = ?",
                 (cause, run, bot),
             )
-
-
-def _is_match(sides: object) -> bool:
-    match sides:
-        case [[*first], [*second]]:
-            return len(first) == len(second) and {type(x) for x in first + second} == {str}
-    return False

@@ -90,25 +90,18 @@ class Copies:
         self.path, self._beneath = Path(os.path.realpath(path)), beneath
 
     @contextmanager
-    def using(self, *, alone: bool = False) -> Iterator[None]:
-        """Make the store if need be, and keep `prune` out.
-
-        To prune, use it `alone`, which raises BlockingIOError if another process is using it.
-        """
+    def using(self, how: int = fcntl.LOCK_SH) -> Iterator[None]:
+        """Make the store if need be, and hold a `flock` on it. To prune, that must be exclusive."""
         with writing(self.path):
             for name in ("", "files", "snapshots", "builds", "notes", "drafts"):
                 os.makedirs(self.path / name, 0o700, exist_ok=True)
             lock = os.open(self.path, os.O_RDONLY)
         try:
-            try:
+            with suppress(BlockingIOError):
                 fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
                 for draft in (self.path / "drafts").iterdir():  # left by a kill
                     remove(draft)
-            except BlockingIOError:
-                if alone:
-                    raise
-            if not alone:
-                fcntl.flock(lock, fcntl.LOCK_SH)
+            fcntl.flock(lock, how)
             yield
         finally:
             os.close(lock)
@@ -243,26 +236,24 @@ class Copies:
 
     def has_snapshot(self, name: str | None) -> bool:
         """Whether there is one with this id."""
-        return bool(name) and os.path.exists(self._find("snapshots", str(name)))
+        return self.find(name) is not None
 
-    def load(self, name: str | None) -> Snapshot:
-        """The snapshot with this id. Raises PrunedError."""
+    def find(self, name: str | None) -> Snapshot | None:
+        """The snapshot with this id, if that is here. Its files may not be."""
         with suppress(OSError), open(self._find("snapshots", str(name)), "rb") as file:
             if hashlib.sha256(text := file.read()).hexdigest() == name:
                 return Snapshot.from_json(text)
-        raise PrunedError(f"its files are no longer in {printable(str(self.path))}")
+        return None
 
-    def fetch(self, files: Files, other: "Copies") -> None:
-        """Add those that it lacks from another store. Raises PrunedError."""
-        for digest in self.lacking(files):
-            if not other.has(digest):
-                raise PrunedError(f"its files are no longer in {printable(str(other.path))}")
-            with open(other.file_path(digest), "rb") as file:
-                self.add(file)
+    def load(self, name: str | None) -> Snapshot:
+        """The same, with all its files. Raises PrunedError."""
+        if not (snapshot := self.find(name)) or self.lacking(snapshot.files):
+            raise PrunedError(f"its files are no longer in {printable(str(self.path))}")
+        return snapshot
 
-    def prune(self, kept: Collection[str]) -> int:
+    def prune(self, kept: Collection[str | None]) -> int:
         """Delete all but what the snapshots `kept` need, and give the bytes that this frees."""
-        snapshots = [self.load(name) for name in kept if self.has_snapshot(name)]
+        snapshots = list(filter(None, map(self.find, kept)))
         contents = {snapshot.contents_digest for snapshot in snapshots}
         builds = {x for x in names_in(f"{self.path}/builds") if x.partition("-")[0] in contents}
         lists = [*(x.files for x in snapshots), *(self.built(name) or {} for name in builds)]

@@ -3,11 +3,11 @@
 import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from grabuge_arena.store.errors import damaged, expecting, plain_errors
+from grabuge_arena.store.errors import damaged, plain_errors
 from grabuge_arena.store.schema import APPLICATION_ID, FORMAT_VERSION
 from grabuge_arena.store.upgrade import upgrade
 from grabuge_protocol import GrabugeError
@@ -32,11 +32,9 @@ class Database(NamedTuple):
         with plain_errors(self.path), self.connection:
             yield self.connection
 
-    @contextmanager
-    def decoding(self, what: str) -> Iterator[None]:
+    def decoding(self, what: str) -> AbstractContextManager[None]:
         """A block in which a value of the wrong shape means damage."""
-        with plain_errors(self.path), expecting(what):
-            yield
+        return plain_errors(self.path, what)
 
 
 def log_files(path: Path) -> tuple[Path, Path]:
@@ -49,7 +47,7 @@ def reading(path: Path | None) -> Iterator[Database]:
     """A snapshot of the file, in the present format. It is empty if there is no file."""
     if path and path.exists():
         with _snapshot(path) as connection:
-            with plain_errors(path), expecting("a setting"):
+            with plain_errors(path, "a setting"):
                 if 0 < (version := _format(connection, path)) < FORMAT_VERSION:
                     upgrade(connection, version, in_place=False)
             if version:
@@ -109,12 +107,15 @@ def writing(path: Path) -> Iterator[Database]:
     with plain_errors(path):
         connection = sqlite3.connect(path)
     try:
-        with plain_errors(path), expecting("a bot"):
+        with plain_errors(path, "a bot"):
             # With a log, readers never hold up the run, and a commit needs no wait for the disk
             # to survive a kill. A power cut may lose the last games, which are then played again.
             connection.execute("PRAGMA journal_mode = WAL")
             connection.execute("PRAGMA synchronous = NORMAL")
-            _bring_up_to_date(connection, path)
+            if (version := _format(connection, path)) < FORMAT_VERSION:
+                with connection:  # A kill leaves the file whole, in one format or the other.
+                    connection.execute("BEGIN IMMEDIATE")
+                    upgrade(connection, version, in_place=True)
         yield Database(connection, path)
     finally:
         connection.close()
@@ -131,17 +132,6 @@ def _remove_foreign_log_files(path: Path) -> None:
             index.unlink(missing_ok=True)
             if not log.stat().st_size:
                 log.unlink()
-
-
-def _bring_up_to_date(connection: sqlite3.Connection, path: Path) -> None:
-    """In one transaction, so that a kill leaves the file whole in one format or the other."""
-    if (version := _format(connection, path)) == FORMAT_VERSION:
-        return
-    with connection:
-        connection.execute("BEGIN IMMEDIATE")
-        upgrade(connection, version, in_place=True)
-        connection.execute(f"PRAGMA application_id = {APPLICATION_ID}")
-        connection.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
 
 
 def _format(connection: sqlite3.Connection, path: Path) -> int:

@@ -1,13 +1,12 @@
 """What to say when the store fails, or holds what we can't have written."""
 
-import json
+import re
 import shutil
 import sqlite3
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
 
 from grabuge_protocol import GrabugeError
 
@@ -20,12 +19,6 @@ _FULL = 1 << 20  # bytes that are left on a disk which counts as full
 _ADVICE = {
     sqlite3.SQLITE_FULL: "the disk is full",
     sqlite3.SQLITE_IOERR: "the disk or its file system failed, or a quota or size limit is reached",
-    sqlite3.SQLITE_IOERR_LOCK: NEEDS_LOCAL_DISK,
-    sqlite3.SQLITE_IOERR_RDLOCK: NEEDS_LOCAL_DISK,
-    sqlite3.SQLITE_IOERR_UNLOCK: NEEDS_LOCAL_DISK,
-    sqlite3.SQLITE_IOERR_CHECKRESERVEDLOCK: NEEDS_LOCAL_DISK,
-    sqlite3.SQLITE_IOERR_SHMLOCK: NEEDS_LOCAL_DISK,
-    sqlite3.SQLITE_IOERR_SHMMAP: NEEDS_LOCAL_DISK,
     sqlite3.SQLITE_PROTOCOL: NEEDS_LOCAL_DISK,
     sqlite3.SQLITE_READONLY: "is it read-only, or another user's?",
     sqlite3.SQLITE_CANTOPEN: "is its folder read-only, or another user's?",
@@ -36,8 +29,11 @@ _ADVICE = {
 
 
 @contextmanager
-def plain_errors(path: Path) -> Iterator[None]:
-    """Turn a failure of SQLite, or of `require`, into a GrabugeError."""
+def plain_errors(path: Path, decoding: str = "") -> Iterator[None]:
+    """Turn a failure of SQLite into a GrabugeError.
+
+    If the block is `decoding` something, such as "a game", a value of the wrong shape is damage.
+    """
     try:
         yield
     except sqlite3.OperationalError as error:
@@ -45,6 +41,8 @@ def plain_errors(path: Path) -> Iterator[None]:
         advice = _ADVICE.get(code) or _ADVICE.get(code & 0xFF)
         if advice is None:
             raise damaged(path, error) from None
+        if re.fullmatch(r"SQLITE_IOERR_(\w*LOCK|SHMMAP)", error.sqlite_errorname):
+            advice = NEEDS_LOCAL_DISK
         with suppress(OSError):
             if code & 0xFF == sqlite3.SQLITE_IOERR and shutil.disk_usage(path.parent).free < _FULL:
                 advice = _ADVICE[sqlite3.SQLITE_FULL]
@@ -58,27 +56,16 @@ def plain_errors(path: Path) -> Iterator[None]:
         ) from None
     except (sqlite3.DatabaseError, zlib.error) as error:
         raise damaged(path, error) from None
-
-
-def require(sound: bool, what: str) -> None:
-    """Within `plain_errors`: refuse a value that SQLite finds sound and we can't have written."""
-    if not sound:
-        raise sqlite3.DataError(f"{what} makes no sense")
-
-
-@contextmanager
-def expecting(what: str) -> Iterator[None]:
-    """The same, for a block that takes a decoded value apart."""
-    try:
-        yield
     except (KeyError, TypeError, AttributeError, ValueError):
-        require(False, what)
+        if not decoding:
+            raise
+        raise damaged(path, f"{decoding} makes no sense") from None
 
 
-def decode(text: object) -> Any:
-    """Within `expecting`: the value of a JSON column."""
-    require(isinstance(text, str), "a value")
-    return json.loads(str(text))
+def require(sound: bool) -> None:
+    """While decoding: refuse a value that SQLite finds sound and we can't have written."""
+    if not sound:
+        raise ValueError
 
 
 def damaged(path: Path, why: object) -> GrabugeError:

@@ -18,7 +18,7 @@ from grabuge_arena.referee.game import Evidence
 from grabuge_arena.referee.summary import Summary
 from grabuge_arena.schedule import LEGS, GameId, Job
 from grabuge_arena.store.database import Database
-from grabuge_arena.store.errors import decode, require
+from grabuge_arena.store.errors import require
 from grabuge_protocol.record.metrics import Metric, Metrics, add_metrics
 
 _GAME = "number, match, leg, seats, winner, reason, offender, magazine0, magazine1, turns, requests"
@@ -50,7 +50,6 @@ class Games:
 
     def __init__(self, database: Database) -> None:
         self._database = database
-        self._listed: set[str] = set()  # the matches that are known to be in `match_versions`
 
     def last_record(self) -> int:
         """A number that grows with each stored game, and is 0 before the first."""
@@ -134,7 +133,7 @@ class Games:
         found = {}
         with self._database.decoding("a game"):
             for *row, luck in self._database.rows(query, job.match, *numbers):
-                require(luck is None or math.isfinite(luck), "a game")
+                require(luck is None or math.isfinite(luck))
                 game_id, game = _game(row, bots)
                 found[game_id] = game, luck
         return found
@@ -182,7 +181,7 @@ class Games:
         """The cause of a stored forfeit, and its evidence."""
         row = self._joined("cause, wire, log", "records ON id = record", game)
         with self._database.decoding("a forfeit"):
-            require({*map(type, row)} == {str}, "a forfeit")
+            require({*map(type, row)} == {str})
         cause, wire, log = row
         return cause, Evidence(wire, log)
 
@@ -192,7 +191,9 @@ class Games:
         if not (row := self._joined(columns, "game_facts USING (record)", game)):
             return GameFacts()
         with self._database.decoding("a game"):
-            return GameFacts(row[0], decode(row[1]), decode(row[2]), row[3], _metrics(row[4]))
+            return GameFacts(
+                row[0], json.loads(row[1]), json.loads(row[2]), row[3], _metrics(row[4])
+            )
 
     def metrics(self, matches: Container[str], last_record: int) -> dict[str, Metrics]:
         """For each bot that reported any, its figures over the matches with these keys."""
@@ -213,7 +214,7 @@ class Games:
 
     def add(self, games: Iterable[FinishedGame], run: int, versions: Mapping[str, int]) -> None:
         """Store games in one transaction. `versions` has each bot's in this run."""
-        now, listed = time.time(), set()
+        now, played = time.time(), {}
         with self._database.transaction() as connection:
             for game in games:
                 key, number, leg = game.id
@@ -222,7 +223,7 @@ class Games:
                 record = connection.execute(
                     "INSERT INTO records VALUES (NULL, ?, ?, ?, ?)", (*forfeit, game.record)
                 ).lastrowid
-                row = (number, key, leg, _write_seats(seats), winner, reason, offender)
+                row = (number, key, leg, json.dumps(seats), winner, reason, offender)
                 connection.execute(
                     "INSERT INTO games VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                     (*row, *magazines, turns, requests, record, game.luck),
@@ -233,13 +234,11 @@ class Games:
                     "INSERT INTO game_facts VALUES (?, ?, ?, ?, ?, ?, ?)",
                     (record, run, now, *times, game.disturbed_by, metrics),
                 )
-                if key not in self._listed and key not in listed:
-                    listed.add(key)
-                    connection.execute(
-                        "INSERT OR IGNORE INTO match_versions VALUES (?, ?)",
-                        (key, json.dumps({name: versions[name] for name in seats})),
-                    )
-        self._listed |= listed
+                played[key] = {name: versions[name] for name in seats}
+            connection.executemany(
+                "INSERT OR IGNORE INTO match_versions VALUES (?, ?)",
+                zip(played, map(json.dumps, played.values()), strict=True),
+            )
 
     def withdraw(self, games: Sequence[GameId]) -> None:
         """Take back games of this run that a single worker would never have begun."""
@@ -255,11 +254,7 @@ class Games:
         now = time.time()
         with self._database.transaction() as connection:
             connection.execute("INSERT INTO redeals VALUES (?, ?, ?, ?)", (key, number, now, cause))
-            connection.execute(
-                f"INSERT INTO redealt_games ({_GAME}, record, luck, date)"
-                f" SELECT {_GAME}, record, luck, ? {deal}",
-                (now, key, number),
-            )
+            connection.execute(f"INSERT INTO redealt_games SELECT *, ? {deal}", (now, key, number))
             connection.execute(f"DELETE {deal}", (key, number))
 
     def redeals(self) -> Counter[tuple[str, int]]:
@@ -290,26 +285,16 @@ class Games:
 
 def _game(row: Sequence[Any], bots: set[str]) -> tuple[GameId, Summary]:
     number, key, leg, seats, winner, reason, offender, even, odd, turns, requests = row
-    require(leg in LEGS, "a game")
-    game_id = GameId(key, number, leg)
-    outcome = (_read_seats(seats), winner, reason, offender, (even, odd), turns, requests)
-    game = Summary(str(game_id), game_id.deal, *outcome)
-    require(_is_game(game, bots), "a game")
-    return game_id, game
-
-
-def _is_game(game: Summary, bots: set[str]) -> bool:
-    return (
-        set(game.seats) == bots
-        and game.winner in (0, 1, None)
-        and (game.offender is None or game.offender in range(len(game.seats)))
-        and isinstance(game.reason, str)
-        and {*map(type, (*game.magazines, game.turns, game.requests))} == {int}
-    )
+    names, game_id = _read_seats(seats), GameId(key, number, leg)
+    require(leg in LEGS and set(names) == bots and winner in (0, 1, None))
+    require(isinstance(reason, str) and (offender is None or offender in range(len(names))))
+    require({*map(type, (even, odd, turns, requests))} == {int})
+    outcome = (names, winner, reason, offender, (even, odd), turns, requests)
+    return game_id, Summary(str(game_id), game_id.deal, *outcome)
 
 
 def _metrics(text: str | None) -> dict[str, Metrics]:
-    bots = {} if text is None else decode(text)
+    bots = {} if text is None else json.loads(text)
     return {bot: {name: Metric(*found[name]) for name in found} for bot, found in bots.items()}
 
 
@@ -322,13 +307,8 @@ def _seconds(values: Iterable[float | None]) -> str:
     return f"[{','.join(['null' if x is None else f'{x:.4f}' for x in values])}]"
 
 
-@lru_cache(maxsize=1024)
-def _write_seats(seats: tuple[str, ...]) -> str:
-    return json.dumps(seats)
-
-
 @lru_cache(maxsize=4096)
 def _read_seats(text: str) -> tuple[str, ...]:
-    names = decode(text)
-    require(isinstance(names, list) and all(isinstance(x, str) for x in names), "a seating")
+    names = json.loads(text)
+    require(isinstance(names, list) and all(isinstance(x, str) for x in names))
     return tuple(names)

@@ -76,10 +76,8 @@ class HandIns:
             latest = {row[0]: HandIn(*row[:-1]) for row in connection.execute(query)}
             for new in found:
                 last = latest.get(new.entry, HandIn("", 0, problem=REMOVED))
-                if (new.digest, new.problem) != (
-                    last.digest,
-                    last.problem,
-                ) and new.seen > last.seen:
+                differs = (new.digest, new.problem) != (last.digest, last.problem)
+                if differs and new.seen > last.seen:
                     query = "SELECT max(min(end, :seen)) FROM spans WHERE start < :seen"
                     (looked,) = connection.execute(query, {"seen": new.seen}).fetchone()
                     latest[new.entry] = new = new._replace(after=new.after or looked)

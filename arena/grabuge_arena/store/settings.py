@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Self
 
 from grabuge_arena.config.spec import GameSettings, Sides
 from grabuge_arena.schedule import SEED_BITS, BotVersion, Match, make_matches
-from grabuge_arena.store.errors import plain_errors, require
+from grabuge_arena.store.errors import require
 from grabuge_protocol import GrabugeError, Rules
 from grabuge_protocol.wire.clock import parse_time_control
 
@@ -63,19 +63,15 @@ class StoredSettings(NamedTuple):
         )
 
     @classmethod
-    def read(cls, values: Mapping[str, Any], path: Path) -> Self:
-        """From the rows of the store at `path`."""
-        with plain_errors(path):
-            try:
-                settings = cls(**values)
-                former = {now: (name, n) for now, (name, n) in settings.former.items()}
-                settings = settings._replace(former=former)
-                settings.applied_to(GameSettings())
-                sound = isinstance(settings.seed, int) and isinstance(settings.terms, dict)
-            except (KeyError, TypeError, AttributeError, ValueError, GrabugeError):
-                sound = False
-            require(sound, "a setting")
-        return settings
+    def read(cls, values: Mapping[str, Any]) -> Self:
+        """From a store's rows, while decoding."""
+        settings = cls(**values)
+        require(isinstance(settings.seed, int) and isinstance(settings.terms, dict))
+        try:
+            settings.applied_to(GameSettings())
+        except GrabugeError as error:
+            raise ValueError from error
+        return settings._replace(former={now: (x, n) for now, (x, n) in settings.former.items()})
 
     def check_same(self, wanted: "StoredSettings", folder: Path) -> None:
         """Raise GrabugeError, naming each setting, unless `wanted` can go on from these games."""

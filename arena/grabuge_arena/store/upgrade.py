@@ -13,8 +13,8 @@ from itertools import combinations_with_replacement, product
 
 from grabuge_arena.config.spec import Sides
 from grabuge_arena.schedule import BotVersion, make_matches
-from grabuge_arena.store.errors import decode, require
-from grabuge_arena.store.schema import TABLES
+from grabuge_arena.store.errors import require
+from grabuge_arena.store.schema import APPLICATION_ID, FORMAT_VERSION, TABLES
 
 _FORMER_COLUMNS = {"match": "fixture", "version": "generation"}
 
@@ -26,57 +26,45 @@ def upgrade(connection: sqlite3.Connection, version: int, *, in_place: bool) -> 
         found = _columns(connection, table)
         if not found:
             connection.execute(f"CREATE TABLE {schema}.{table} {definition}")
-        elif found.keys() != _present_columns(table).keys():
-            (_alter if in_place else _view)(connection, table, found)
+        elif found != (columns := _present_columns(table)):
+            selection = ", ".join(f"{_source(name, found)} AS {name}" for name in columns)
+            if in_place:
+                connection.execute(f"ALTER TABLE {table} RENAME TO former")
+                connection.execute(f"CREATE TABLE {table} {definition}")
+                connection.execute(f"INSERT INTO {table} SELECT {selection} FROM former")
+                connection.execute("DROP TABLE former")
+            else:
+                connection.execute(
+                    f"CREATE TEMP VIEW {table} AS SELECT {selection} FROM main.{table}"
+                )
     if version == 1:
         _read_bots_of_format_1(connection, schema)
-        if in_place:
-            connection.execute("DROP TABLE bots")
+    if in_place:
+        connection.execute("DROP TABLE IF EXISTS bots")
+        connection.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+        connection.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
 
 
-def _columns(connection: sqlite3.Connection, table: str) -> dict[str, str]:
-    """A table's columns in the file, with their types."""
-    return {row[1]: row[2] for row in connection.execute(f"PRAGMA main.table_info({table})")}
+def _columns(connection: sqlite3.Connection, table: str) -> list[str]:
+    return [row[1] for row in connection.execute(f"PRAGMA main.table_info({table})")]
 
 
 @cache
-def _present_columns(table: str) -> dict[str, str]:
+def _present_columns(table: str) -> list[str]:
     with closing(sqlite3.connect(":memory:")) as connection:
         connection.execute(f"CREATE TABLE {table} {TABLES[table]}")
         return _columns(connection, table)
 
 
-def _alter(connection: sqlite3.Connection, table: str, found: dict[str, str]) -> None:
-    if found.keys() - {*_present_columns(table), *_FORMER_COLUMNS.values()}:  # A column has gone.
-        connection.execute(f"ALTER TABLE {table} RENAME TO former")
-        connection.execute(f"CREATE TABLE {table} {TABLES[table]}")
-        connection.execute(f"INSERT INTO {table} SELECT {_selection(table, found)} FROM former")
-        connection.execute("DROP TABLE former")
-        return
-    for name, kind in _present_columns(table).items():
-        if (former := _FORMER_COLUMNS.get(name)) in found:
-            connection.execute(f"ALTER TABLE {table} RENAME COLUMN {former} TO {name}")
-        elif name not in found:
-            connection.execute(f"ALTER TABLE {table} ADD COLUMN {name} {kind}")
-
-
-def _view(connection: sqlite3.Connection, table: str, found: dict[str, str]) -> None:
-    selection = _selection(table, found)
-    connection.execute(f"CREATE TEMP VIEW {table} AS SELECT {selection} FROM main.{table}")
-
-
-def _selection(table: str, found: dict[str, str]) -> str:
-    """Today's columns, from those that were `found`."""
-    return ", ".join(
-        f"{next((x for x in (name, _FORMER_COLUMNS.get(name)) if x in found), 'NULL')} AS {name}"
-        for name in _present_columns(table)
-    )
+def _source(column: str, found: list[str]) -> str:
+    """Which of the columns that were `found` holds one of today's."""
+    return next((x for x in (column, _FORMER_COLUMNS.get(column)) if x and x in found), "NULL")
 
 
 def _read_bots_of_format_1(connection: sqlite3.Connection, schema: str) -> None:
     for name, current, text in connection.execute("SELECT * FROM bots").fetchall():
-        parts = decode(text)
-        require(isinstance(current, int) and isinstance(parts, dict), "a bot")
+        parts = json.loads(text)
+        require(isinstance(current, int) and isinstance(parts, dict))
         files = {x.removeprefix("file "): parts.pop(x) for x in [*parts] if x.startswith("file ")}
         fingerprint = json.dumps({"keys": parts, "files": files})
         connection.execute("INSERT INTO current VALUES (?, ?)", (name, current))
@@ -98,15 +86,17 @@ def unlisted_matches(connection: sqlite3.Connection) -> Iterator[tuple[str, Side
     A key is a hash of the rest. In format 1 a bot's version only ever went up, so in the order
     of their first games, each match is found a few steps on from the one before.
     """
-    settings = {name: decode(text) for name, text in connection.execute("SELECT * FROM settings")}
+    settings = {
+        name: json.loads(text) for name, text in connection.execute("SELECT * FROM settings")
+    }
     newest = dict(connection.execute("SELECT bot, max(version) FROM versions GROUP BY bot"))
     reached = dict.fromkeys(newest, 1)
     for key, leg, seats, _ in connection.execute(
         "SELECT match, leg, seats, min(record) AS first FROM games"
         " WHERE match NOT IN (SELECT match FROM match_versions) GROUP BY match ORDER BY first"
     ).fetchall():
-        names = decode(seats)
-        require(leg in (0, 1) and isinstance(names, list) and {*names} <= {*newest}, "a game")
+        names = json.loads(seats)
+        require(leg in (0, 1) and isinstance(names, list) and {*names} <= {*newest})
         orders = list(product(_orders(names[leg::2]), _orders(names[1 - leg :: 2])))
         found = next(
             (

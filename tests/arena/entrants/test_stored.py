@@ -124,11 +124,10 @@ def test_every_version_can_be_seen_written_out_and_played_until_it_is_pruned(tel
 
     assert "info s0 n0 f0 p0" in game("mine#1").stdout
     assert 'no version "9" of "mine", which has 1, 2 and 3' in game("mine#9").stderr
-    write(league.results, {"grading/graded.json": json.dumps([rows[0]["digest"]])})
-    assert "files of 1 version," in league.arena("prune", "--keep", 0).stdout
-    assert "have been pruned" in game("mine#2").stderr
-    assert "info s0 n0 f0 p0" in game(f"mine#{rows[0]['digest'][:8]}").stdout
-    write(league.path, {"common/part": "p0\n", "mine/source": "s1\n"})
+    assert "files of 1 version," in league.arena("prune", "--keep", 2).stdout
+    assert "have been pruned" in game("mine#1").stderr
+    assert "info s1 n0 f0 p0" in game(f"mine#{rows[1]['digest'][:8]}").stdout
+    write(league.path, {"common/part": "p0\n", "mine/source": "s0\n"})
     assert (play(league), league.stored()) == (0, 6)
 
 

@@ -170,15 +170,15 @@ def test_a_later_rule_counts_only_where_it_differs_from_its_default(league):
 @pytest.mark.parametrize(
     ("code", "cause"),
     [
-        (sqlite3.SQLITE_PROTOCOL, "local disk"),
-        (sqlite3.SQLITE_IOERR_LOCK, "local disk"),
-        (sqlite3.SQLITE_IOERR_SHMMAP, "local disk"),
-        (sqlite3.SQLITE_IOERR_READ, "its file system failed"),
+        ("SQLITE_PROTOCOL", "local disk"),
+        ("SQLITE_IOERR_LOCK", "local disk"),
+        ("SQLITE_IOERR_SHMMAP", "local disk"),
+        ("SQLITE_IOERR_READ", "its file system failed"),
     ],
 )
 def test_a_failure_of_the_file_system_is_neither_damage_nor_a_full_disk(tmp_path, code, cause):
     error = sqlite3.OperationalError("as SQLite words it")
-    error.sqlite_errorcode = code
+    error.sqlite_errorname, error.sqlite_errorcode = code, getattr(sqlite3, code)
     with pytest.raises(GrabugeError, match=cause) as raised, plain_errors(tmp_path / "results"):
         raise error
     assert not any(word in str(raised.value) for word in ("damaged", "fresh", "full"))

@@ -173,6 +173,4 @@ def choose_hand_ins(
 
 def _bot(name: str, folder: ResultsFolder, snapshot: str, table: League) -> BotSpec:
     """Raises PrunedError."""
-    if folder.copies.lacking(folder.copies.load(snapshot).files):
-        raise PrunedError(f'the files of "{name}" are no longer in {folder.path}')
     return replace(stored_bot(name, folder.copies, snapshot), search_path=table.search_path)
