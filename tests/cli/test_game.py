@@ -113,7 +113,7 @@ def test_a_fault_exits_1_with_its_cause_and_still_leaves_a_record(tmp_path):
         (["book", "a 'b"], "can't be split"),
         (["book", "./missing"], "was not found"),
         (["book", "book", "--time", "fast"], "not a time control"),
-        (["book", "book", "--magazine", 61], "1<=x<=60"),
+        (["book", "book", "--magazine", 61], "from 1 to 60"),
         (["book", "book", "--record", "no/such/game.txt"], "does not exist"),
         (["book", "book", "--record", "/dev/full"], "can't write /dev/full"),
         (["book", "book", "--record", "-", "--json"], "both want standard output"),

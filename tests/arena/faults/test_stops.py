@@ -36,7 +36,9 @@ def unbroken(tmp_path_factory):
     league = LeagueFolder(tmp_path_factory.mktemp("unbroken"))
     write_league(league)
     (league.path / "free").touch()
-    return league.run().stdout, league.export()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("GRABUGE_TEST_SIGNALS", str(league.path))
+        return league.run().stdout, league.export()
 
 
 def hung_bots_supervisor(league):

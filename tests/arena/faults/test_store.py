@@ -64,7 +64,9 @@ def test_a_full_disk_is_a_clear_error_and_the_stored_games_stay_whole(league):
     assert outcome.stderr.count("Error") == 1, outcome.stderr
     assert "results.sqlite" in outcome.stderr and "disk is full" in outcome.stderr
     kept = league.export("--out", "kept")
-    assert kept == list(map(json.loads, (league.path / "while-full").read_text().splitlines()))
+    assert (
+        league.arena("export", "--out", "kept").stdout == (league.path / "while-full").read_text()
+    )
     assert league.query("PRAGMA integrity_check", "kept") == "ok"
 
     league.write(BOTS, deals=len(kept))

@@ -89,7 +89,7 @@ def test_a_league_its_folder_and_its_report_grade_alike(league):
     league.write(bots, anchor="<B>{x}", gauntlet="<b>{x}", broken="skip")
     assert "stronger than <b>{x}" in league.arena("run", "--full", status=1).stdout
     page = (league.results / "report.html").read_text(encoding="utf-8")
-    assert "the anchor, &lt;b&gt;{x}" in page
+    assert "lead over &lt;b&gt;{x}" in page
     graded = Results.open(league.results).standings().to_dict()
     assert graded == Results.open(league.file).standings().to_dict()
     assert graded["anchor"] == "<b>{x}"

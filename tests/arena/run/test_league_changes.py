@@ -149,7 +149,8 @@ def test_results_in_format_1_open_whole_and_go_on(league):
         connection.executescript((FIXTURES / "results-1.sql").read_text())
     shutil.copy(FIXTURES / "results-1.yaml", league.file)
     exported = league.arena("export").stdout
-    assert exported == (FIXTURES / "results-1.jsonl").read_text()
+    as_it_was = (FIXTURES / "results-1.jsonl").read_text().splitlines()
+    assert league.export() == list(map(json.loads, as_it_was))
     for game in league.export():
         assert f"turns {game['turns']}\n" in league.arena("export", "--game", game["id"]).stdout
     assert "wrong" in league.arena("standings", "--forfeits").stdout

@@ -104,7 +104,7 @@ def test_the_policy_stops_a_script_that_got_in(visit, played, tmp_path):
 
 
 def test_each_bot_has_its_time_and_its_faults_by_kind(visit, played):
-    rows = visit(played.report).locator("#conduct tbody tr").all_inner_texts()
+    rows = visit(played.report).locator("#conduct tbody:not(#metrics) tr").all_inner_texts()
     cells = {row.split("\t")[0]: [x.strip() for x in row.split("\t") if x.strip()] for row in rows}
     assert cells[MARKUP][3] == "1 crash 1 illegal"
     assert cells["book"][3] == "none"
