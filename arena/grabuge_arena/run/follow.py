@@ -20,8 +20,9 @@ from grabuge_protocol import GrabugeError
 log = logging.getLogger(__name__)
 
 SETTLE_SECONDS = 3.0  # for which a bot's files must stay the same before it plays
-_LOOK_SECONDS = 1.0
-_MOST_BUSY = 0.02  # the share of a core that looking may take while nothing changes
+_LOOK_SECONDS = 0.5
+_MOST_BUSY = 0.05  # the share of a core that looking may take while nothing changes
+_HURRY = 4  # It looks this many times as often while a hand-in waits to be logged.
 _MOST_UNLOGGED = 20.0  # seconds for which a hand-in may keep changing before it is logged as it is
 _MOST_LATE = 10.0  # seconds by which a look may be late, and not count as a break in the watch
 _RETRY_SECONDS = 60.0
@@ -97,7 +98,7 @@ class Follower:
         return {name for name, sight in self._sights.items() if sight.after and sight.seen > recent}
 
     def look(self, tolerated: tuple[type[Exception], ...] = (GrabugeError, OSError)) -> None:
-        """Look at every bot's files once, and log the hand-ins that have settled."""
+        """Look at every bot's files once, and log the hand-ins that have stopped changing."""
         started, now, problem = time.thread_time(), time.time(), ""
         try:
             league = replace(League.load(self._path), broken="skip")
@@ -116,7 +117,8 @@ class Follower:
             self._news = not (problem or _LEAGUE in unsettled or changed <= unsettled)
             self._changed.notify()
         settling = [self._sights[x].seen + SETTLE_SECONDS for x in unsettled if not problem]
-        self._due = min([now + max(_LOOK_SECONDS, cost / _MOST_BUSY), *settling])
+        rest = max(_LOOK_SECONDS, cost / _MOST_BUSY) / (_HURRY if self._unlogged else 1)
+        self._due = min([now + rest, *settling])
 
     def _compare(self, league: League, states: dict[str, object], now: float) -> None:
         if now > self._due + _MOST_LATE or self._problem:
@@ -131,14 +133,21 @@ class Follower:
         with self._changed:
             self._league, self._sights, self._looked = league, sights, now
 
+    def _is_due(self, name: str, since: float) -> bool:
+        """A hand-in is logged once two looks agree, since another may replace it before it plays.
+
+        A folder that has gone may only be on its way back, as when a download is unpacked anew.
+        """
+        if not (sight := self._sights.get(name)):
+            return self._looked > since + SETTLE_SECONDS
+        return not sight.after or sight.seen < self._looked or self._looked > since + _MOST_UNLOGGED
+
     def _log_hand_ins(self, league: League, folder: ResultsFolder) -> None:
         """The watch is logged only up to the earliest change that isn't, in case of a kill."""
         if not league.entries:
             return
-        now, unsettled, found = self._looked, self._unsettled(), []
-        due = [
-            x for x, at in self._unlogged.items() if x not in unsettled or now > at + _MOST_UNLOGGED
-        ]
+        now, found = self._looked, []
+        due = [name for name, since in self._unlogged.items() if self._is_due(name, since)]
         folder.create()
         with folder.copies.using():
             lineup = Lineup(league, folder, folder.copies)

@@ -1,6 +1,7 @@
 """`run --follow`, `run --redo` and `standings --at`: a league over time."""
 
 import json
+import shutil
 import signal
 import sys
 import time
@@ -12,7 +13,7 @@ from grabuge_arena import Arena, League, Results
 from grabuge_arena.config.dates import parse_date
 from grabuge_arena.run import follow
 from grabuge_arena.store.folder import ResultsFolder
-from grabuge_arena.store.hand_ins import HandIns
+from grabuge_arena.store.hand_ins import REMOVED, HandIns
 from grabuge_protocol import GrabugeError
 from tests.arena.web.site.files import replayed
 from tests.league_folder import PLAIN, PYTHON, fake, until
@@ -114,6 +115,24 @@ def test_files_that_are_still_arriving_wait_and_hold_up_no_other(league, monkeyp
     times = {x: [(each.after, each.seen - start) for each in y] for x, y in log.all().items()}
     assert times == {"ann": [(None, 0)], "bob": [(None, 0), (start + 4, 5)], "cat": [(start, 1)]}
     assert log.spans() == [(start, start + 9)]
+
+
+def test_a_hand_in_that_is_replaced_before_it_plays_keeps_its_time(league, monkeypatch):
+    hand_in(league, "ann"), hand_in(league, "bob"), hand_in(league, "cat")
+    league.write(["book"], bots_from="entries/*")
+    start, half = round(time.time()), 0
+    monkeypatch.setattr(follow.time, "time", lambda: start + half / 2)
+    follower = follow.Follower(league.file, None)
+    for half in range(1, 12):
+        if half == 1:
+            hand_in(league, "ann", "# just in time")
+            shutil.rmtree(league.path / "entries/bob"), shutil.rmtree(league.path / "entries/cat")
+        if half == 3:
+            hand_in(league, "ann", "# late"), hand_in(league, "bob")
+        follower.look()
+    log = HandIns(ResultsFolder(league.results)).all()
+    assert [each.seen - start for each in log["ann"]] == [0, 0.5, 1.5]
+    assert len(log["bob"]) == 1 and log["cat"][-1].problem == REMOVED
 
 
 def test_a_hand_in_is_logged_while_a_game_goes_on_and_outlives_a_fresh_start(league):
