@@ -4,7 +4,6 @@ import os
 from collections.abc import Iterable
 
 from grabuge_arena.config.league import League
-from grabuge_arena.config.overrides import override_league
 from grabuge_arena.modes.final import league_mode
 from grabuge_arena.run.run import Run
 from grabuge_protocol import GrabugeError
@@ -36,8 +35,7 @@ class Arena(Run):
     ) -> None:
         if not isinstance(league, League):
             raise GrabugeError("an Arena takes a League: make one with League.load or from_dict")
-        league = override_league(
-            league.with_gauntlet(gauntlet),
+        league = league.with_gauntlet(gauntlet).overridden(
             concurrency=concurrency,
             affinity=affinity,
             sandbox=sandbox,

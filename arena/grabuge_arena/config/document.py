@@ -9,7 +9,7 @@ import re
 import stat
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from itertools import count
+from itertools import chain, islice, takewhile
 from numbers import Real
 from pathlib import Path
 from typing import Any
@@ -36,10 +36,6 @@ class Node:
     line: int  # 0 for a Python value, whose `file` is then the keys that lead to it
     value: "str | list[Node] | tuple[tuple[Node, Node], ...]"
     bare: bool = False  # text that had no quotes
-    # With aliases spelt out:
-    values: int = 1
-    characters: int = 0
-    depth: int = 0
 
     @property
     def place(self) -> str:
@@ -81,7 +77,7 @@ def parse_document(data: bytes, file: str, most: int) -> Node:
     text = re.sub("(?m)^[- \xa0]+|:\xa0+", lambda gap: gap[0].replace("\xa0", " "), text)
     events = yaml.parse(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
     try:
-        return _Tree(file, events).document()
+        return _tree_of_events(file, events)
     except yaml.MarkedYAMLError as error:
         raise GrabugeError(f"{file}:{_explain(error, text)}") from None
     except (ValueError, OverflowError):  # PyYAML lets these through, with no line.
@@ -117,100 +113,87 @@ def _explain(error: Any, text: str) -> str:
     return f"{number + 1}: {quoted(line.strip())} is not valid YAML: {problem} ({hint})"
 
 
-class _Tree:
-    def __init__(self, file: str, events: Iterator[Any]) -> None:
-        self._file = file
-        self._events = ((type(event).__name__, event) for event in events)
-        self._anchors: dict[str, Node] = {}
+class _Size:
+    """Counts a tree's values as they come, and refuses the first that is past a limit."""
+
+    def __init__(self) -> None:
         self._values = self._characters = 0
 
-    def document(self) -> Node:
-        root = None
-        for kind, event in self._events:
-            if not kind.startswith(("Stream", "Document")):
-                node = self._node(kind, event, 0)
-                if node.value == "":
-                    continue
-                if root:
-                    raise node.error('a second YAML document starts here: remove the "---"')
-                root = node
-        if not root:
-            raise GrabugeError(f"{self._file}:1: the file is empty")
-        return root
+    def add(self, node: Node, depth: int, here: Node) -> None:
+        """Count a node that lies in `depth` others, with all that it holds. Errors point `here`."""
+        value = node.value
+        self._values += 1
+        if isinstance(value, str):
+            self._characters += len(value)
+        elif depth >= MAX_DEPTH:
+            raise here.error(_TOO_DEEP)
+        else:
+            for part in value if isinstance(value, list) else chain(*value):
+                self.add(part, depth + 1, here)
+        if self._values > MAX_VALUES or self._characters > MAX_CHARACTERS:
+            raise here.error(
+                f"over the limit of {MAX_VALUES:,} values or {MAX_CHARACTERS:,} characters, with"
+                " each alias counted in full"
+            )
 
-    def _node(self, kind: str, event: Any, depth: int) -> Node:
-        here = Node(self._file, event.start_mark.line + 1, "")
-        if kind == "AliasEvent":
-            if event.anchor not in self._anchors:
+
+def _tree_of_events(file: str, events: Iterator[Any]) -> Node:
+    import yaml
+
+    anchors, size = dict[str, Node](), _Size()
+
+    def read(event: Any, depth: int) -> Node:
+        here = Node(file, event.start_mark.line + 1, [])
+        if isinstance(event, yaml.AliasEvent):
+            if event.anchor not in anchors:
                 raise here.error(
-                    f"no anchor {quoted('&' + event.anchor)} is complete before this alias"
+                    f"no anchor {quoted(f'&{event.anchor}')} is complete before this alias"
                     ' (put quotes around a value that starts with "*")'
                 )
-            return self._counted(self._anchors[event.anchor], here, depth)
+            size.add(node := anchors[str(event.anchor)], depth, here)
+            return node
         if event.tag and event.tag not in _PLAIN_TAGS:
             raise here.error(
                 f"the YAML tag {quoted(event.tag)} is not allowed"
                 ' (put quotes around a value that starts with "!")'
             )
-        if kind == "ScalarEvent":
-            node = Node(here.file, here.line, event.value, not event.style, 1, len(event.value))
-            self._counted(node, here, depth)
+        if isinstance(event, yaml.ScalarEvent):
+            size.add(node := Node(file, here.line, event.value, not event.style), depth, here)
         else:
-            self._counted(here, here, depth + 1)
-            node = self._collection(kind, here, depth + 1)
+            size.add(here, depth, here)
+            inner = takewhile(lambda x: not isinstance(x, yaml.CollectionEndEvent), events)
+            parts = [read(x, depth + 1) for x in inner]
+            is_list = isinstance(event, yaml.SequenceStartEvent)
+            pairs = zip(parts[::2], parts[1::2], strict=False)
+            node = Node(file, here.line, parts if is_list else tuple(pairs))
         if event.anchor:
-            self._anchors[event.anchor] = node
+            anchors[event.anchor] = node
         return node
 
-    def _collection(self, start: str, here: Node, depth: int) -> Node:
-        parts = []
-        for kind, event in self._events:
-            if kind.endswith("EndEvent"):
-                break
-            parts.append(self._node(kind, event, depth))
-        is_list = start == "SequenceStartEvent"
-        return Node(
-            here.file,
-            here.line,
-            parts if is_list else tuple(zip(parts[::2], parts[1::2], strict=True)),
-            values=1 + sum(part.values for part in parts),
-            characters=sum(part.characters for part in parts),
-            depth=1 + max((part.depth for part in parts), default=0),
-        )
-
-    def _counted(self, node: Node, here: Node, depth: int) -> Node:
-        self._values += node.values
-        self._characters += node.characters
-        if depth + node.depth > MAX_DEPTH:
-            raise here.error(_TOO_DEEP)
-        if self._values > MAX_VALUES or self._characters > MAX_CHARACTERS:
-            raise here.error(
-                f"the file is over the limit of {MAX_VALUES:,} values or"
-                f" {MAX_CHARACTERS:,} characters, with each alias counted in full"
-            )
-        return node
+    documents = (read(x, 0) for x in events if isinstance(x, yaml.NodeEvent))
+    roots = list(islice((x for x in documents if x.value != ""), 2))
+    if not roots:
+        raise GrabugeError(f"{file}:1: the file is empty")
+    for second in roots[1:]:
+        raise second.error('a second YAML document starts here: remove the "---"')
+    return roots[0]
 
 
 def tree_of(root: object, name: str) -> Node:
     """Python values as the tree that a file gives, so that one reader checks both."""
-    values = count(1)
+    size, whole = _Size(), Node(name, 0, [])
 
     def convert(value: object, place: str, depth: int) -> Node:
-        if depth > MAX_DEPTH or next(values) > MAX_VALUES:
-            raise GrabugeError(
-                f"{name}: over the limit of {MAX_DEPTH} levels or {MAX_VALUES:,} values"
-            )
-        if isinstance(value, Mapping):
-            pairs = []
-            for key, item in value.items():
-                inner = f"{place}[{quoted(str(key))}]"
-                pairs.append((convert(key, inner, depth + 1), convert(item, inner, depth + 1)))
-            return Node(place, 0, tuple(pairs))
-        if isinstance(value, list | tuple):
+        if not isinstance(value, Mapping | list | tuple):
+            size.add(node := Node(place, 0, _text(value, place)), depth, whole)
+            return node
+        size.add(whole, depth, whole)
+        if not isinstance(value, Mapping):
             items = [convert(item, f"{place}[{i}]", depth + 1) for i, item in enumerate(value)]
-            return Node(place, 0, items, characters=sum(item.characters for item in items))
-        text = _text(value, place)
-        return Node(place, 0, text, characters=len(text))
+            return Node(place, 0, items)
+        keyed = ((key, item, f"{place}[{quoted(str(key))}]") for key, item in value.items())
+        pairs = ((convert(k, at, depth + 1), convert(x, at, depth + 1)) for k, x, at in keyed)
+        return Node(place, 0, tuple(pairs))
 
     return convert(root, name, 0)
 

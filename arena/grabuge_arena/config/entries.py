@@ -142,6 +142,9 @@ def _matches(folder: Path, fixed: tuple[str, ...], rest: tuple[str, ...]) -> Ite
             pass  # Reading it will tell the cause.
         match = _Match(path, path, printable(os.path.normpath(Path(*fixed, *below))))
         root, patterns = match.folder, list(rest if match.folder == path else rest[:-1])
+        if "**" in patterns[1:]:  # The entry's author names the folders that this matches.
+            patterns = patterns[: patterns.index("**", 1)]
+            root = start.joinpath(*below[: len(patterns)])
         while patterns and not _WILDCARD.search(patterns.pop()):
             root = root.parent
         loose = len(rest) == 1 and match.folder != path

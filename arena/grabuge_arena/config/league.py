@@ -14,7 +14,7 @@ from grabuge_arena.config.fields import Fields, shown
 from grabuge_arena.config.partners import Partners, gauntlet_bots, read_partners
 from grabuge_arena.config.roster import Roster, read_roster
 from grabuge_arena.config.settings import MAX_DEALS as MAX_DEALS
-from grabuge_arena.config.settings import SETTINGS
+from grabuge_arena.config.settings import SETTINGS, SWITCH, checked
 from grabuge_arena.config.spec import BotSpec, GameSettings
 from grabuge_protocol import GrabugeError
 from grabuge_protocol.text import printable, quoted
@@ -88,6 +88,19 @@ class League:
         except GrabugeError as error:
             raise GrabugeError(f"--gauntlet: {error}") from None
         return replace(self, gauntlet=chosen or self.gauntlet)
+
+    def overridden(self, /, **given: Any) -> "League":
+        """The league with these flags or keywords in place of its settings. Raises GrabugeError.
+
+        None leaves a setting as it is, a switch can only be turned on, and other names are ignored.
+        """
+        values = {
+            name: checked(name, value)
+            for name, value in given.items()
+            if name in SETTINGS and value is not None and (value or SETTINGS[name] is not SWITCH)
+        }
+        own = {name: values[name] for name in _PLAIN_KEYS if name in values}
+        return replace(self, settings=self.settings.with_values(values), **own)
 
     @property
     def results_name(self) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 
 from grabuge_protocol import GrabugeError
-from grabuge_protocol.text import quoted
+from grabuge_protocol.text import printable, quoted
 
 GivenOptions = Mapping[str, object] | Iterable[str] | str | None
 
@@ -19,11 +19,16 @@ def parse_options(given: GivenOptions) -> dict[str, str]:
         texts = given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
         pairs = [_split(str(text)) for text in texts if text is not None]
     for name, value in pairs:
-        if name.split() != [name] or not name.isprintable():
-            raise GrabugeError(f"an option's name is one word, not {quoted(name)}")
-        if not value.isprintable():
-            raise GrabugeError(f"option {quoted(name)} must be one line of text")
+        check_option(name, value)
     return dict(pairs)
+
+
+def check_option(name: str, value: str) -> None:
+    """Raise GrabugeError unless they can be sent in a line."""
+    if name.split() != [name] or not name.isprintable():
+        raise GrabugeError(f"an option's name is one word, not {quoted(name)}")
+    if printable(value) != value:
+        raise GrabugeError(f"option {quoted(name)} must be one line of text")
 
 
 def _split(text: str) -> tuple[str, str]:

@@ -4,12 +4,13 @@ import os
 import re
 import shlex
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from grabuge_arena.config.scripts import runnable
+from grabuge_arena.config.command import command_paths, paths_in, runnable
 from grabuge_protocol import Rules
 from grabuge_protocol.wire.clock import Clock, TimeControl
 
@@ -36,10 +37,6 @@ class Revision:
     name: str  # as typed
     folder: Path  # in the work tree
     commit: str = ""  # once it has been looked up
-
-    def at(self, commit: str) -> "Revision":
-        """With its commit."""
-        return replace(self, commit=commit)
 
     def __str__(self) -> str:
         return f"revision {self.name} (commit {self.commit[:10]})"
@@ -95,6 +92,21 @@ class BotSpec:
     def is_entry(self) -> bool:
         """Whether it stands for whatever has been handed in at `cwd`."""
         return self.confined and not self.stored
+
+    @cached_property
+    def named_paths(self) -> list[str]:
+        """What may be paths in its command, build, options and environment."""
+        values = paths_in([*self.options.values(), *self.env.values()])
+        return [*dict.fromkeys([*command_paths(self.command), *command_paths(self.build), *values])]
+
+    @property
+    def included(self) -> tuple[str, ...]:
+        """What the league file and its BOT_FILE include."""
+        return self.include + self.folder_include
+
+    def from_cwd(self, names: Iterable[str]) -> list[str]:
+        """Those that are relative, made absolute."""
+        return [os.path.normpath(f"{self.cwd}/{name}") for name in names if name[0] != "/"]
 
     @property
     def argv(self) -> tuple[str, ...]:

@@ -35,15 +35,14 @@ class BuildError(GrabugeError):
         head += spec.folder_notes
         shown = [f"    {last_lines(line[:300], 1)}" for line in lines]
         super().__init__("\n".join([*map(printable, head), *shown]))
-        self.output = output
 
 
-def run_build(spec: BotSpec, launcher: BotLauncher) -> bytes:
-    """Gives both ends of the output. Raises BuildError if the build fails."""
+def run_build(spec: BotSpec, launcher: BotLauncher) -> tuple[str, bytes]:
+    """Gives why it failed, if it did, and both ends of its output."""
     try:
         child = launcher.start_build(spec)
     except LaunchError as error:
-        raise BuildError(spec, str(error), b"") from None
+        return str(error), b""
     try:
         child.close_input()
         deadline = time.monotonic() + BUILD_SECONDS
@@ -54,12 +53,12 @@ def run_build(spec: BotSpec, launcher: BotLauncher) -> bytes:
         child.close()
     if ending is None:
         raise SupervisorLostError
-    if ending.code != 0:
-        why = f"it took over {BUILD_SECONDS} s" if ending.code is None else str(ending)
-        if launcher.sandboxed and _NETWORK.search(output):
-            why += ". It seems to want the network, and the sandbox has none: hand in all it needs"
-        raise BuildError(spec, why, output)
-    return output
+    if ending.code == 0:
+        return "", output
+    why = f"it took over {BUILD_SECONDS} s" if ending.code is None else str(ending)
+    if launcher.sandboxed and _NETWORK.search(output):
+        why += ". It seems to want the network, and the sandbox has none: hand in all it needs"
+    return why, output
 
 
 def _collect(child: Child, deadline: float) -> bytes:

@@ -24,10 +24,7 @@ from grabuge_protocol.wire.messages import format_opening
 from grabuge_protocol.wire.reader import LineReader
 from grabuge_protocol.wire.session import Session
 
-NOT_REPEATED = (
-    "its copy doesn't repeat its moves in a stored game. It may have lost a file from outside its"
-    ' folder, which "include" would give it, or its moves may depend on the time'
-)
+NOT_REPEATED = "its copy doesn't repeat its moves in a stored game"
 _GAMES = 2  # that a bot must repeat
 
 

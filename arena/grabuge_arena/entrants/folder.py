@@ -12,6 +12,7 @@ from pathlib import Path
 
 from grabuge_arena.config import kinds
 from grabuge_arena.config.bot import bot_file_in
+from grabuge_arena.config.command import command_paths
 from grabuge_arena.config.kinds import (
     is_code,
     is_compiled,
@@ -22,8 +23,7 @@ from grabuge_arena.config.kinds import (
 )
 from grabuge_arena.config.spec import BotSpec
 from grabuge_arena.entrants.layout import Layout, program_of
-from grabuge_arena.entrants.listing import Listing, Rules, is_build_tree
-from grabuge_arena.entrants.named import command_paths, from_cwd, named_paths
+from grabuge_arena.entrants.listing import Listing, is_build_tree
 from grabuge_arena.store.copies import Copies
 from grabuge_arena.store.snapshot import File, Files, Snapshot, key_digests, keys_of
 from grabuge_protocol import GrabugeError
@@ -68,8 +68,8 @@ class AuthorsFolder:
             raise GrabugeError(f"its folder {self._live.cwd} does not exist")
         if self._guarded and spec.folder_include:
             raise GrabugeError(f'its bot.yaml has "include": {_STRANGERS_ADVICE}')
-        self._included = [self._path(x) for x in (*spec.include, *spec.folder_include)]
-        for name, path in zip((*spec.include, *spec.folder_include), self._included, strict=True):
+        self._included = [self._path(x) for x in spec.included]
+        for name, path in zip(spec.included, self._included, strict=True):
             if not os.path.exists(path):
                 raise GrabugeError(f"include: there is no {quoted(name)}")
         self._unmatched: list[str] = []  # patterns of `watch`
@@ -84,7 +84,7 @@ class AuthorsFolder:
     def _named_paths(self) -> list[str]:
         """Not a plain word that happens to be another bot's folder, nor what a build will make."""
         spec, named = self._spec, []
-        for name in named_paths(spec):
+        for name in spec.named_paths:
             path = self._path(name)
             mistaken = "/" not in name and name not in (".", "..") and self._is_others(path)
             folders = (path, *map(str, Path(path).parents[: name.count("/")]))
@@ -116,7 +116,7 @@ class AuthorsFolder:
         spec, mirror, layout = self._spec, self._mirror, self._layout
         root, home = str(spec.own_folder or spec.cwd), layout.home(self._live)
         granted = (os.path.realpath(self._path(x)) for x in spec.include)
-        rules = Rules(
+        listing = Listing(
             root,
             _STRANGERS_ADVICE if self._guarded else _ADVICE,
             hidden=layout.hidden,
@@ -125,7 +125,7 @@ class AuthorsFolder:
             mirror=mirror,
             is_bulk=None if self._watched is None else partial(_is_bulk, self._watched),
         )
-        listing, is_foreign = Listing(rules), layout.foreign(self._live)
+        is_foreign = layout.foreign(self._live)
 
         def skipped(path: str) -> bool:
             return is_foreign(path.removeprefix(mirror))
@@ -144,7 +144,7 @@ class AuthorsFolder:
     def _installs(self) -> bool:
         """Whether the build makes an environment, and would write through a link to one."""
         spec = self._spec
-        scripts = from_cwd(spec, [*command_paths(spec.build), "Makefile"] if spec.build else [])
+        scripts = spec.from_cwd([*command_paths(spec.build), "Makefile"] if spec.build else [])
         texts = [os.fsencode(" ".join(spec.build)), *(read_start(x, 1 << 16) for x in scripts)]
         return any(map(_INSTALLS.search, texts))
 
@@ -174,7 +174,7 @@ class AuthorsFolder:
             keys_of(replace(spec, confined=self._guarded)),
             key_digests(spec),
             files,
-            place_of(self._live.cwd, [*files, *named_paths(spec)]),
+            place_of(self._live.cwd, [*files, *spec.named_paths]),
             bot_file=name(str(bot_file)) if bot_file else "",
             watched=watched,
             omitted=omitted,

@@ -9,11 +9,11 @@ from pathlib import Path
 
 from grabuge_arena.config import kinds
 from grabuge_arena.config.bot import MAX_BOT_FILE, SOURCES, overlaid, parse_bot_file
+from grabuge_arena.config.command import command_paths
 from grabuge_arena.config.spec import BOT_FILE, BOT_FILES, BotSpec
 from grabuge_arena.entrants import archive
 from grabuge_arena.entrants.folder import namer, outputs_in
-from grabuge_arena.entrants.listing import Listing, Rules
-from grabuge_arena.entrants.named import command_paths
+from grabuge_arena.entrants.listing import Listing
 from grabuge_arena.store.copies import Copies, CopyError, Source, settled_signature, signature
 from grabuge_arena.store.snapshot import File, Files, Snapshot, key_digests, keys_of
 from grabuge_bots.builtin import BUILTINS
@@ -26,17 +26,12 @@ _SHORT_SCRIPT = 500  # bytes
 _TOP = "/nowhere/entry"  # stands for the top of a hand-in, whose paths must not be sought on disk
 
 
-def is_visible(name: str) -> bool:
-    """Whether a file or folder is its owner's, and not something that a program put there."""
-    return not (name.startswith(".") or kinds.is_left_out(name))
-
-
 def list_hand_in(folder: Path, hidden: Container[str]) -> Listing:
     """All that an entry's folder holds. Raises GrabugeError."""
     root, advice = str(folder), "hand in the bot's own files, and only those"
     if not os.access(root, os.R_OK | os.X_OK):
         raise GrabugeError("its folder is missing, or can't be read")
-    listing = Listing(Rules(root, advice, kinds.MAX_ENTRY_BYTES, hidden, [root], "copy", True))
+    listing = Listing(root, advice, kinds.MAX_ENTRY_BYTES, hidden, [root], "copy", build_trees=True)
     listing.add(root)
     return listing
 
@@ -89,7 +84,8 @@ def _files(pointer: BotSpec, hidden: Container[str], copies: Copies) -> Files:
     packed = sorted(x for x in sources if _is_own(x) and x.lower().endswith(archive.UNPACKED))
     inside = {x: _bot_files_in(sources[x], f"{pointer.name}/{x}", copies) for x in packed}
     found = loose + [f"{path}/{file}" for path in packed for file in inside[path]]
-    if len(found) > 1 and not _is_own_name(pointer.entry_file):
+    # The organiser may have chosen another name for an entry's file, in `bots_from`.
+    if len(found) > 1 and (pointer.entry_file or BOT_FILE).lower() in BOT_FILES:
         raise _ambiguous(found)
     plain = pointer.entry_file or loose or any(posixpath.basename(x) in SOURCES for x in sources)
     chosen = [path for path in packed if inside[path]] or ([] if plain else packed)
@@ -117,16 +113,9 @@ def _bot_files_in(source: Source, key: str, copies: Copies) -> list[str]:
     return list(known["found"])
 
 
-def _is_own_name(file: str) -> bool:
-    """Whether `bots_from` names an entry's file by a name of the organiser's choice."""
-    return bool(file) and file.lower() not in BOT_FILES
-
-
 def _is_own(path: str) -> bool:
     """Whether a path is the student's own, and not hidden or in an installed package."""
-    return all(
-        is_visible(x) and x not in ("node_modules", "site-packages") for x in path.split("/")
-    )
+    return not re.search(r"(^|/)(\.|(node_modules|site-packages)(/|$))", path)
 
 
 def _bot_files(paths: Collection[str]) -> list[str]:

@@ -3,16 +3,16 @@
 import os
 import re
 import shutil
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
+from grabuge_arena.config.command import command_paths
 from grabuge_arena.config.kinds import is_code, is_interpreter, names_in, read_start, within
 from grabuge_arena.config.league import League
 from grabuge_arena.config.spec import BotSpec
 from grabuge_arena.entrants.listing import is_build_tree
-from grabuge_arena.entrants.named import command_paths, from_cwd, named_paths
 from grabuge_arena.store.folder import OWN_FILES
 from grabuge_protocol.record.writer import MAGIC
 
@@ -55,11 +55,11 @@ class Layout:
         program = program_of(spec)
         folder = os.path.dirname(program) if program else cwd
         if spec.build:  # It may need anything here, unless it works in its program's folder.
-            inputs = (x for x in from_cwd(spec, command_paths(spec.build)) if x != program)
+            inputs = (x for x in spec.from_cwd(command_paths(spec.build)) if x != program)
             found = [within(path, folder) for path in inputs if os.path.exists(path)]
             return folder if found and all(found) and within(folder, cwd) else cwd
         if program:
-            elsewhere = program not in from_cwd(spec, command_paths(spec.command))
+            elsewhere = program not in spec.from_cwd(command_paths(spec.command))
             built = any(is_build_tree(names_in(str(x))) for x in Path(program).parents[:3])
             return None if elsewhere or built else folder
         runs = any(is_interpreter(word) or word in _RUNS_ITS_FOLDER for word in spec.command)
@@ -69,7 +69,7 @@ class Layout:
     def foreign(self, spec: BotSpec) -> Callable[[str], bool]:
         """A test for the paths that a walk of this bot's folders leaves to others."""
         home, program = self.home(spec), self._program(spec)
-        own = set(from_cwd(spec, [*named_paths(spec), *spec.include, *spec.folder_include]))
+        own = set(_named(spec))
         claims = self._claims if home and within(self.folder, home) else self._homes
 
         def is_foreign(path: str) -> bool:
@@ -88,25 +88,22 @@ class Layout:
         """Bots that run one program share their files, whatever their arguments and options."""
         return program_of(spec) or (spec.cwd, spec.command, spec.builtin)
 
-    def _owners(self, paths: Callable[[BotSpec], Iterable[str | None]]) -> dict[str, set[object]]:
-        owners: dict[str, set[object]] = {}
+    def _owners(self, paths: Callable[[BotSpec], list[str]]) -> dict[str | None, set[object]]:
+        """The programs that each home, each program and each of the other `paths` belongs to."""
+        owners: dict[str | None, set[object]] = {}
         for spec in self._authors:
-            program = self._program(spec)
-            for path in filter(None, [str(spec.cwd)] if spec.revision else paths(spec)):
+            own, program = [self.home(spec), program_of(spec), *paths(spec)], self._program(spec)
+            for path in [str(spec.cwd)] if spec.revision else own:
                 owners.setdefault(path, set()).add(program)
         return owners
 
     @cached_property
-    def _homes(self) -> dict[str, set[object]]:
-        return self._owners(lambda x: (self.home(x), program_of(x)))
+    def _homes(self) -> dict[str | None, set[object]]:
+        return self._owners(lambda spec: [])
 
     @cached_property
-    def _claims(self) -> dict[str, set[object]]:
-        def claimed(spec: BotSpec) -> Iterable[str | None]:
-            names = from_cwd(spec, [*named_paths(spec), *spec.include, *spec.folder_include])
-            return (self.home(spec), program_of(spec), *names)
-
-        return self._owners(claimed)
+    def _claims(self) -> dict[str | None, set[object]]:
+        return self._owners(_named)
 
     @cached_property
     def _apart(self) -> set[str]:
@@ -121,6 +118,10 @@ class Layout:
             if other or _is_our_output(path):
                 paths.add(path)
         return paths
+
+
+def _named(spec: BotSpec) -> list[str]:
+    return spec.from_cwd([*spec.named_paths, *spec.included])
 
 
 def _is_our_output(path: str) -> bool:

@@ -17,9 +17,12 @@ from grabuge_protocol.text import printable, quoted
 _MAX_DEPTH = 60  # of folders
 
 
-@dataclass(frozen=True)
-class Rules:
-    """How one bot's folder is walked. All paths are absolute, and have no link in them."""
+@dataclass
+class Listing:
+    """The files, links and folders of one copy, by their absolute paths as the bot sees them.
+
+    Its fields say how the folders are walked. Their paths have no link in them.
+    """
 
     root: str  # a link to a place in here stays a link
     advice: str  # what to do about a copy that would be too large
@@ -31,16 +34,12 @@ class Rules:
     mirror: str = ""  # a folder that stands for "/". It will be gone, so nothing in it is linked
     is_bulk: Callable[[str, str], bool] | None = None  # by a folder's path and its source
 
-
-class Listing:
-    """The files, links and folders of one copy, by their absolute paths as the bot sees them."""
-
-    def __init__(self, rules: Rules) -> None:
+    def __post_init__(self) -> None:
         self.sources: dict[str, Source] = {}
         self.others: Files = {}  # the folders and links
         self.omitted: set[str] = set()
         self.trees: set[str] = set()  # the build trees that are left out
-        self._rules, self._bytes = rules, 0
+        self._bytes = 0
         self._skipped: Callable[[str], bool] = lambda path: False
 
     def add(self, path: str, skipped: Callable[[str], bool] = lambda path: False) -> None:
@@ -48,7 +47,7 @@ class Listing:
 
         Raises GrabugeError past a limit, or for a link that a stranger's bot may not have.
         """
-        self._skipped, root = skipped, self._rules.root
+        self._skipped, root = skipped, self.root
         above = os.path.commonpath([root, path])
         for part in path[len(above) :].strip("/").split("/")[:-1]:
             above = os.path.join(above, part)
@@ -65,9 +64,8 @@ class Listing:
             self._visit(path, source, (), named=True)
 
     def _may_read(self, source: str) -> bool:
-        allowed = self._rules.allowed
-        hidden = kinds.lies_in(source.removeprefix(self._rules.mirror), self._rules.hidden)
-        return not hidden and (allowed is None or any(within(source, x) for x in allowed))
+        hidden = kinds.lies_in(source.removeprefix(self.mirror), self.hidden)
+        return not hidden and (self.allowed is None or any(within(source, x) for x in self.allowed))
 
     def _visit(self, path: str, source: str, around: tuple[str, ...], *, named: bool) -> None:
         """`source` is where it really is, and `around` the folders that were walked to reach it."""
@@ -82,13 +80,12 @@ class Listing:
         elif stat.S_ISREG(status.st_mode) and path not in self.sources:
             self.sources[path] = Source(source, status)
             self._bytes += status.st_size
-        rules = self._rules
-        if len(self.sources) + len(self.others) > kinds.MAX_FILES or self._bytes > rules.most_bytes:
-            raise too_large(around[0] if around else source, rules.most_bytes, rules.advice)
+        if len(self.sources) + len(self.others) > kinds.MAX_FILES or self._bytes > self.most_bytes:
+            raise too_large(around[0] if around else source, self.most_bytes, self.advice)
 
     def _visit_link(self, path: str, source: str, around: tuple[str, ...], named: bool) -> None:
-        target, rules = os.path.realpath(source), self._rules
-        if path == source and within(target, rules.root):
+        target = os.path.realpath(source)
+        if path == source and within(target, self.root):
             if path not in self.others:
                 self.others[path] = _link(path, target)
                 if not (target in self.others or os.path.islink(target)):  # A loop ends in a link.
@@ -96,39 +93,37 @@ class Listing:
         elif is_interpreter(path) and is_interpreter(target) and not os.path.isdir(target):
             self.others[path] = File("linked", target)
         elif self._may_read(target):
-            if not (
-                os.path.islink(target) or any(within(x, target) for x in (rules.root, *around))
-            ):
+            if not (os.path.islink(target) or any(within(x, target) for x in (self.root, *around))):
                 self._visit(path, target, around, named=named)
-        elif rules.allowed is not None:
-            link = quoted(os.path.relpath(path, rules.root))
-            raise GrabugeError(f"the symbolic link {link} leads outside its folder: {rules.advice}")
+        elif self.allowed is not None:
+            link = quoted(os.path.relpath(path, self.root))
+            raise GrabugeError(f"the symbolic link {link} leads outside its folder: {self.advice}")
 
     def _visit_folder(self, path: str, source: str, around: tuple[str, ...], named: bool) -> None:
-        rules, names = self._rules, []
+        names = []
         with suppress(OSError), os.scandir(source) as entries:  # No bot could list it either.
             names = [entry.name for entry in islice(entries, kinds.MAX_FILES + 1)]
         if len(around) > _MAX_DEPTH:
             raise GrabugeError(f"{printable(around[0])} is over {_MAX_DEPTH} folders deep")
-        if path != rules.root:
+        if path != self.root:
             if any(mark in names for mark in kinds.ARENA_MARKS):
                 return
             if is_environment(os.path.basename(path), names):
-                if rules.environments == "omit":
+                if self.environments == "omit":
                     return
-                linked = rules.environments == "link"
-            elif not (named or rules.build_trees) and is_build_tree(names):
+                linked = self.environments == "link"
+            elif not (named or self.build_trees) and is_build_tree(names):
                 self.trees.add(path)
                 return
             else:
-                linked = bool(not named and rules.is_bulk and rules.is_bulk(path, source))
-            if linked and not (rules.mirror and within(source, rules.mirror)):
+                linked = bool(not named and self.is_bulk and self.is_bulk(path, source))
+            if linked and not (self.mirror and within(source, self.mirror)):
                 self.others[path] = File("linked", source)
                 return
         self.others[path] = File("folder")
         for name in names:
             inner, inner_source = f"{path.rstrip('/')}/{name}", f"{source.rstrip('/')}/{name}"
-            if is_left_out(name) or inner_source.removeprefix(rules.mirror) in rules.hidden:
+            if is_left_out(name) or inner_source.removeprefix(self.mirror) in self.hidden:
                 continue
             if self._skipped(inner):
                 self.omitted.add(inner)

@@ -9,6 +9,7 @@ import json
 import os
 import shutil
 import site
+import stat
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from fnmatch import fnmatchcase
@@ -16,9 +17,9 @@ from itertools import islice
 from urllib.parse import unquote, urlparse
 
 from grabuge_arena.config import kinds
+from grabuge_arena.config.command import command_paths
 from grabuge_arena.config.kinds import is_code, is_interpreter, is_left_out, names_in, read_start
 from grabuge_arena.config.spec import BotSpec
-from grabuge_arena.entrants.named import command_paths, named_paths
 from grabuge_arena.store.copies import Signature, Source, signature
 
 _SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib64", "/etc", "/dev", "/proc", "/sys", "/nix")
@@ -32,7 +33,7 @@ def absolute_paths(spec: BotSpec, near: Sequence[str]) -> list[str]:
     places = {
         x for key, value in spec.env.items() if key not in _IMPORT_PATHS for x in value.split(":")
     }
-    named = (x for x in named_paths(spec) if x[0] == "/" and (x not in places or os.path.isfile(x)))
+    named = (x for x in spec.named_paths if x[0] == "/" and (x not in places or os.path.isfile(x)))
     inherited = (os.environ.get(x, "").split(":") for x in _IMPORT_PATHS if x not in spec.env)
     unasked = [path for paths in inherited for path in paths if path.startswith("/")]
     unasked += _editable_installs(spec)
@@ -93,9 +94,15 @@ def _may_hold_code(name: str, inside: list[str], only_packages: bool) -> bool:
     return wanted and not (is_left_out(name) or kinds.is_environment(name, inside))
 
 
+def _is_shared(path: str) -> bool:
+    """Whether it is the root, or a folder such as /tmp, whose files are anybody's."""
+    return path == "/" or (os.path.isdir(path) and bool(os.stat(path).st_mode & stat.S_ISVTX))
+
+
 def pinned_files(spec: BotSpec, near: Sequence[str]) -> dict[str, Source]:
     """By their paths. With `watch`, data counts only if a pattern matches it."""
-    paths = [x for path in absolute_paths(spec, near) if path != "/" for x in reached_from(path)]
+    named = (x for x in absolute_paths(spec, near) if not _is_shared(x))
+    paths = [x for path in named for x in reached_from(path)]
     for pattern in filter(os.path.isabs, spec.watch or ()):
         paths += islice(glob.iglob(pattern, recursive=True), kinds.MAX_FILES)
     sources = {}

@@ -12,11 +12,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from grabuge_arena.config.bot import file_stem
+from grabuge_arena.config.command import command_paths
 from grabuge_arena.config.league import League
 from grabuge_arena.config.spec import BotSpec, Stored, WorkingCopy
 from grabuge_arena.entrants.build import BuildError, run_build
-from grabuge_arena.entrants.named import command_paths
-from grabuge_arena.entrants.working_copy import capture, level_dates, placed, restore
+from grabuge_arena.entrants.working_copy import capture, placed, restore
 from grabuge_arena.process.launcher import BotLauncher, quit_all
 from grabuge_arena.process.player import BotProcess, StartError
 from grabuge_arena.process.sandbox import Sandbox
@@ -76,9 +76,10 @@ class Installer:
         if key not in self._tops:
             name = f"{snapshot.contents_digest}-{self._circumstances(spec)}" if spec.build else ""
             built = None if rebuild or not name else self._copies.built(name)
-            restore(top, built or files, self._copies)
             if spec.build and not built:
                 self._copies.set_built(name, self._build(spec, top, files, snapshot.place))
+            else:
+                restore(top, built or files, self._copies)
             os.utime(top)
             self._tops[key] = top
         return spec
@@ -109,22 +110,18 @@ class Installer:
     def _build(self, spec: BotSpec, top: Path, files: Files, place: str) -> Files:
         self._say(f'Building "{spec.name}"')
         run = {os.path.normpath(f"{place}/{x}") for x in command_paths(spec.command)}
+        for flags in ("B", ""):  # With -B, make takes nothing for up to date.
+            restore(top, files, self._copies, older=run)
+            building = replace(spec, env={"MAKEFLAGS": flags, **spec.env})
+            failure, output = run_build(building, self._launcher)
+            # It then also makes a folder that is there, which fails without `mkdir -p`.
+            if not (failure and b"mkdir" in output and b"File exists" in output):
+                break
+        self.outputs[spec.name] = output
+        if failure:
+            raise BuildError(spec, failure, output)
         try:
-            for flags in ("B", ""):  # With -B, make takes nothing for up to date.
-                level_dates(top, files, run, self._copies)
-                try:
-                    building = replace(spec, env={"MAKEFLAGS": flags, **spec.env})
-                    self.outputs[spec.name] = run_build(building, self._launcher)
-                    break
-                except BuildError as error:
-                    # It then also makes a folder that is there, which fails without `mkdir -p`.
-                    if not (flags and b"mkdir" in error.output and b"File exists" in error.output):
-                        raise
-                restore(top, files, self._copies)
             return capture(top, self._copies)
-        except BuildError as error:
-            self.outputs[spec.name] = error.output
-            raise
         except CopyError:
             raise
         except (GrabugeError, OSError) as error:

@@ -17,7 +17,6 @@ from grabuge_arena.entrants import git
 from grabuge_arena.entrants.folder import AuthorsFolder
 from grabuge_arena.entrants.layout import Layout
 from grabuge_arena.entrants.listing import is_build_tree
-from grabuge_arena.entrants.named import from_cwd, named_paths
 from grabuge_arena.entrants.pinned import absolute_paths, is_installed, reached_from
 from grabuge_arena.store.copies import Copies, writing
 from grabuge_arena.store.snapshot import Snapshot
@@ -31,9 +30,9 @@ _MOST_READ = 1 << 20  # bytes of a source, in which absolute paths are sought
 
 def freeze_revision(spec: BotSpec, layout: Layout, sandbox: bool, copies: Copies) -> Snapshot:
     """Raises GrabugeError."""
-    assert spec.revision
-    folder = str(spec.revision.folder)
-    root, commit = git.find_commit(folder, spec.revision.name)
+    revision = spec.revision
+    assert revision
+    root, commit = git.find_commit(folder := str(revision.folder), revision.name)
     with writing(copies.path), tempfile.TemporaryDirectory(dir=copies.path / "drafts") as scratch:
         tree = _Tree(root, commit, f"{scratch}/tree", spec)
         if not any(within(x, folder) or within(folder, x) for x in tree.checkout.entries):
@@ -48,8 +47,8 @@ def freeze_revision(spec: BotSpec, layout: Layout, sandbox: bool, copies: Copies
             tree.spec = spec = replace(spec, cwd=cwd, own_folder=Path(folder))
         patterns = (Path(x).parts for x in spec.watch or ())
         watched = ("/".join(takewhile(re.compile(r"[^*?[]*").fullmatch, x)) for x in patterns)
-        names = [*named_paths(spec), *spec.include, *spec.folder_include, *filter(None, watched)]
-        tree.add(from_cwd(spec, names))
+        names = [*spec.named_paths, *spec.included, *filter(None, watched)]
+        tree.add(spec.from_cwd(names))
         found = AuthorsFolder(spec, layout, sandbox, tree.mirror)
         sources = (x for x in found.listing.sources if is_source(x))
         for path in (*absolute_paths(spec, [root]), *spec.include, *_paths_in(sources, root)):
@@ -60,7 +59,7 @@ def freeze_revision(spec: BotSpec, layout: Layout, sandbox: bool, copies: Copies
         log.info(
             f'Bot "{spec.name}" has {listed(taken)} from the work tree, since git ignores that'
         )
-    note = f"it has the files of {spec.revision and spec.revision.at(commit)}, and no later code"
+    note = f"it has the files of {replace(revision, commit=commit)}, and no later code"
     return replace(snapshot, commit=commit, notes=[note, *snapshot.notes])
 
 

@@ -1,7 +1,7 @@
 """The folder in which a bot is built and played.
 
 Each run brings it back to what it should hold. A note has the signature of each file as it was
-written, so only the files that have changed since are written again.
+written, so only the files that have changed since are written again, or read after a build.
 """
 
 import os
@@ -11,7 +11,7 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from grabuge_arena.config.kinds import MAX_BYTES, MAX_FILES
-from grabuge_arena.store.copies import Copies, Source, remove, signature, writing
+from grabuge_arena.store.copies import Copies, Source, file_of, remove, signature, writing
 from grabuge_arena.store.snapshot import File, Files
 from grabuge_protocol import GrabugeError
 
@@ -26,22 +26,29 @@ def placed(files: Files, place: str) -> Files:
     return {place: File("folder"), **moved}
 
 
-def restore(top: Path, files: Files, copies: Copies) -> None:
-    """Make the folder hold exactly these files. Raises CopyError."""
-    known, note = copies.note(str(top)), {}
+def restore(top: Path, files: Files, copies: Copies, older: Collection[str] | None = None) -> None:
+    """Make the folder hold exactly these files. Raises CopyError.
+
+    For a build, give `older`: all the files then get one date, and those an earlier one.
+    """
+    known, note, missing, date = copies.note(str(top)), {}, dict(files), time.time() - _PAST
     with writing(top):
         top.parent.mkdir(0o700, exist_ok=True)
         top.mkdir(exist_ok=True)
         for name, entry in _walk(str(top), _folders(files)):
-            found = [*files.get(name, ()), *signature(entry.stat(follow_symlinks=False))]
-            if known.get(name) == found:
-                note[name] = found
+            status = entry.stat(follow_symlinks=False)
+            *seen, digest = known.get(entry.path, [""])
+            if seen == signature(status) and file_of(status, digest) == files.get(name):
+                del missing[name]
             else:
                 remove(entry.path)
-        write_files(top, missing := {x: files[x] for x in files.keys() - note.keys()}, copies)
-        for name, file in missing.items():
-            if file.kind != "folder":
-                note[name] = [*file, *signature(os.lstat(f"{top}/{name}"))]
+        write_files(top, missing, copies)
+        for name, file in files.items():
+            if file.is_stored:
+                path = f"{top}/{name}"
+                if name in missing or older is not None:
+                    os.utime(path, (date, date - _DAY * (name in (older or ()))))
+                note[path] = [*signature(os.lstat(path)), file.value]
     if note != known:
         copies.set_note(str(top), note)
 
@@ -50,14 +57,12 @@ def write_files(top: Path, files: Files, copies: Copies) -> None:
     """Write files that aren't there yet. Links come last, so nothing is written through one."""
     for name in sorted(folders := _folders(files)):
         os.makedirs(f"{top}/{name}", exist_ok=True)
-    date = time.time() - _PAST
     for name in sorted(files.keys() - folders, key=lambda name: not files[name].is_stored):
         path, file = f"{top}/{name}", files[name]
         if file.is_stored:
             mode = 0o755 if file.kind == "program" else 0o644
             with open(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode), "wb") as target:
                 copies.write_out(file.value, target)
-            os.utime(path, (date, date))
         else:
             os.symlink(file.value, path)
 
@@ -92,23 +97,11 @@ def _walk(top: str, folders: Collection[str] | None) -> Iterator[tuple[str, os.D
                 yield name, entry
 
 
-def level_dates(top: Path, files: Files, older: Collection[str], copies: Copies) -> None:
-    """Before a build, give all the files one date, and an earlier one to those that are `older`."""
-    date, note = time.time() - _PAST, {}
-    with writing(top):
-        for name, file in files.items():
-            if file.is_stored:
-                os.utime(path := f"{top}/{name}", (date, date - _DAY * (name in older)))
-                note[name] = [*file, *signature(os.lstat(path))]
-    copies.set_note(str(top), note)
-
-
 def capture(top: Path, copies: Copies) -> Files:
     """Store the folder as a build has left it. Raises GrabugeError if it has left too much."""
-    known, files, new = copies.note(str(top)), Files(), {}
-    statuses, size = {}, 0
+    files, sources, size = Files(), {}, 0
     for count, (name, entry) in enumerate(_walk(str(top), None)):
-        statuses[name] = status = entry.stat(follow_symlinks=False)
+        status = entry.stat(follow_symlinks=False)
         size += status.st_size
         if count > _BUILD_GROWTH * MAX_FILES or size > _BUILD_GROWTH * MAX_BYTES:
             raise GrabugeError(
@@ -119,10 +112,6 @@ def capture(top: Path, copies: Copies) -> Files:
             files[name] = File("folder")
         elif stat.S_ISLNK(status.st_mode):
             files[name] = File("link", os.readlink(entry.path))
-        elif known.get(name, [])[2:] == signature(status):
-            files[name] = File(*known[name][:2])
         elif stat.S_ISREG(status.st_mode):
-            new[name] = Source(entry.path, status)
-    files |= copies.take(new, f"build in {top}")
-    copies.set_note(str(top), {x: [*file, *signature(statuses[x])] for x, file in files.items()})
-    return files
+            sources[name] = Source(entry.path, status)
+    return files | copies.take(sources, str(top))

@@ -12,7 +12,6 @@ from typing import TypedDict
 
 from grabuge_arena.config.league import League
 from grabuge_arena.config.options import GivenOptions
-from grabuge_arena.config.overrides import override_league
 from grabuge_arena.config.spec import BotSpec, Sides
 from grabuge_arena.entrants.arguments import league_of_bots
 from grabuge_arena.entrants.cache import described
@@ -64,7 +63,7 @@ def league_of(
     for keyword in setup.keys() - Setup.__annotations__.keys():
         raise TypeError(f"{command}() got an unexpected keyword argument {keyword!r}")
     league = league_of_bots(command, arguments, setup.get("league"), options)
-    return described(override_league(league, **setup))
+    return described(league.overridden(**setup))
 
 
 def open_run(league: League, mode: Mode, folder: str | os.PathLike[str], setup: Setup) -> Run:

@@ -267,20 +267,24 @@ class Lineup:
                 log.info(f'Bot "{name}" is version {history.current} again, whose games count')
             elif changed:
                 why = "is replaced" if changed == REPLACED else f"has changed ({changed})"
-                advice = self._advice(self._sources[name], snapshot) if "file " in changed else ""
                 log.info(
                     f'Bot "{name}" {why}: its stored games are set aside, and will be played anew'
-                    f" as version {history.current}{advice}"
+                    f" as version {history.current}{self._advice(name, snapshot, changed)}"
                 )
         for warning in self.warnings():
             log.warning(warning)
 
-    def _advice(self, spec: BotSpec, snapshot: Snapshot) -> str:
-        shares = (
-            spec.cwd == self._league.folder and not spec.own_folder and snapshot.watched is None
-        )
-        advice = '. If that file is no part of it, give the bot a "cwd" of its own, or a "watch"'
-        return advice if shares else ""
+    def _advice(self, name: str, snapshot: Snapshot, changed: str) -> str:
+        if changed == earlier.NOT_REPEATED:
+            return (
+                '. It may have lost a file from outside its folder, which "include" would give it,'
+                " or its moves may depend on the time"
+            )
+        spec = self._sources[name]
+        shares = spec.cwd == self._league.folder and not spec.own_folder
+        if shares and "file " in changed and snapshot.watched is None:
+            return '. If that file is no part of it, give the bot a "cwd" of its own, or a "watch"'
+        return ""
 
     def withdraw(self) -> None:
         """Let no version change, since the run is refused."""

@@ -52,6 +52,11 @@ def signature(status: os.stat_result) -> Signature:
     return [status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino]
 
 
+def file_of(status: os.stat_result, digest: str) -> File:
+    """An ordinary file, as a snapshot has it."""
+    return File("program" if status.st_mode & stat.S_IXUSR else "file", digest)
+
+
 def settled_signature(status: os.stat_result) -> Signature | None:
     """None for a file so new that a write in the same tick of the disk's clock might not show."""
     tick = 0.05 if status.st_ctime_ns % 10**9 else 2.0
@@ -164,7 +169,8 @@ class Copies:
     def take(self, sources: Mapping[str, Source], owner: str, *, keep: bool = True) -> Files:
         """Store files, or without `keep` only hash them. One that can't be read is left out.
 
-        A file is read only if it has changed since the last call for the same `owner`.
+        A file is read only if it has changed since the last call for the same `owner`, whose
+        `note` has each path's signature and digest.
         """
         seen, noted, files = self.note(owner), {}, {}
         for name, (path, status) in sources.items():
@@ -176,7 +182,7 @@ class Copies:
                 if not (digest := self._take_file(path, keep)):
                     continue
                 noted |= {path: [*settled, digest]} if settled else {}
-            files[name] = File("program" if status.st_mode & stat.S_IXUSR else "file", digest)
+            files[name] = file_of(status, digest)
         if noted != seen:
             self.set_note(owner, noted)
         return files
@@ -233,10 +239,6 @@ class Copies:
         except OSError:
             self._write("snapshots", snapshot.id, snapshot.text)
         return snapshot.id
-
-    def has_snapshot(self, name: str | None) -> bool:
-        """Whether there is one with this id."""
-        return self.find(name) is not None
 
     def find(self, name: str | None) -> Snapshot | None:
         """The snapshot with this id, if that is here. Its files may not be."""

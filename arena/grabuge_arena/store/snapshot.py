@@ -123,4 +123,5 @@ class Snapshot:
         keys: dict[str, Any] = {**self.keys}
         keys |= {key: tuple(keys[key]) for key in ("command", "build")}
         keys["time"] = keys["time"] and parse_time_control(keys["time"])
-        return replace(spec, **keys, revision=spec.revision and spec.revision.at(self.commit))
+        revision = spec.revision and replace(spec.revision, commit=self.commit)
+        return replace(spec, **keys, revision=revision)

@@ -95,9 +95,8 @@ class Pack:
         """What its last hand-in asks for, and the league's environment lacks."""
         league, folder = self._results.league, self._results.folder
         last = self._overview.hand_ins.get(self.name, [])[-1:]
-        if not (league and last and folder.copies.has_snapshot(last[0].snapshot)):
+        if not (league and last and (snapshot := folder.copies.find(last[0].snapshot))):
             return ""
-        snapshot = folder.copies.load(last[0].snapshot)
         return requirements_warning(snapshot, folder.copies, league.search_path)
 
     def _shown(self, game_id: GameId, game: Summary, version: int) -> ShownForfeit:

@@ -283,6 +283,15 @@ def test_no_game_is_kept_that_a_file_at_an_absolute_path_changed_under(mine, tmp
     assert f"its file {far}/strategy.py has changed since this run began" in mine.said
 
 
+def test_a_folder_that_is_anybodys_is_no_part_of_a_bot_that_names_it(mine, tmp_path_factory):
+    write(shared := tmp_path_factory.mktemp("shared"), {"anothers.py": ""})
+    mine.set(cwd="mine", command=[*python_bot(mine.folder / "mine"), str(shared)])
+    for mode, pinned in (0o755, [f"{shared}/anothers.py"]), (0o1777, []):
+        shared.chmod(mode)
+        mine.run()
+        assert list(mine.snapshot.pinned) == pinned
+
+
 def test_a_league_that_moves_is_unchanged(mine, tmp_path_factory):
     write(mine.folder, {"net.bin": "", "mine/strategy.py": ""})
     keys = {"cwd": "mine", "command": [*python_bot(mine.folder / "mine"), "../net.bin"]}

@@ -60,7 +60,11 @@ def test_an_entry_is_its_folder_whatever_its_file_says():
 
 @pytest.mark.parametrize(
     ("pattern", "file"),
-    [("in/*/final/bot.yaml", "in/ann/final/bot.yaml"), ("in/*.yaml", "in/ann.yaml")],
+    [
+        ("in/*/final/bot.yaml", "in/ann/final/bot.yaml"),
+        ("in/*/**/bot.yaml", "in/ann/v2/star/bot.yaml"),
+        ("in/*.yaml", "in/ann.yaml"),
+    ],
 )
 def test_its_name_is_what_the_wildcard_matched(pattern, file):
     Path(file).parent.mkdir(parents=True)

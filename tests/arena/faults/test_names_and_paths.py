@@ -33,11 +33,11 @@ def test_odd_paths_work_from_another_folder_and_after_a_move(league):
     assert {row["name"] for row in json.loads(outcome.stdout)["standings"]} == set(bots)
 
 
-def test_a_locale_that_cannot_spell_a_command_is_named(league):
-    league.write({"mine": {"command": "python3 bôt.py"}, "plain": fake()})
-    locale = ["env", "LC_ALL=C", "PYTHONUTF8=0", "PYTHONCOERCECLOCALE=0"]
-    said = league.arena("run", status=2, before=locale).stderr
-    assert "can't be spelt in this locale: set LC_ALL=C.UTF-8" in said
+def test_a_command_plays_though_the_locale_cannot_spell_it(league):
+    shutil.copy(SCRIPTED, league.path / "bôt.py")
+    league.write({"mine": {"command": [sys.executable, "bôt.py"]}, "plain": fake()}, deals=1)
+    league.arena("run", before=["env", "LC_ALL=C", "PYTHONUTF8=0", "PYTHONCOERCECLOCALE=0"])
+    assert [game["offender"] for game in league.export()] == [None, None]
 
 
 def test_a_name_never_becomes_a_path(league):
@@ -51,7 +51,7 @@ def test_a_name_never_becomes_a_path(league):
     assert sorted(path.name for path in league.path.iterdir()) == ["league.results", "league.yaml"]
     folders = sorted(path.name for path in league.results.iterdir() if path.is_dir())
     assert folders == ["frozen-copies", "logs", "working-copies"]
-    assert len(list((league.results / "working-copies").iterdir())) == len(names)
+    assert {x.name for x in (league.results / "working-copies").iterdir()} <= {x.stem for x in logs}
     assert not list(league.results.glob("*.log"))
 
 

@@ -12,7 +12,6 @@ from pathlib import Path
 from grabuge_arena.config.bot import MAX_NAME
 from grabuge_arena.config.dates import parse_date
 from grabuge_arena.config.league import League
-from grabuge_arena.config.overrides import override_league
 from grabuge_arena.config.spec import BotSpec, with_distinct_names
 from grabuge_arena.entrants.arguments import league_of_bots, read_bots
 from grabuge_arena.entrants.freeze import stored_bot
@@ -54,7 +53,7 @@ def grade(
     The arguments are those of `grabuge-arena grade`, and `at` may also be a date or a datetime.
     """
     league = league if isinstance(league, League) else League.load(league, to_play=False)
-    league = override_league(league, deals=deals, concurrency=concurrency)
+    league = league.overridden(deals=deals, concurrency=concurrency)
     deadline = math.inf if at is None else parse_date(str(at).strip())
     if bot is not None and (at is not None or fresh):
         raise GrabugeError("--bot plays one bot on the stored cards: leave out --at and --fresh")

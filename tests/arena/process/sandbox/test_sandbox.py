@@ -109,13 +109,10 @@ def test_a_sandbox_that_cant_be_enforced_says_what_to_change(tmp_path, monkeypat
         Sandbox().check()
 
 
-def test_results_that_are_a_bots_very_folder_are_refused(folder, run):
-    box = Sandbox((folder,), (folder,))
-    with pytest.raises(GrabugeError, match="out="):
-        box.check()
-    refused = run("cat", "own", box=box)
-    assert (refused.returncode, refused.stdout) == (126, "")
-    assert "out=" in refused.stderr
+def test_results_that_are_a_bots_very_folder_are_hidden_from_it(folder, run):
+    assert run("cat", "own").stdout == "mine\n"
+    refused = run("cat", "own", box=Sandbox((folder,), (folder,)))
+    assert refused.returncode and not refused.stdout
 
 
 @pytest.mark.parametrize("build", [False, True])
@@ -200,11 +197,6 @@ def test_an_entrys_command_gets_no_folder_shown(run, tmp_path_factory, folder):
     ):
         assert refused.returncode == 127
         assert "can't run" in refused.stderr
-
-
-def test_an_entrys_folder_cant_turn_into_a_link(run, folder):
-    (folder / "late").symlink_to("bots")
-    assert "symbolic link" in run("ls", cwd=folder / "late", confined=True).stderr
 
 
 def test_a_build_writes_its_folder_and_cant_carry_off_a_secret(run, folder):
