@@ -11,6 +11,7 @@ import pytest
 
 from grabuge_arena import Results, progress
 from grabuge_arena.analysis import league as analysis
+from grabuge_arena.analysis import parallel
 from tests.programs import command
 
 
@@ -74,7 +75,8 @@ def test_several_processes_find_the_same(played, monkeypatch):
     assert analysis.analyse(played.results) == alone
 
 
-def test_it_logs_its_progress(played, caplog):
+def test_it_logs_its_progress(played, caplog, monkeypatch):
+    monkeypatch.setattr(parallel, "_QUIET_SECONDS", 0)
     with caplog.at_level(progress.LIVE, progress.log.name):
         analysis.analyse(played.results, "greedy")
     assert caplog.messages[0].startswith("Analysed 1/12 games, ")

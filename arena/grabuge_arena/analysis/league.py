@@ -1,19 +1,16 @@
 """Each bot's games in a league, reviewed and added up."""
 
 from collections import Counter
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any, NamedTuple
 
-from grabuge_arena import progress
-from grabuge_arena.analysis.parallel import map_in_processes
+from grabuge_arena.analysis.parallel import map_with_progress
 from grabuge_arena.analysis.rates import Rate, RateSums
 from grabuge_arena.analysis.review import COUNTS, KINDS, Moment, Review, review_game
-from grabuge_arena.config.dates import duration
 from grabuge_arena.events import TimeUse
-from grabuge_arena.progress import Progress
 from grabuge_arena.referee.summary import Summary
 from grabuge_arena.results.results import Results
 from grabuge_arena.workers.cores import usable_cores
@@ -59,9 +56,6 @@ class _Task(NamedTuple):
     bots: list[str]
 
 
-_Reviewed = tuple[str, Review, dict[str, Metrics]]  # with its deal, and each bot's metrics
-
-
 def analyse(
     results: Results,
     bot: str | None = None,
@@ -79,16 +73,16 @@ def analyse(
     choose = _chooser(names, games)
     tasks = (_Task(game, text, choose(game)) for game, text in results.iter_record_texts(bot))
     tallies = {name: BotTally(moments) for name in names}
-    timer = progress.ProgressTimer()
-    with closing(_reviews(islice((task for task in tasks if task.bots), total), total)) as reviews:
-        for done, (deal, review, metrics) in enumerate(reviews, 1):
+    processes = min(usable_cores(), total // _GAMES_A_PROCESS)
+    wanted = islice((task for task in tasks if task.bots), total)
+    reviews = map_with_progress(_review, wanted, total, processes, "Analysed {} games")
+    with closing(reviews):
+        for deal, review, metrics in reviews:
             for name, counts in review.counts.items():
                 tallies[name].add(deal, counts)
                 add_metrics(tallies[name].metrics, metrics.get(name, {}))
             for moment in review.moments:
                 tallies[moment.bot].keep(moment)
-            if level := timer.due():
-                _log_progress(level, Progress(done, total, done / timer.seconds))
     times = results.time_use()
     return {name: tally.finish(name, times.get(name)) for name, tally in tallies.items()}
 
@@ -106,22 +100,10 @@ def _chooser(names: list[str], games: int | None) -> Callable[[Summary], list[st
     return choose
 
 
-def _reviews(tasks: Iterable[_Task], total: int) -> Generator[_Reviewed, None, None]:
-    processes = min(usable_cores(), total // _GAMES_A_PROCESS)
-    yield from map_in_processes(_review, tasks, processes) if processes > 1 else map(_review, tasks)
-
-
-def _review(task: _Task) -> _Reviewed:
+def _review(task: _Task) -> tuple[str, Review, dict[str, Metrics]]:
+    """A game's deal, its review, and each bot's metrics."""
     game, record = task.game, read_stored_record(task.text, f"game {task.game.id}")
     return game.deal, review_game(record, task.bots), game_metrics(record.replies, game.seats)
-
-
-def _log_progress(level: int, state: Progress) -> None:
-    done, total, rate = state
-    left = duration((total - done) / rate)
-    progress.log.log(
-        level, f"Analysed {done:,}/{total:,} games, {left} left", extra={"progress": state}
-    )
 
 
 class BotTally:

@@ -5,17 +5,42 @@ import os
 import signal
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
 from itertools import islice
 from typing import TypeVar
 
+from grabuge_arena import progress
+from grabuge_arena.config.dates import duration
 from grabuge_protocol import GrabugeError
 
 _Item = TypeVar("_Item")
 _Value = TypeVar("_Value")
 
 _BATCH = 4  # few, since Ctrl-C waits for the batches that are under way
+_QUIET_SECONDS = 2.0  # so that publishing during a run doesn't make the run's own line flicker
+
+
+def map_with_progress(
+    function: Callable[[_Item], _Value],
+    items: Iterable[_Item],
+    total: int,
+    processes: int,
+    words: str,
+) -> Generator[_Value, None, None]:
+    """`map` over `total` items, in other processes if that is more than one.
+
+    Its progress is logged as `words`, such as "Analysed {} games", once it has lasted a while.
+    """
+    values = map_in_processes(function, items, processes) if processes > 1 else map(function, items)
+    timer = progress.ProgressTimer()
+    for done, value in enumerate(values, 1):
+        yield value
+        if timer.seconds > _QUIET_SECONDS and (level := timer.due()):
+            state = progress.Progress(done, total, done / timer.seconds)
+            left = duration((total - done) / state.rate)
+            text = f"{words.format(f'{done:,}/{total:,}')}, {left} left"
+            progress.log.log(level, text, extra={"progress": state})
 
 
 def map_in_processes(

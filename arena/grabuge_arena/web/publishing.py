@@ -2,18 +2,15 @@
 
 import logging
 import time
-from collections.abc import Generator, Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, closing
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from grabuge_arena import progress
 from grabuge_arena.analysis.league import BotAnalysis
-from grabuge_arena.analysis.parallel import map_in_processes
-from grabuge_arena.config.dates import duration
+from grabuge_arena.analysis.parallel import map_with_progress
 from grabuge_arena.config.league import League
-from grabuge_arena.progress import Progress
 from grabuge_arena.results.results import Results
 from grabuge_arena.store import Store
 from grabuge_arena.store.folder import ResultsFolder
@@ -23,7 +20,7 @@ from grabuge_arena.web.output import FORMAT, OutputFolder, digest, open_output
 from grabuge_arena.web.overview import Overview
 from grabuge_arena.web.packs import Pack
 from grabuge_arena.web.page import data_file, packed
-from grabuge_arena.web.replays import Reader, Replays, ReplayTask, draw_replays, replay_task
+from grabuge_arena.web.replays import Reader, draw_replays, replay_task
 from grabuge_arena.web.reviews import REVIEWS_FILE, KeptReviews
 from grabuge_arena.workers.cores import usable_cores
 from grabuge_protocol import GrabugeError
@@ -131,8 +128,10 @@ class _Publisher:
             if files or (private and deal not in self._reviews):
                 wanted.append((deal, files))
         tasks = (replay_task(self._store, deal, list(files), True) for deal, files in wanted)
+        processes = min(processes, len(wanted) // _DEALS_A_PROCESS)
+        drawn = map_with_progress(draw_replays, tasks, len(wanted), processes, "Published {} deals")
         try:
-            with closing(_drawn(tasks, len(wanted), processes)) as drawn:
+            with closing(drawn):
                 for (deal, files), replays in zip(wanted, drawn, strict=True):
                     for reader, (output, name) in files.items():
                         output.write(name, data_file(replays.data[reader]))
@@ -192,25 +191,6 @@ def _write_lists(output: OutputFolder, lists: Mapping[str, Sequence[Deal]]) -> d
     for name in output.outdated(keys):
         output.write(name, data_file(packed(game_rows(lists[name]))))
     return keys
-
-
-def _drawn(
-    tasks: Iterable[ReplayTask], total: int, processes: int
-) -> Generator[Replays, None, None]:
-    processes = min(processes, total // _DEALS_A_PROCESS)
-    replays = (
-        map_in_processes(draw_replays, tasks, processes)
-        if processes > 1
-        else map(draw_replays, tasks)
-    )
-    timer = progress.ProgressTimer()
-    for done, each in enumerate(replays, 1):
-        yield each
-        if timer.seconds > 2 and (level := timer.due()):  # A run's own line shouldn't flicker.
-            state = Progress(2 * done, 2 * total, 2 * done / timer.seconds)
-            left = duration((total - done) / done * timer.seconds)
-            message = f"Published {2 * done:,}/{2 * total:,} games, {left} left"
-            progress.log.log(level, message, extra={"progress": state})
 
 
 class LiveSite:

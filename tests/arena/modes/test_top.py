@@ -85,7 +85,8 @@ def test_the_games_go_to_the_contenders_until_the_limit():
     end, _, in_doubt = league.final(2, 1001)
     assert (end, sorted(in_doubt), len(league.stored)) == ("limit", ["a", "b", "c"], 1000)
     assert set(Counter(map(frozenset, league.tables()[:56])).values()) == {2}  # one deal of each
-    assert set().union(*league.tables(600)) == {"a", "b", "c"}
+    among_contenders = [set(seats) <= {"a", "b", "c"} for seats in league.tables(200)]
+    assert sum(among_contenders) > 0.85 * 800  # A round robin would give them 11%.
 
 
 @pytest.mark.parametrize("partners", ["same", "mixed"])

@@ -31,7 +31,8 @@ def new_matches(league: League, names: Sequence[str], stored: Sequence[Sides]) -
     elif len(leads) * league.matches_per_bot > MAX_MATCHES * _leads_at_a_table(leads, bots, seats):
         raise _too_many(league)
     else:
-        wanted = _choice(bots, leads, seats, league.matches_per_bot, known)
+        gauntlet = leads if leads != bots else []
+        wanted = balanced_matches(bots, seats, league.matches_per_bot, known, gauntlet)
     room = max(MAX_MATCHES - len(known), 0)
     new = (match for match in wanted if match not in known and in_gauntlet(league, match))
     added = list(islice(new, room + 1))
@@ -81,13 +82,3 @@ def _mixed_matches_per_bot(bots: int, seats: int) -> int:
         comb(bots - 1, size - 1) * comb(seats - 1, size - 1) * comb(bots - size + seats - 1, seats)
         for size in range(1, min(seats, bots - 1) + 1)
     )
-
-
-def _choice(
-    bots: list[str], leads: list[str], seats: int, share: int, known: set[Sides]
-) -> Iterator[Sides]:
-    number = {bot: index for index, bot in enumerate(bots)}.__getitem__
-    stored = {(tuple(map(number, one)), tuple(map(number, other))) for one, other in known}
-    gauntlet = set(map(number, leads)) if leads != bots else set()
-    for one, other in balanced_matches(len(bots), seats, share, stored, gauntlet):
-        yield tuple(bots[bot] for bot in one), tuple(bots[bot] for bot in other)
