@@ -8,8 +8,7 @@ from typing import Any
 
 import click
 
-from grabuge_arena.analysis.ask.answers import Answer, answer_all
-from grabuge_arena.analysis.ask.positions import read_positions
+from grabuge_arena.analysis.ask import Answer, answer_all, read_positions
 from grabuge_arena.config.spec import STDIO
 from grabuge_arena.process.launcher import BotLauncher
 from grabuge_cli import flags

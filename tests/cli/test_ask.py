@@ -6,7 +6,7 @@ import shlex
 
 import pytest
 
-from grabuge_arena.analysis.ask.positions import read_positions
+from grabuge_arena.analysis.ask import read_positions
 from grabuge_protocol import GrabugeError, Rules, read_record
 from grabuge_protocol.record.replay import wire_lines
 from grabuge_protocol.wire.position import format_position

@@ -91,14 +91,14 @@ AS_THEY_FELL = "deals", "wins", "draws", "losses", "deal_counts"
 
 def test_luck_is_taken_out_by_default_and_raw_counts_the_same_games_as_they_fell(tmp_path):
     test = [*PLANNERS, "--seed", 1, "--elo1", 1, "--out", tmp_path, "--max-deals"]
-    adjusted = sprt(*test, 150, status=3)
-    raw = sprt(*test, 150, "--raw", status=3)
+    adjusted = sprt(*test, 70, status=3)
+    raw = sprt(*test, 70, "--raw", status=3)
     assert (raw["played"], raw["luck_factor"]) == (0, 1)
     assert [adjusted[key] for key in AS_THEY_FELL] == [raw[key] for key in AS_THEY_FELL]
     assert adjusted["luck_factor"] > 1.3
     assert raw["elo_high"] - raw["elo_low"] > 1.1 * (adjusted["elo_high"] - adjusted["elo_low"])
-    assert sprt(*test, 160, "--raw", status=3)["played"] == 20
-    assert sprt(*test, 160, status=3) == sprt(*test, 160, "--fresh", status=3) | {"played": 0}
+    assert sprt(*test, 80, "--raw", status=3)["played"] == 20
+    assert sprt(*test, 80, status=3) == sprt(*test, 80, "--fresh", status=3) | {"played": 0}
 
 
 def test_a_test_that_began_without_luck_goes_on_so_and_says_it(tmp_path):

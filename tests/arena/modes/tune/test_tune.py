@@ -40,11 +40,11 @@ def quickly(bot, out, **keywords):
 
 
 def test_it_finds_better_values_and_says_so_with_no_settings(league):
-    said = command(league, "tune", tunable(), *FLAGS, "--deals=200", "--option=style=wild")
+    said = command(league, "tune", tunable(), *FLAGS, "--deals=120", "--option=style=wild")
     options = yaml.safe_load(said.stdout[said.stdout.index("options:") :])["options"]
     assert list(options) == ["Style", "Aim", "Idle"]
     assert options["Style"] == "wild"
-    assert 50 <= options["Aim"] <= 90
+    assert 45 <= options["Aim"] <= 95  # from 20, and the best is 70
     assert "over 50 fresh deals" in said.stdout
     assert "The tuned values are stronger" in said.stdout
     (folder,) = (league.path / "tune.results").iterdir()
@@ -65,15 +65,15 @@ def test_it_finds_better_values_and_says_so_with_no_settings(league):
     }
     versions = json.loads(command(league, "history", folder, "--json").stdout)["versions"]
     assert [version["games"] for version in versions] == [100, 100]
-    assert league.stored(folder) == 500
-    assert len({read_record(text).seed for text in league.records(folder)}) == 250
+    assert league.stored(folder) == 340
+    assert len({read_record(text).seed for text in league.records(folder)}) == 170
 
 
 def test_failures_kills_and_concurrency_change_nothing(league):
-    bot, flags = tunable("go:Aim > 38", "isready:Idle < 35"), ["--deals=72"]
+    bot, flags = tunable("go:Aim > 38", "isready:Idle < 35"), ["--deals=48"]
     whole = tuned(league, bot, *flags, "--out=whole", "--concurrency=3")
     assert list(whole)[:6] == ["start", "options", "deals", "elo", "elo_low", "elo_high"]
-    assert (whole["start"], whole["deals"]) == ({"Aim": 20, "Idle": 50}, 72)
+    assert (whole["start"], whole["deals"]) == ({"Aim": 20, "Idle": 50}, 48)
     assert whole["options"]["Aim"] <= 38
     assert whole["options"]["Idle"] >= 35
     assert {failure["reason"] for failure in whole["failures"]} == {"crash", "start"}

@@ -1,1 +1,0 @@
-"""Putting single positions to a bot, outside any game."""
