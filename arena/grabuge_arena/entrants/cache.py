@@ -1,10 +1,11 @@
-"""The user's cache, which holds the copies of single games and of a cluster's workers.
+"""The user's cache, which holds the copies of single games, of tests and of a cluster's workers.
 
 It is a store of copies, and numbered folders for working copies: one for each command under way.
 """
 
 import fcntl
 import os
+import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -73,6 +74,17 @@ def _is_free(path: Path) -> bool:
         except BlockingIOError:
             return False
     return True
+
+
+@contextmanager
+def temporary_results(*, cached: bool) -> Iterator[str]:
+    """A results folder that is deleted. If its copies are `cached`, their builds outlive it."""
+    with tempfile.TemporaryDirectory() as path, ExitStack() as stack:
+        if cached:
+            folder, copies = ResultsFolder(Path(path)), cached_copies()
+            folder.copies.path.symlink_to(copies.path)
+            folder.working_copies.symlink_to(stack.enter_context(working_folder(copies)))
+        yield path
 
 
 def described(league: League) -> League:

@@ -64,7 +64,7 @@ class AuthorsFolder:
         own = spec.own_folder and Path(f"{mirror}{spec.own_folder}")
         self._spec = spec = replace(spec, cwd=Path(f"{mirror}{spec.cwd}"), own_folder=own)
         self._guarded = sandbox and own is not None  # A stranger may have written its bot.yaml.
-        if not spec.cwd.is_dir():
+        if not (spec.cwd.is_dir() and (spec.command or spec.builtin)):  # or it didn't a moment ago
             raise GrabugeError(f"its folder {self._live.cwd} does not exist")
         if self._guarded and spec.folder_include:
             raise GrabugeError(f'its bot.yaml has "include": {_STRANGERS_ADVICE}')

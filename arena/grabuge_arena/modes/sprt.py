@@ -1,7 +1,6 @@
 """`sprt`: playing until a sequential test tells whether one bot is stronger than another."""
 
 import logging
-import tempfile
 from collections.abc import Collection, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
@@ -12,6 +11,7 @@ from grabuge_arena.config.league import League
 from grabuge_arena.config.options import GivenOptions
 from grabuge_arena.config.settings import SETTINGS, checked
 from grabuge_arena.config.spec import Sides
+from grabuge_arena.entrants.cache import temporary_results
 from grabuge_arena.modes.experiment import Setup, league_of, log_forfeits, open_run
 from grabuge_arena.progress import Progress
 from grabuge_arena.ratings.sprt import SequentialTest, Verdict
@@ -112,8 +112,8 @@ def sprt(
     sides = _sides(bots, [bot.name for bot in bots.bots])
     names = with_clocks([x.name for x in bots.bots], list(map(bots.settings.clock_of, bots.bots)))
     mode = Sprt(sides, test, max_deals)
-    out = setup.get("out")
-    with nullcontext(out) if out is not None else tempfile.TemporaryDirectory() as folder:
+    out, cached = setup.get("out"), any(x.build for x in bots.bots) and not setup.get("fresh")
+    with nullcontext(out) if out is not None else temporary_results(cached=cached) as folder:
         run = open_run(bots, mode, folder, setup)
         try:
             with run:

@@ -282,7 +282,8 @@ class Lineup:
             )
         spec = self._sources[name]
         shares = spec.cwd == self._league.folder and not spec.own_folder
-        if shares and "file " in changed and snapshot.watched is None:
+        stray = "file " in changed and changed.removeprefix("file ") not in spec.named_paths
+        if shares and stray and snapshot.watched is None:
             return '. If that file is no part of it, give the bot a "cwd" of its own, or a "watch"'
         return ""
 

@@ -78,7 +78,8 @@ class ResultsFolder:
         and what has been published from it."""
         file = [_beside(league, league.path.name)] if league.path else []
         file += [league.roster.path] if league.roster else []
-        return tuple(path.absolute() for path in (*file, self.path, *self.published()))
+        ours = self.path, self.copies.path, self.working_copies  # The last two may be links.
+        return tuple(path.absolute() for path in (*file, *ours, *self.published()))
 
     def databases(self) -> list[Path]:
         """The store, and those that were set aside."""

@@ -208,7 +208,7 @@ def test_a_bot_in_the_leagues_folder_has_all_that_is_no_other_bots(mine):
         assert mine.run() == 1, mine.said
         assert "changed" not in mine.said and "WARNING" not in mine.said
     python_bot(mine.folder, "# edited", name="bob.py")
-    assert mine.run() == 1 and '"bob" has changed' in mine.said
+    assert mine.run() == 1 and '"bob" has changed' in mine.said and '"cwd"' not in mine.said
     write(mine.folder, {"strategy.py": "# edited"})
     assert mine.run() == 2
     assert "file strategy.py" in mine.said and 'give the bot a "cwd" of its own' in mine.said

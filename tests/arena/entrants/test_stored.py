@@ -3,20 +3,21 @@
 import json
 import os
 import random
+import shlex
 import shutil
 import signal
 import subprocess
 
 import pytest
 
-from grabuge_arena import Arena, League, Results
+from grabuge_arena import Arena, League, Results, sprt
 from grabuge_arena.entrants.stored import export_files, find_version, prune_copies
 from grabuge_arena.store import copies
 from grabuge_arena.store.folder import ResultsFolder
 from grabuge_protocol import GrabugeError
 from tests.arena.entrants.projects import files_of, write
-from tests.league_folder import GRABUGE
-from tests.tools import needs
+from tests.league_folder import ARENA, GRABUGE
+from tests.tools import PRIVATE_MOUNTS, needs, needs_mounts
 
 # For each move it reads all its files again, and tells what it finds.
 TELLING = """while read -r word first second rest; do
@@ -114,7 +115,9 @@ def test_every_version_can_be_seen_written_out_and_played_until_it_is_pruned(tel
     rows = json.loads(league.arena("history", "--bot", "mine", "--json").stdout)["versions"]
     assert len({row["digest"] for row in rows}) == 3
     assert all(row["handed_in"] <= row["first_played"] for row in rows)
+    (league.path / "mine").rename(league.path / "away")
     shutil.rmtree(league.path / "common")
+    assert "/mine does not exist" in league.run(status=2).stderr
     league.arena("export", "--bot", "mine", "--version", 2, "--files", "second")
     assert contents(league.path / "second/mine") == "s1 n0 f0 p0"
 
@@ -127,6 +130,7 @@ def test_every_version_can_be_seen_written_out_and_played_until_it_is_pruned(tel
     assert "files of 1 version," in league.arena("prune", "--keep", 2).stdout
     assert "have been pruned" in game("mine#1").stderr
     assert "info s1 n0 f0 p0" in game(f"mine#{rows[1]['digest'][:8]}").stdout
+    (league.path / "away").rename(league.path / "mine")
     write(league.path, {"common/part": "p0\n", "mine/source": "s0\n"})
     assert (play(league), league.stored()) == (0, 6)
 
@@ -173,6 +177,50 @@ def test_a_fault_at_any_write_loses_nothing_and_leaves_no_half_copy(telling, mon
             assert (copy / "built").read_text() == f"s{writes}\n"
         assert not os.listdir(telling.results / "frozen-copies/drafts")
     assert writes > 4 and telling.stored() == 2
+
+
+@needs("make", "unshare")
+@needs_mounts
+def test_a_disk_that_fills_within_a_file_keeps_its_games_and_no_part_of_that_file(telling):
+    telling.results.mkdir()
+    run = f"{shlex.quote(ARENA)} run league.yaml > /dev/null; echo $?"
+    script = f"""
+        mount -t tmpfs -o size=2m tmpfs league.results || exit
+        {run}
+        head -c 3000000 /dev/zero > mine/weights; {run}
+        find league.results -type f -size +900k
+        rm mine/weights; {run}
+    """
+    outcome = telling.finish(telling.start(*PRIVATE_MOUNTS, "sh", "-c", script))
+    assert outcome.stdout.split() == ["0", "2", "0"]
+    _, after = outcome.stderr.split("No space left on device. Nothing is lost")
+    assert "Every game is stored already" in after and "changed" not in after
+
+
+@needs("make")
+@pytest.mark.parametrize("command", [["game", "mine", "greedy"], ["check", "mine", "--players", 2]])
+def test_other_commands_build_and_run_a_copy_too(telling, command):
+    write(
+        telling.path, {"mine/built": "stale", "mine/bot.sh": "grep -q s0 built && grabuge-bot book"}
+    )
+    before = files_of(telling.path)
+    outcome = telling.finish(telling.start(GRABUGE, *command))
+    assert (outcome.returncode, files_of(telling.path)) == (0, before), outcome.stdout
+
+
+@needs("make")
+def test_a_test_that_keeps_no_games_builds_each_version_once_all_the_same(telling, caplog):
+    caplog.set_level("INFO")
+    test = {"league": telling.file, "max_deals": 1, "raw": True}
+    for source, fresh, builds in (
+        ("s7", False, 1),
+        ("s7", False, 1),
+        ("s8", False, 2),
+        ("s8", True, 3),
+    ):
+        write(telling.path, {"mine/source": source})
+        assert sprt("mine", "greedy", fresh=fresh, **test).played == 2
+        assert caplog.text.count('Building "mine"') == builds
 
 
 @needs("make")

@@ -6,23 +6,13 @@ import os
 import shlex
 import shutil
 import sqlite3
-import subprocess
 
 import pytest
 
 from tests.league_folder import ARENA, LeagueFolder, fake, under, until
-from tests.tools import needs
+from tests.tools import PRIVATE_MOUNTS, needs, needs_mounts
 
 BOTS = {"one": fake(), "two": fake()}
-PRIVATE_MOUNTS = ["unshare", "--map-root-user", "--mount"]
-
-
-def can_mount():
-    command = [*PRIVATE_MOUNTS, "mount", "-t", "tmpfs", "tmpfs", "/tmp"]
-    return shutil.which("unshare") and not subprocess.run(command, capture_output=True).returncode
-
-
-needs_mounts = pytest.mark.skipif(not can_mount(), reason="needs a private mount namespace")
 
 
 @pytest.fixture(scope="module")

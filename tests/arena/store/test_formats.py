@@ -1,4 +1,4 @@
-"""Stores of every released format, and who may read them."""
+"""Stores of every format, and who may read them."""
 
 import json
 import os
@@ -10,16 +10,20 @@ import sys
 import tempfile
 from collections import namedtuple
 from contextlib import closing
+from itertools import chain
 from pathlib import Path
 
 import pytest
 
 from grabuge_arena import Arena, League, Results, sprt
 from grabuge_arena.config.spec import GameSettings
+from grabuge_arena.entrants.stored import export_files, find_version
 from grabuge_arena.results.history import compute_history
 from grabuge_arena.schedule import BotVersion, make_matches
 from grabuge_arena.store import read_store, write_store
 from grabuge_arena.store.errors import plain_errors
+from grabuge_arena.store.folder import ResultsFolder
+from grabuge_arena.store.hand_ins import HandIns
 from grabuge_arena.store.settings import StoredSettings
 from grabuge_protocol import GrabugeError, Rules
 
@@ -50,7 +54,7 @@ def versions(source):
     return [(row.version, row.games, row.first_played is not None, row.changed) for row in rows]
 
 
-@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("version", [1, 2, 3])
 def test_a_leagues_store_opens_whole_and_reading_writes_nothing(league, version):
     restore(league, f"results-{version}-run.sql")
     before = contents(league.results)
@@ -92,6 +96,36 @@ def test_a_test_that_a_release_stored_goes_on_with_the_luck_left_in(league, vers
     }
     with closing(sqlite3.connect(file)) as connection:
         assert connection.execute("SELECT count(*), count(luck) FROM games").fetchone() == (16, 0)
+
+
+def test_format_3_goes_on_and_each_of_its_versions_has_its_files(league):
+    restore(league, "results-3-run.sql")
+    folder = ResultsFolder(league.results)
+    shutil.copytree(FIXTURES / "copies-3", folder.copies.path)
+    first = export_files(find_version(folder, "mine", "1"), folder.copies, league.path / "first")
+    assert (first / "bot.sh").read_text().startswith("# first\n")
+    for version in 3, 1:
+        with Arena(League.load(league.file)) as arena:
+            assert arena.missing == 0
+        assert Results.open(league.file).histories["mine"].current == version
+        shutil.copy(first / "bot.sh", league.path / "mine")
+
+
+def test_the_log_of_hand_ins_opens_whole(league):
+    folder = ResultsFolder(league.results)
+    folder.copies.path.mkdir(parents=True)
+    with closing(sqlite3.connect(folder.copies.path / "hand-ins.sqlite")) as connection:
+        connection.executescript((FIXTURES / "hand-ins-1.sql").read_text())
+    log = HandIns(folder)
+    (first, _), (second, _) = log.spans()
+    found = [
+        (x.entry, x.seen, x.after, x.digest and x.digest[:7]) for x in chain(*log.all().values())
+    ]
+    assert found == [
+        ("ann", first, None, "cf8ffd2"),
+        ("zed", first, None, "0709374"),
+        ("zed", second, first, None),
+    ]
 
 
 def test_the_first_run_migrates_format_1_and_then_notices_more(league):
