@@ -134,6 +134,12 @@ def test_a_contender_that_cant_play_is_named_and_the_limit_still_holds():
     assert league.final(1, 100).end == "limit" and len(league.stored) == 100
 
 
+def test_the_others_play_on_behind_a_leader_that_cant_play():
+    league = MadeUp({"a": 5, "b": 0, "c": 0, "d": 0})
+    assert league.final(1, 24)[:2] == ("limit", ["a"])
+    assert league.final(1, 100, out={"a"}).end == "limit" and len(league.stored) == 100
+
+
 def test_the_fitted_prior_takes_the_luck_out_of_the_leaders_skills():
     schedule = Schedule(16)
     covered = Counter()

@@ -160,6 +160,10 @@ class Final(RoundRobin):
             self._seen = []
             contenders = Contenders(self._tally, self.top, self._eligible)
             chosen = self._next_round(contenders, closed) if opened else None
+            if opened and chosen is None and contenders.in_doubt:
+                # A leader that can't play must not keep the others from playing for its place.
+                able = set(filter(self._playing, self._eligible))
+                chosen = self._next_round(Contenders(self._tally, self.top, able), closed)
             if chosen is not None and (self._spent < self._max_deals or self._unfinished):
                 yield from self._play(chosen, closed)
             elif not self._unfinished:
