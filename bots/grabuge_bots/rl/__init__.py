@@ -23,6 +23,9 @@ with suppress(ModuleNotFoundError):
         "Grabuge-v0",
         entry_point="grabuge_bots.rl.gym:SingleEnv",
         vector_entry_point="grabuge_bots.rl.gym:BatchEnv",
+        # The wrappers that make these checks would hide `action_masks`.
+        order_enforce=False,
+        disable_env_checker=True,
     )
 
 
@@ -37,4 +40,4 @@ def env(rules: Rules | None = None, render_mode: str | None = None) -> "GrabugeE
             "the learning environment needs PettingZoo, which is in the extra rl:"
             " run pip install '.[rl]' in grabuge's folder"
         ) from None
-    return GrabugeEnv(rules or Rules(), render_mode)
+    return GrabugeEnv(rules, render_mode)

@@ -13,6 +13,7 @@ from grabuge_bots.builtin.searching import SearchingBot
 from grabuge_bots.core.binding import GAME_SIZE, CGame, CRules, check, function, library
 from grabuge_bots.kit.judges import own_search
 from grabuge_bots.play import load_bot, option_values
+from grabuge_bots.rl.arguments import checked_rules
 from grabuge_bots.rl.encoding import ACTIONS, observation_size
 from grabuge_protocol import Game, GrabugeError, Rules
 from grabuge_protocol.wire.options import OptionValue
@@ -61,16 +62,15 @@ class Batch:
         opponent_options: Mapping[str, OptionValue] | None = None,
         reward: str = "win",
     ) -> None:
-        rules = Rules() if rules is None else rules
-        if not isinstance(rules, Rules):
-            raise GrabugeError(f"rules must be a Rules, such as Rules(players=2), not {rules!r}")
-        rules.check()
+        rules = checked_rules(rules)
         if not isinstance(count, int | np.integer) or not 1 <= count <= MAX_GAMES:
             raise GrabugeError(f"num_envs must be from 1 to {MAX_GAMES:,}, not {count!r}")
         if reward not in _REWARDS:
             raise GrabugeError(f'reward must be "win" or "margin", not {reward!r}')
         if not isinstance(opponent, str | None):
             raise GrabugeError(f"opponent must be a built-in's name or None, not {opponent!r}")
+        if not isinstance(opponent_options, Mapping | None):
+            raise GrabugeError(f"opponent_options must be a dict, not {opponent_options!r}")
         if opponent_options and opponent is None:
             raise GrabugeError("opponent_options needs an opponent")
         self._arguments = count, rules, opponent, opponent_options, reward

@@ -95,11 +95,16 @@ def action_for(view: View, move: str) -> int:
 
 def move_for(view: View, action: int) -> str:
     """The move that an action stands for at this seat."""
+    return _moves(view.seat, view.players)[checked_action(action)]
+
+
+def checked_action(action: int) -> int:
+    """The action as a Python number, if it is one of the 97."""
     if not isinstance(action, int | np.integer) and np.shape(action) == ():
         action = np.asarray(action).item()  # Libraries often give an array of no dimensions.
     if not isinstance(action, int | np.integer) or not 0 <= action < ACTIONS:
         raise GrabugeError(f"an action is a whole number from 0 to {ACTIONS - 1}, not {action!r}")
-    return _moves(view.seat, view.players)[action]
+    return int(action)
 
 
 @cache

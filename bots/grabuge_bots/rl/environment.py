@@ -8,6 +8,7 @@ from gymnasium import spaces
 from numpy.typing import NDArray
 from pettingzoo import AECEnv
 
+from grabuge_bots.rl.arguments import checked_rules, chosen_start
 from grabuge_bots.rl.encoding import (
     ACTIONS,
     MAX_VALUE,
@@ -18,7 +19,6 @@ from grabuge_bots.rl.encoding import (
     state,
     state_size,
 )
-from grabuge_bots.rl.start import chosen_start
 from grabuge_protocol import Game, GrabugeError, IllegalMoveError, Rules
 from grabuge_protocol.game.shuffle import derive
 from grabuge_protocol.wire.position import format_position
@@ -47,9 +47,9 @@ class GrabugeEnv(AECEnv):  # type: ignore[misc]
         "is_parallelizable": False,
     }
 
-    def __init__(self, rules: Rules, render_mode: str | None) -> None:
+    def __init__(self, rules: Rules | None, render_mode: str | None) -> None:
         super().__init__()
-        rules.check()
+        rules = checked_rules(rules)
         if render_mode not in (None, *self.metadata["render_modes"]):
             raise GrabugeError(f"render_mode must be ansi, human or None, not {render_mode!r}")
         self.render_mode = render_mode

@@ -9,9 +9,9 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
+from grabuge_bots.rl.arguments import chosen_start
 from grabuge_bots.rl.batch import Batch
-from grabuge_bots.rl.encoding import ACTIONS, MAX_VALUE
-from grabuge_bots.rl.start import chosen_start
+from grabuge_bots.rl.encoding import ACTIONS, MAX_VALUE, checked_action
 from grabuge_protocol import GrabugeError
 
 _Array = NDArray[Any]
@@ -46,7 +46,7 @@ class SingleEnv(Env[_Array, Any]):
         """Make one move, and let the opponents make any that follow."""
         if self._over:
             raise GrabugeError("the game is over: call reset()")
-        observation = self._batch.step([action])[0]
+        observation = self._batch.step([checked_action(action)])[0]
         reward, info = self._status()
         return observation, reward, self._over, False, info
 
@@ -91,6 +91,7 @@ class BatchEnv(VectorEnv[_Array, _Array, _Array]):
         self, *, seed: int | Sequence[int | None] | None = None, options: _Info | None = None
     ) -> tuple[_Array, _Info]:
         """Game `i` gets `seed + i`, or its own from a list. `options["reset_mask"]` picks games."""
+        start = chosen_start(options, self._batch.rules)
         count, chosen = self.num_envs, (options or {}).get("reset_mask")
         if isinstance(seed, int | np.integer):
             seed = range(seed, int(seed) + count)
@@ -101,7 +102,7 @@ class BatchEnv(VectorEnv[_Array, _Array, _Array]):
             chosen = np.array(chosen, np.bool_)
             if chosen.shape != (count,):
                 raise GrabugeError(f"reset_mask needs a value for each of the {count} games")
-        observations = self._batch.reset(seeds, chosen_start(options, self._batch.rules), chosen)
+        observations = self._batch.reset(seeds, start, chosen)
         super().reset(seed=None if seeds[0] is None else int(seeds[0]))
         return observations, self._info(np.ones(count, np.bool_))
 

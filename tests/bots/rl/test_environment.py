@@ -196,6 +196,8 @@ def test_the_table_renders_as_a_position_line(capsys):
 def test_misuse_names_the_cause():
     with pytest.raises(GrabugeError, match="players must be"):
         rl.env(Rules(3))
+    with pytest.raises(GrabugeError, match="must be a Rules"):
+        rl.env(2)
     with pytest.raises(GrabugeError, match="render_mode must be"):
         rl.env(render_mode="rgb_array")
     env = rl.env()

@@ -162,7 +162,7 @@ def test_a_policy_bot_sees_what_the_single_environment_showed(players):
     observation, info = env.reset(seed=3)
     while not over:
         trained.append(observation.tobytes())
-        assert list(env.unwrapped.action_masks()) == list(info["action_mask"])
+        assert list(env.action_masks()) == list(info["action_mask"])
         observation, reward, over, _, info = env.step(info["action_mask"].argmax())
         total += reward
 
@@ -268,6 +268,7 @@ def test_without_a_seed_every_game_is_another():
         ({"opponent": "master", "opponent_options": {"Depth": 1}}, "It declares"),
         ({"opponent": "master", "opponent_options": {"Nodes": 0}}, "Nodes"),
         ({"opponent": None, "opponent_options": {"Nodes": 1}}, "needs an opponent"),
+        ({"opponent": "master", "opponent_options": "Nodes=1"}, "must be a dict"),
         ({"autoreset_mode": "never"}, "NextStep"),
         ({"render_mode": "human"}, "doesn't render"),
     ],
@@ -292,12 +293,18 @@ def test_misuse_names_the_cause_and_changes_no_game():
             envs.reset(seed=seed)
     with pytest.raises(GrabugeError, match="reset_mask needs"):
         envs.reset(options={"reset_mask": [True]})
+    with pytest.raises(GrabugeError, match="options must be a dict"):
+        envs.reset(options=Game(Rules(), 1))
     assert pickle.dumps(envs._batch.games) == before
 
 
-def test_the_single_environment_stops_at_the_end():
+def test_the_single_environment_takes_one_action_between_reset_and_the_end():
     env = gymnasium.make(ID)
+    with pytest.raises(GrabugeError, match=r"call reset\(\) before"):
+        env.step(END)
     env.reset(seed=1)
+    with pytest.raises(GrabugeError, match=r"from 0 to 96, not \[82\]"):
+        env.step([END])
     _, reward, over, _, info = env.step(np.array(END))
     assert (reward, over, info["illegal"]) == (-1, True, True)
     with pytest.raises(GrabugeError, match="the game is over"):
