@@ -30,6 +30,7 @@ def analyse(
     Every figure and moment is a fact that follows from what the seat could see.
     """
     results = Results.open(league_file, out=out)
+    bot = results.named(bot)
     moments = None if as_json else 1 if bot is None else _MOMENTS_OF_ONE_BOT
     with showing_log():
         found = analyse_bots(results, bot, games=games, moments=moments)

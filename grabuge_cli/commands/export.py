@@ -74,7 +74,7 @@ def export(
         _save_files(find_results(league_file, out)[0], bot, version, files)
         return
     results = Results.open(league_file, out=out)
-    results.check_bot(bot)
+    bot = results.named(bot)
     if records:
         _save_records(_records(results, bot, game_ids), records)
     elif decisions:

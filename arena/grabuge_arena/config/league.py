@@ -123,14 +123,6 @@ _OTHER_KEYS = (
 _KEYS = (*_GAME_KEYS, *_PLAIN_KEYS, *_OTHER_KEYS)
 
 
-def check_names(names: Iterable[str], known: list[str], argument: str, owner: str) -> None:
-    """Raise GrabugeError if an argument names a bot that `owner` doesn't have."""
-    for name in names:
-        if name not in known:
-            listed = ", ".join(known[:20]) + (", ..." if len(known) > 20 else "")
-            raise GrabugeError(f"`{argument}=`: {owner} has no bot {quoted(name)}, only {listed}")
-
-
 def _read(root: Node, path: Path | None, folder: Path, to_play: bool = True) -> League:
     fields = Fields(root, "a league file" if root.line else "a league")
     fields.refuse_unknown(

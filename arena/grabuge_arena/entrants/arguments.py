@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import chain, repeat
 from pathlib import Path
 from typing import TYPE_CHECKING
+from unicodedata import normalize
 
 from grabuge_arena.config.command import split_command
 from grabuge_arena.config.kinds import is_interpreter
@@ -16,9 +17,8 @@ from grabuge_bots.builtin import BUILTINS
 from grabuge_protocol import GrabugeError
 from grabuge_protocol.text import printable, quoted
 
-if (
-    TYPE_CHECKING
-):  # What only a league or a folder needs is imported late, so a game starts quickly.
+# What only a league or a folder needs is imported late, so that a game starts quickly.
+if TYPE_CHECKING:
     from grabuge_arena.config.league import League
 
 _MAX_SHOWN_OPTIONS = 60  # characters, in a name that tells two variants of a bot apart
@@ -55,7 +55,7 @@ def _read_argument(text: str, league: "League | None") -> BotSpec:
     if league and text in league.unreadable:
         raise GrabugeError(league.unreadable[text])
     for bot in league.bots if league else ():
-        if bot.name == text:
+        if bot.name == normalize("NFC", text):
             return bot
     if text in BUILTINS:
         return BotSpec(text, builtin=text, command_line=True)

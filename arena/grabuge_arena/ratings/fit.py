@@ -157,9 +157,10 @@ class Fit:
         """
         if self.chance_above(name, other) is None:
             return None
-        pair = [self.tally.numbers[name], self.tally.numbers[other]]
-        lead = float(self.skills[pair[0]] - self.skills[pair[1]])
-        reach = Z_95 * math.sqrt(max(of_differences(self.covariance[np.ix_(pair, pair)])[0, 1], 0))
+        one, two = self.tally.numbers[name], self.tally.numbers[other]
+        lead, covariance = float(self.skills[one] - self.skills[two]), self.covariance
+        variance = covariance[one, one] + covariance[two, two] - 2 * covariance[one, two]
+        reach = Z_95 * math.sqrt(max(variance, 0))
         scores = map(NormalDist(0, self.luck).cdf, (lead, lead - reach, lead + reach))
         elo, low, high = map(elo_of_score, scores)
         return elo, low, high

@@ -2,8 +2,8 @@
 
 from typing import Any, NamedTuple
 
+from grabuge_arena.config.bot import named_bot
 from grabuge_arena.config.dates import iso_date
-from grabuge_arena.config.league import check_names
 from grabuge_arena.ratings.fit import Fit
 from grabuge_arena.ratings.tally import RatedGame, Tally
 from grabuge_arena.results.results import Results
@@ -58,8 +58,7 @@ def compute_history(
     `bot` only narrows the list, and an `anchor` takes the place of the league's.
     """
     histories, anchor = results.histories, results.anchor(anchor)
-    if bot is not None:
-        check_names([bot], list(histories), "bot", str(results.folder.path))
+    names = sorted(histories) if bot is None else [named_bot(bot, histories, "`bot=`")]
     with results.store() as (catalog, games):
         players = {
             key: {name: _label(name, number) for name, number in versions.items()}
@@ -84,7 +83,7 @@ def compute_history(
         first |= dict.fromkeys(players[key].values(), dates[key])
     held = _label(anchor, histories[anchor].current) if anchor in histories else None
     estimates, rows = fit.estimates(held), []
-    for name in sorted(histories) if bot is None else [bot]:
+    for name in names:
         previous, newest = None, _label(name, histories[name].current)
         for number, version in histories[name].versions.items():
             label = _label(name, number)

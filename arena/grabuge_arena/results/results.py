@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from grabuge_arena.config.bot import named_bot
 from grabuge_arena.config.dates import iso_date
-from grabuge_arena.config.league import League, check_names
+from grabuge_arena.config.league import League
 from grabuge_arena.config.spec import GameSettings
 from grabuge_arena.entrants.prepare import NO_ENTRY, UNREADABLE
 from grabuge_arena.events import TimeUse
@@ -200,10 +200,7 @@ class Results:
         if typed is None:
             kept = self.run.league.get("anchor") if self.run else None
             return self.league.anchor if self.league else kept
-        try:
-            return named_bot(str(typed), self.entered)
-        except GrabugeError as error:
-            raise GrabugeError(f"--anchor: {error}") from None
+        return named_bot(str(typed), self.entered, "--anchor")
 
     def clock(self, name: str) -> str:
         """The clock of a bot's current version, as in a league file."""
@@ -227,17 +224,15 @@ class Results:
         """`games`, one at a time."""
         return (game for _, _, game in self._games(bot))
 
-    def check_bot(self, bot: str | None) -> None:
-        """Raise GrabugeError if this is a name, and no bot has it."""
-        if bot is not None:
-            owner = self.league.label if self.league else str(self.folder.path)
-            check_names([bot], self.entered, "bot", owner)
+    def named(self, bot: str | None) -> str | None:
+        """The bot that is meant, if one is given. Raises GrabugeError if there is no such bot."""
+        return None if bot is None else named_bot(str(bot), self.entered, "`bot=`")
 
     def _games(
         self, bot: str | None, *, forfeits_only: bool = False
     ) -> Iterator[tuple[Games, GameId, Summary]]:
         """Each game, with the open table in which to look up more of it."""
-        self.check_bot(bot)
+        bot = self.named(bot)
         bots = {x.key: x.bots for x in self.matches if bot is None or bot in x.bots}
         with self.store() as (_, games):
             for game_id, game in games.of_matches(
@@ -251,6 +246,7 @@ class Results:
 
     def forfeits(self, bot: str | None = None) -> Iterator[Forfeit]:
         """Every forfeit, or those by `bot`, in the order of `games`."""
+        bot = self.named(bot)
         for games, game_id, game in self._games(bot, forfeits_only=True):
             if game.offender is not None and bot in (None, game.seats[game.offender]):
                 yield Forfeit(game, game.offender, *games.forfeit(game_id), games.facts(game_id))

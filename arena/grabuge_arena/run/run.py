@@ -7,7 +7,8 @@ from collections.abc import Generator, Iterable, Iterator
 from contextlib import ExitStack
 from typing import Any, Self
 
-from grabuge_arena.config.league import MAX_DEALS, League, check_names
+from grabuge_arena.config.bot import named_bot
+from grabuge_arena.config.league import MAX_DEALS, League
 from grabuge_arena.referee.summary import Summary
 from grabuge_arena.run.benching import Benching
 from grabuge_arena.run.lineup import Following, Lineup
@@ -45,8 +46,9 @@ class Run:
         self._league, self.mode = league, mode
         self._folder = ResultsFolder.of(league, out)
         self._scheduler, self._insecure, self._fresh = scheduler, insecure, fresh
-        self._replace = [replace] if isinstance(replace, str) else list(replace)
-        check_names(self._replace, [bot.name for bot in league.bots], "replace", league.label)
+        names = [bot.name for bot in league.bots]
+        typed = [replace] if isinstance(replace, str) else replace
+        self._replace = [named_bot(str(name), names, "`replace=`") for name in typed]
         self._redo = [redo] if isinstance(redo, str) else list(redo)
         self.following: Following | None = None  # set before entering, by one who watches the files
         self._resources: ExitStack | None = None

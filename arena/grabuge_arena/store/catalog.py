@@ -133,15 +133,16 @@ class Catalog:
                 return Run(started, dict(json.loads(league)), bots)
         return None
 
-    def run_settings(self) -> dict[int, Mapping[str, Any]]:
-        """For each run, by its id and in order, the settings that may differ from run to run."""
+    def run_setting(self, name: str) -> dict[int, Any]:
+        """One of the settings that may differ from run to run, by the id of each that had it."""
+        query = "SELECT id, league FROM runs WHERE instr(league, ?) ORDER BY id"
         with self._database.decoding("a run"):
-            rows = self._database.rows("SELECT id, league FROM runs ORDER BY id")
-            return {run: dict(json.loads(league)) for run, league in rows}
+            rows = self._database.rows(query, json.dumps(name))
+            return {run: x for run, league in rows if (x := json.loads(league).get(name))}
 
     def finals(self) -> dict[int, int]:
         """For each run that played a final, by its id, how many places that was for."""
-        return {run: x["top"] for run, x in self.run_settings().items() if x.get("top")}
+        return self.run_setting("top")
 
     def start_run(
         self,

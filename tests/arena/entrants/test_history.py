@@ -8,6 +8,7 @@ import shutil
 import pytest
 
 from grabuge_arena import Arena, League, Results, sprt
+from grabuge_arena.entrants.arguments import read_bots
 from grabuge_arena.results.history import compute_history
 from grabuge_bots.builtin import BUILTINS
 from tests.league_folder import PLAIN, PYTHON, fake
@@ -171,3 +172,13 @@ def test_a_stored_verdict_says_so_and_is_played_anew_once_a_bot_has_changed(
     league.edit("bot.py")
     assert sprt(**wrapped).played > 0
     assert "has changed (file bot.py)" in caplog.text
+
+
+def test_a_name_may_be_typed_in_either_unicode_form(league):
+    league.write([{"name": "Zo\xeb", "builtin": "book"}, "greedy"], deals=1)
+    league.run()
+    typed = "Zoe\u0308"
+    assert "version 2" in league.run("--replace", typed).stderr
+    for words in ["history"], ["export", "--decisions"], ["analyse"]:
+        assert "Zo" in league.arena(*words, "--bot", typed).stdout
+    assert read_bots([typed], League.load(league.file))[0].builtin == "book"

@@ -80,8 +80,7 @@ def _earlier_totals(folder: ResultsFolder) -> list[int]:
         settings = catalog.settings()
         if not (settings and settings.command == Tuning.command and games.last_record()):
             return []
-        later = (run.get("search_deals") for run in catalog.run_settings().values())
-        return [settings.terms["deals"], *filter(None, later)]
+        return [settings.terms["deals"], *catalog.run_setting("search_deals").values()]
 
 
 def _totals_up_to(deals: int, asked: Sequence[int]) -> list[int]:
