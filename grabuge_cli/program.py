@@ -40,11 +40,8 @@ class Program:
 
 
 def _limit_threads() -> None:
-    """NumPy's OpenBLAS reserves memory for each core, and ends the process if it gets none."""
-    import resource  # which Windows lacks
+    """NumPy's OpenBLAS would start a thread for each core, which reserves memory and spins.
 
-    kinds = (resource.RLIMIT_AS, resource.RLIMIT_DATA)
-    if any(resource.getrlimit(kind)[0] != resource.RLIM_INFINITY for kind in kinds):
-        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-
-
+    `putenv` leaves `os.environ` as it is, so the bots don't get this.
+    """
+    os.putenv("OPENBLAS_NUM_THREADS", os.environ.get("OPENBLAS_NUM_THREADS", "1"))

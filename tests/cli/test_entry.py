@@ -47,7 +47,9 @@ def test_a_failure_during_the_first_imports_is_told_plainly(league, module, acti
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces ulimit -v")
 def test_a_modest_limit_on_memory_is_enough_on_any_number_of_cores(league):
-    league.write({"one": fake(), "two": fake()}, deals=1)
-    league.run()
+    telling = ["sh", "-c", 'echo "threads=$OPENBLAS_NUM_THREADS." >&2; exec "$@"', "sh", *fake()]
+    league.write({"one": telling, "two": fake()}, deals=1)
     unset = ["env", "-u", "OPENBLAS_NUM_THREADS"]
+    league.arena("run", before=unset)
+    assert "threads=." in league.log("one") and "threads=1" not in league.log("one")
     league.arena("standings", before=[*unset, *under("-v 260000")])

@@ -2,6 +2,7 @@
 
 import contextlib
 import logging
+import os
 import resource
 import selectors
 import socket
@@ -45,7 +46,7 @@ class _Worker:
                 [sys.executable, "-P", "-m", f"{__package__}.worker", str(theirs.fileno())],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.DEVNULL,
-                env=env,
+                env=env or os.environ,
                 pass_fds=[theirs.fileno()],
                 process_group=0,  # Ctrl-C is for the arena, which then stops its workers in order.
             )
