@@ -9,6 +9,7 @@ import zipfile
 from datetime import datetime
 from importlib.resources import files
 
+from grabuge_arena import Results
 from grabuge_arena.store.folder import ResultsFolder
 from grabuge_arena.store.hand_ins import HandIns
 from grabuge_bots.starters import STARTERS
@@ -76,7 +77,7 @@ class Term:
 @needs("bwrap", "cc", "node")
 def test_from_a_bulk_download_to_the_sheet_an_appeal_and_the_final(league):
     term, path = Term(league), league.path
-    own_idea = starter("python", "position.hand[-1]", "position.hand[0]")
+    own_idea = starter("python", "position.hand[-1]", "position.hand[__import__('lesson').CARD]")
     work = {f"Student {n}_7_file": starter("javascript" if n else "c") for n in range(2)}
     work[ADA] = own_idea | {"requirements.txt": "no-such-package>=2\n"}
     work[ZOE] = {"work.zip": zipped({f"mine/{x}": f"{y}# twin" for x, y in own_idea.items()})}
@@ -88,6 +89,7 @@ def test_from_a_bulk_download_to_the_sheet_an_appeal_and_the_final(league):
     (path / "course.yaml").write_text(term.block("bots_from"))
     term.type(term.block("grabuge new"))
     term.type(term.block("venv"))
+    next(path.glob("course-env/lib/*/site-packages")).joinpath("lesson.py").write_text("CARD = 0")
     assert '"no-such-package>=2" (not installed)' in term.download(work).stderr
 
     with open(said := path / ".said", "w") as file:
@@ -113,6 +115,7 @@ def test_from_a_bulk_download_to_the_sheet_an_appeal_and_the_final(league):
     unusual = {name: row["status"] for name, row in rows.items() if row["status"] != "ok"}
     assert unusual == {"Broken_7_file": "stale", "Late_7_file": "late", "Absent_*": "no hand-in"}
     assert rows[ADA]["summary"] == rows[ZOE]["summary"] and rows[ADA]["games"] == "8"
+    assert rows[ADA]["forfeits"] == "0"
     assert len({row["summary"] for name, row in rows.items() if "Student" in name}) == 1
     assert rows["Student 1_7_file"]["plays_like"] == "starter"
     assert rows["Wrapper_7_file"]["plays_like"] == "master"
@@ -132,4 +135,9 @@ def test_from_a_bulk_download_to_the_sheet_an_appeal_and_the_final(league):
     assert "limit of 4 games is reached" in term.type(term.block("--top"), status=1).stdout
     public = b"".join(x.read_bytes() for x in (path / "site").rglob("*") if x.is_file())
     assert b"Falcon" in public and b"Lovelace" not in public
+    secret = {x.id.partition("-")[0] for x in Results.open(path / "course.results/grading").games()}
+    shown = [x for folder in ("site", "packs") for x in (path / folder).rglob("*") if x.is_file()]
+    texts = "".join(f"{x}{x.read_text(errors='replace')}" for x in shown)
+    assert Results.open(path / "course.results").games("book")[0].id.partition("-")[0] in texts
+    assert not any(match in texts for match in secret)
     assert not term.untyped

@@ -192,9 +192,9 @@ def test_a_roster_shows_aliases_alone_and_nothing_of_a_folder_that_is_not_on_it(
     roll.write_text("folder,alias\n*_one,Otter\n*_two,Heron\n")
     league.write(["book"], bots_from="in/*", roster="roll.csv", seed=2**70, sandbox=False, deals=1)
     league.update(rules={"magazine": 2})
-    play(league)
     for alias in "Otter", "Stoat":
         roll.write_text(f"folder,alias\n*_one,{alias}\n*_two,Heron\n")
+        play(league)
         assert publish_all(league).games == 6
         public = decoded(league.path / "site") + whole_text(report_of(league.file))
         assert set(re.findall("Otter|Stoat|Heron|Surname", public)) == {alias, "Heron"}
