@@ -99,7 +99,9 @@ def test_from_a_bulk_download_to_the_sheet_an_appeal_and_the_final(league):
     work["Prompt_7_file"] = starter("python", '"Stack": 0', '"Stack": 9')
     term.download(work)
     term.await_hand_in("Prompt_7_file", 2)
-    grading = re.sub(r"20\d\d-.*00", str(datetime.now()), term.block("> grades.csv"))
+    deadline = datetime.now()
+    grading = re.sub(r"20\d\d-.*00", str(deadline), term.block("> grades.csv"))
+    until(lambda: term.log.spans()[-1][1] > deadline.timestamp())
     term.download(work | {"Late_7_file": starter("c")})
     term.await_hand_in("Late_7_file", 1)
 

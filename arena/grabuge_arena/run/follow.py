@@ -24,7 +24,7 @@ _LOOK_SECONDS = 0.5
 _MOST_BUSY = 0.05  # the share of a core that looking may take while nothing changes
 _HURRY = 4  # It looks this many times as often while a hand-in waits to be logged.
 _MOST_UNLOGGED = 20.0  # seconds for which a hand-in may keep changing before it is logged as it is
-_MOST_LATE = 10.0  # seconds by which a look may be late, and not count as a break in the watch
+_MOST_LATE = 3.0  # seconds for which looks may be late or fail, and not break the watch
 _RETRY_SECONDS = 60.0
 
 _LEAGUE = ""  # stands among the bots' names for the league's own settings
@@ -55,7 +55,7 @@ class Follower:
         self._unlogged: dict[str, float] = {}  # for an entry that has changed: the look before
         self._last = Following((), {})
         self._problem, self._retry = "", float("inf")
-        self._looked = self._due = self._watching_since = 0.0
+        self._looked = self._due = self._owed = self._watching_since = 0.0
         self.look(tolerated=(TooFewBotsError,))
 
     def __enter__(self) -> Self:
@@ -119,9 +119,10 @@ class Follower:
         settling = [self._sights[x].seen + SETTLE_SECONDS for x in unsettled if not problem]
         rest = max(_LOOK_SECONDS, cost / _MOST_BUSY) / (_HURRY if self._unlogged else 1)
         self._due = min([now + rest, *settling])
+        self._owed = self._owed if problem else self._due  # since when a good look has been due
 
     def _compare(self, league: League, states: dict[str, object], now: float) -> None:
-        if now > self._due + _MOST_LATE or self._problem:
+        if now > self._owed + _MOST_LATE:
             self._watching_since = now
         before = self._looked or None
         sights = {name: _Sight(state, now, before) for name, state in states.items()}

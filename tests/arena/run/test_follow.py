@@ -135,6 +135,21 @@ def test_a_hand_in_that_is_replaced_before_it_plays_keeps_its_time(league, monke
     assert len(log["bob"]) == 1 and log["cat"][-1].problem == REMOVED
 
 
+@pytest.mark.parametrize(("seconds", "spans"), [(1, 1), (9, 2)])
+def test_only_a_long_time_without_entries_breaks_the_watch(league, monkeypatch, seconds, spans):
+    hand_in(league, "ann")
+    league.write(["book"], bots_from="entries/*")
+    start, second = round(time.time()), 0
+    monkeypatch.setattr(follow.time, "time", lambda: start + second)
+    follower = follow.Follower(league.file, None)
+    shutil.rmtree(league.path / "entries")
+    for second in range(1, seconds + 4):
+        if second == seconds + 1:
+            hand_in(league, "ann")
+        follower.look()
+    assert len(HandIns(ResultsFolder(league.results)).spans()) == spans
+
+
 def test_a_hand_in_is_logged_while_a_game_goes_on_and_outlives_a_fresh_start(league):
     hand_in(league, "ann")
     league.write({"slow": fake("go:stall")}, bots_from="entries/*", deals=1)
