@@ -1,7 +1,7 @@
 """Taking the luck of the cards out of deals' scores."""
 
-# Added to the luck's sum of squares, of which a deal gives about 0.07. So the share starts at 0.
-_CAUTION = 0.1
+# The sums of five usual deals, which steady the first shares: score times luck, and luck squared.
+_USUAL_PRODUCTS, _USUAL_SQUARES = 0.25, 0.3
 
 
 class Adjuster:
@@ -13,6 +13,7 @@ class Adjuster:
     """
 
     def __init__(self) -> None:
+        self.share = 0.0  # of the next deal's luck
         self._both, self._luck = _Covariance(), _Covariance()
         self._before, self._after = _Covariance(), _Covariance()
 
@@ -20,12 +21,14 @@ class Adjuster:
         """The adjusted score of the next deal. `luck` is None if it wasn't measured."""
         if luck is None:
             return score
-        share = min(max(self._both.total / (self._luck.total + _CAUTION), 0), 1)
-        adjusted = score - share * luck
+        adjusted = score - self.share * luck
         self._both.add(score, luck)
         self._luck.add(luck, luck)
         self._before.add(score, score)
         self._after.add(adjusted, adjusted)
+        # Luck is never expected to explain more than the scores have varied.
+        products = self._both.total + min(_USUAL_PRODUCTS, self._before.total)
+        self.share = min(max(products / (self._luck.total + _USUAL_SQUARES), 0), 1)
         return adjusted
 
     @property

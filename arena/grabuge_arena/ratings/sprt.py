@@ -16,6 +16,7 @@ Scores = Mapping[float, float]  # how many deals had each score, where 1 is two 
 MOST_ELO = 1200.0  # a score of 99.9%. A perfect one would be infinite.
 
 _UNSEEN = 0.001  # the count of an outcome that hasn't occurred, which keeps it possible
+_GREAT_LUCK = 0.5  # about two standard deviations of a deal's luck
 _GRID = 32  # steps from a score of 0 to 1. Sharing a deal between two adds under 1% of variance.
 Z_95 = NormalDist().inv_cdf(0.975)
 
@@ -64,7 +65,8 @@ class SequentialTest:
         self._scores[below / _GRID] += 1 - share
         if share:
             self._scores[(below + 1) / _GRID] += share
-        self.llr = log_likelihood_ratio(self._scores, self.elo0, self.elo1)
+        reach = self.adjuster.share * _GREAT_LUCK
+        self.llr = log_likelihood_ratio(self._scores, self.elo0, self.elo1, reach)
         self.verdict = self.verdict or self._judge()
 
     @property
@@ -94,10 +96,16 @@ class SequentialTest:
         return "H0" if twins and log_likelihood_ratio(self._scores, 0, self.elo1) <= lower else None
 
 
-def log_likelihood_ratio(scores: Scores, elo0: float, elo1: float) -> float:
-    """Of H1 to H0. A score without its luck may lie below 0 or above 1."""
-    possible = {**scores, **{x / 4: scores.get(x / 4) or _UNSEEN for x in range(5)}}
-    return _misfit(possible, _score(elo0)) - _misfit(possible, _score(elo1))
+def log_likelihood_ratio(scores: Scores, elo0: float, elo1: float, reach: float = 0) -> float:
+    """Of H1 to H0.
+
+    A score without its luck may lie below 0 or above 1. So scores within `reach` of either
+    hypothesis count as possible, or a few poor deals would rule out a mean that is close to 1.
+    """
+    score0, score1 = _score(elo0), _score(elo1)
+    outcomes = min(0, score0 - reach), 0.25, 0.5, 0.75, max(1, score1 + reach)
+    possible = {**scores, **{x: scores.get(x) or _UNSEEN for x in outcomes}}
+    return _misfit(possible, score0) - _misfit(possible, score1)
 
 
 def evenly_spaced(counts: Sequence[int]) -> Scores:

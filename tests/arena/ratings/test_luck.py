@@ -78,3 +78,21 @@ def test_the_grid_keeps_the_mean():
         test.add(points, luck)
         scores.append(adjuster.score(points / 4, luck))
     assert 1 / (1 + 10 ** (-test.elo[0] / 400)) == pytest.approx(fmean(scores))
+
+
+def test_luck_counts_from_the_first_deals_whose_scores_differ():
+    adjuster = Adjuster()
+    adjuster.score(1, 0.3)
+    assert adjuster.share == 0
+    adjuster.score(0.5, 0.1)
+    assert 0.5 < adjuster.share < 1
+
+
+def test_a_few_lucky_wins_do_not_rule_out_a_mean_close_to_1():
+    """Unlucky wins score above 1, and could make up for them, though none has been seen yet."""
+    test = SequentialTest(300, 400)
+    for points, luck in [(2, -0.3), (4, 0.3), (4, 0.2), (4, 0.2)] * 2:
+        test.add(points, luck)
+    assert test.adjuster.share > 0.5
+    assert test.verdict is None
+    assert test.bounds[0] / 2 < test.llr < 0
