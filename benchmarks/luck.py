@@ -50,6 +50,14 @@ HARD_MATCHES = {
     "near twins": ("book", "book HoldAce=0", 600),
     "one-sided": ("master Nodes=30", "planner Nodes=30", 600),
 }
+UNUSUAL = [
+    ("master Nodes=5", "greedy", Rules(2)),
+    ("book", "random", Rules(4)),
+    ("planner Nodes=5", "book", Rules(8, discard="one")),
+    ("planner Nodes=5", "book", Rules(2, magazine=1)),
+    ("planner Nodes=5", "book", Rules(2, magazine=60)),
+    ("planner Nodes=5", "book", Rules(4, turn_limit=8)),
+]
 FAIR_CASES = {
     "usual rules": ("planner Nodes=5", "master Nodes=1", Rules(2)),
     "forfeits when losing": ("quitter Nodes=5", "planner Nodes=5", Rules(2)),
@@ -75,8 +83,7 @@ def measured(
     folder: Path, new: str, old: str, rules: Rules, deals: int, *, wrong: bool = False
 ) -> Array:
     """By deal and game: NEW's score, its cards' luck, OLD's, and the CPU seconds of measuring."""
-    name = f"{new} v {old}, {rules.players} seats, magazine {rules.magazine}"
-    name += ", one discard" * (rules.discard == "one")
+    name = f"{new} v {old}, {table(rules)}"
     parts = []
     for first in range(0, deals, BATCH):
         path = figures_folder(folder) / f"{name}, {first}{', wrong' * wrong}.npy"
@@ -87,6 +94,12 @@ def measured(
                 np.save(path, [[measure(game, leg) for leg, game in enumerate(x)] for x in games])
         parts.append(np.load(path))
     return np.concatenate(parts)
+
+
+def table(rules: Rules) -> str:
+    text = f"{rules.players} seats, magazine {rules.magazine}"
+    text += ", one discard" * (rules.discard == "one")
+    return text + f", {rules.turn_limit} turns" * (rules.turn_limit != Rules().turn_limit)
 
 
 def figures_folder(folder: Path) -> Path:
@@ -131,19 +144,22 @@ def deals_of(games: Array) -> Array:
 @folder_argument
 def variance(folder: Path) -> None:
     """By how much the variance of a deal's score falls, and at what cost."""
-    print("| NEW | OLD | seats | deals | score | factor | ms a game |")
-    factors, costs = [], []
-    for label, (new, old, count) in (MATCHES | HARD_MATCHES).items():
-        for players in 2, 4:
-            games, adjuster = measured(folder, new, old, Rules(players), count), Adjuster()
-            for score, net in deals_of(games):
-                adjuster.score(score, net)
-            factors += [adjuster.factor] * (label in MATCHES)
-            costs.append(1000 * games[..., 3].mean())
-            figures = f"{games[..., 0].mean():.0%} | {adjuster.factor:.2f} | {costs[-1]:.1f}"
-            print(f"| {new} | {old} | {players} | {count} | {figures} |", flush=True)
-    print(f"Without the last {2 * len(HARD_MATCHES)}: a mean factor of {np.mean(factors):.2f}")
-    sys.exit(int(np.mean(factors) < 2 or max(costs) > 5))
+
+    def show(new: str, old: str, count: int, rules: Rules) -> tuple[float, float]:
+        games, adjuster = measured(folder, new, old, rules, count), Adjuster()
+        for score, net in deals_of(games):
+            adjuster.score(score, net)
+        cost = 1000 * games[..., 3].mean()
+        figures = f"{games[..., 0].mean():.0%} | {adjuster.share:.2f} | {adjuster.factor:.2f}"
+        print(f"| {new} | {old} | {table(rules)} | {count} | {figures} | {cost:.1f} |", flush=True)
+        return adjuster.factor, cost
+
+    print("| NEW | OLD | table | deals | score | share | factor | ms a game |")
+    usual = np.array([show(*x, Rules(seats)) for x in MATCHES.values() for seats in (2, 4)])
+    print(f"A mean factor of {usual[:, 0].mean():.2f}. Harder cases:")
+    hard = [show(*x, Rules(seats)) for x in HARD_MATCHES.values() for seats in (2, 4)]
+    hard += [show(new, old, 300, rules) for new, old, rules in UNUSUAL]
+    sys.exit(int(usual[:, 0].mean() < 2 or usual[:, 1].max() > 5 or min(hard)[0] < 0.95))
 
 
 def weights_for(deals: Array, elo: float) -> Array:
@@ -176,7 +192,7 @@ def sprt_cases(folder: Path) -> Iterator[tuple[str, list[Array], float, float, i
     yield "equals and near equals", equals, 0, 20, 840
     yield "short", equals, 0, 100, 2800
     yield "near twins", [np.concatenate([x, [1, 0] - x]) for x in found["near twins"]], 0, 20, 600
-    yield "one-sided", found["one-sided"], 300, 400, 1000
+    yield "one-sided", found["one-sided"], 300, 400, 2000
 
 
 @main.command()
