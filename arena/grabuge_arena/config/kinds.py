@@ -23,18 +23,7 @@ _SOURCE = re.compile(
     r"|dart|asm|s)|(.*/)?(gnu)?makefile",
     re.IGNORECASE | re.DOTALL,
 )
-_COMPILED_SUFFIXES = (
-    ".o",
-    ".a",
-    ".so",
-    ".dylib",
-    ".exe",
-    ".class",
-    ".jar",
-    ".pyc",
-    ".pyz",
-    ".wasm",
-)
+_COMPILED = re.compile(r".*\.(o|a|so|dylib|exe|class|jar|py[cz]|wasm)", re.DOTALL)
 # How ELF, Mach-O, Java, Windows and WebAssembly programs start
 _COMPILED_STARTS = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe", b"MZ\x90\0", b"\0asm")
 _INTERPRETER = re.compile(
@@ -74,7 +63,7 @@ def is_source(name: str) -> bool:
 
 def is_compiled(name: str, start: bytes) -> bool:
     """Whether a file is code that a compiler wrote, by its name or its first bytes."""
-    return name.endswith(_COMPILED_SUFFIXES) or start.startswith(_COMPILED_STARTS)
+    return bool(_COMPILED.fullmatch(name)) or start.startswith(_COMPILED_STARTS)
 
 
 def is_code(path: str) -> bool:
