@@ -4,15 +4,16 @@ Both count seats from the observer, so one policy can play any seat. Trained pol
 this layout: it must not change.
 """
 
+from array import array
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from grabuge_protocol import RANKS, Game, GrabugeError, View
-from grabuge_protocol.game.cards import PILES, RANK_ORDER
+from grabuge_protocol.game.cards import PILES
 from grabuge_protocol.game.moves import MOVES
 
 Observation = dict[str, NDArray[Any]]
@@ -22,47 +23,48 @@ MAX_VALUE = 16.0  # No rank has more cards than this, and the larger counts are 
 
 _PHASES = ("penalty", "play", "discard")
 _DEPTH = 3  # how many of a table pile's cards are given in order
-_PILE = (_DEPTH + 1) * len(RANKS)
-_SEAT = 1 + len(PILES) * _PILE
+_SHARED = 60  # the numbers that come before those of the seats
+_SEAT = 1 + len(PILES) * (1 + _DEPTH) * len(RANKS)
 _AHEAD = 10  # how many of a magazine's or the stock's cards the state gives in order
-_HAND, _CENTRE, _OUR_TOP, _THEIR_TOP, _PHASE, _COUNTS, _SEATS = 0, 13, 26, 39, 52, 55, 60
 
 
 def observation_size(players: int) -> int:
     """The length of the `observation` vector."""
-    return _SEATS + players * _SEAT
+    return _SHARED + players * _SEAT
 
 
 def observe(view: View, legal: Iterable[str]) -> Observation:
     """What an agent is given: `observation`, from the view alone, and `action_mask`."""
     seat, players = view.seat, view.players
     ours, theirs = view.magazines[view.team], view.magazines[1 - view.team]
-    ones = [_PHASE + _PHASES.index(view.phase)]  # an index for each 1 to add to the vector
-    groups = [(_HAND, view.hand), (_CENTRE, view.centre)]
-    groups += [(_OUR_TOP, ours.top), (_THEIR_TOP, theirs.top)]
-    for offset in range(players):
-        start = _SEATS + offset * _SEAT
-        owner = (seat + offset) % players
-        ones += [start] * view.hands[owner]
-        for index, pile in enumerate(view.tables[owner]):
-            if pile:
-                first = start + 1 + index * _PILE
-                groups.append((first, pile))
-                for depth, card in enumerate(reversed(pile[-_DEPTH:]), 1):
-                    ones.append(first + depth * len(RANKS) + RANK_ORDER[card])
-    ones += [start + RANK_ORDER[card] for start, cards in groups for card in cards]
-    vector = np.bincount(ones, minlength=observation_size(players)).astype(np.float32)
-    vector[_COUNTS:_SEATS] = (
-        ours.size / 20,
-        theirs.size / 20,
-        view.stock / 100,
-        min(view.turn, 1000) / 1000,
-        view.idle,
-    )
+    parts = [
+        *map(_by_rank, (view.hand, view.centre, ours.top, theirs.top)),
+        _floats(view.phase == phase for phase in _PHASES),
+        _floats((ours.size / 20, theirs.size / 20, view.stock / 100)),
+        _floats((min(view.turn, 1000) / 1000, view.idle)),
+    ]
+    for owner in (*range(seat, players), *range(seat)):
+        parts += [_floats([view.hands[owner]]), *map(_pile, view.tables[owner])]
     mask = np.zeros(ACTIONS, np.int8)
     actions = _actions(seat, players)
     mask[[actions[move] for move in legal]] = 1
-    return {"observation": vector, "action_mask": mask}
+    return {"observation": np.frombuffer(bytearray().join(parts), np.float32), "action_mask": mask}
+
+
+def _floats(numbers: Iterable[float]) -> bytes:
+    return array("f", numbers).tobytes()
+
+
+# A move changes one or two groups of cards, so nearly all of an observation is in these caches.
+@lru_cache(4096)
+def _by_rank(cards: str) -> bytes:
+    return _floats(map(cards.count, RANKS))
+
+
+@lru_cache(4096)
+def _pile(cards: str) -> bytes:
+    tops = (cards[::-1][depth : depth + 1] for depth in range(_DEPTH))
+    return b"".join(map(_by_rank, (cards, *tops)))
 
 
 def state_size(players: int) -> int:
