@@ -81,6 +81,13 @@ def test_a_folder_wins_over_a_program_and_not_over_a_builtin(here):
     assert [bot.cwd.name for bot in folders] == ["sh", "book", "sh", "my bot", "it's"]
 
 
+def test_a_program_wins_over_a_folder_that_has_no_bot_file(here):
+    (here / "sh").mkdir()
+    program, folder = read_bots(["sh", "./sh"])
+    assert program.command == ("sh",)
+    assert folder.cwd.name == "sh"
+
+
 def test_the_current_folder_is_a_bot_with_its_own_name(here, monkeypatch):
     monkeypatch.chdir("mine")
     [bot] = read_bots(["."])

@@ -62,7 +62,8 @@ def _read_argument(text: str, league: "League | None") -> BotSpec:
     end = len(text)  # Either part of FOLDER@REV may hold an "@" of its own.
     while end > 0 and not os.path.isdir(text[:end]):
         end = text.rfind("@", 0, end)
-    if end > 0:
+    # An installed bot is often named as the folder of its package is.
+    if end > 0 and (os.path.isfile(f"{text}/{BOT_FILE}") or not _is_command(text)):
         return _read_folder(text[:end], text[end + 1 :] if end < len(text) else None)
     name, _, version = text.rpartition("#")
     if name and version.isalnum() and not _is_command(text):
