@@ -6,10 +6,10 @@ from grabuge_protocol import parse_position
 TITLES = {"win_missed": "Win missed", "route_missed": "Route missed", "route_left": "Route left"}
 
 LEGEND = (
-    "A route is a line of plays to the magazine card, from cards that the seat can see. Routes"
-    " missed are a share of those that it had, and wins of those that would have won. Routes left"
-    " are the turns that let the opponents reach their card from their table piles, when another"
-    " stop would not have. New hands are those won by playing the whole hand to the centre."
+    "A new hand is won by playing the whole hand to the centre, and cards kept are those in hand"
+    " after a turn. A route is a line of plays to the magazine's card. Routes and wins missed are"
+    " shares of those that the bot had. Routes left are the share of turns in which it let the"
+    " opponents reach their card from their table piles, and could have stopped them."
 )
 
 CAVEAT = (

@@ -50,11 +50,13 @@ class Standings:
     @property
     def best_partnership(self) -> str | None:
         """A sentence on the side of different bots that scored best, in a mixed league."""
-        for side, score in self.side_records.items():
-            if side[0] != side[-1]:
-                record = f"{score.share:.1%} ({'-'.join(map(str, score))})"
-                return printable(f"Best partnership: {' + '.join(side)}, with {record}.")
-        return None
+        if not (sides := [x for x in self.side_records.items() if x[0][0] != x[0][-1]]):
+            return None
+        (side, score), *rest = sides
+        level = sum(other.share == score.share for _, other in rest)
+        record = f"{score.share:.1%} ({'-'.join(map(str, score))})"
+        tie = f", level with {level:,} more" if level else ""
+        return printable(f"Best partnership: {' + '.join(side)}, with {record}{tie}.")
 
     @property
     def anchored(self) -> bool:

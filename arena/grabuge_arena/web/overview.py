@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
+from itertools import pairwise
 from statistics import median
 from typing import Any, NamedTuple
 
@@ -194,12 +195,17 @@ class Overview:
 
 
 def _short_names(names: Sequence[str]) -> dict[str, str]:
-    """Where room is short: long names without the words that most of them share."""
+    """Long names without the words that nearly all of them share, unless one labels a number."""
     words = {name: re.split(r"[\s_]+", name) for name in names if len(name) > _LONG_NAME}
     counts = Counter(word for each in words.values() for word in set(each))
-    shared = {word for word, count in counts.items() if count > max(2, len(words) / 2)}
+    shared = {word for word, count in counts.items() if count >= max(3, 0.75 * len(words))}
+    shared -= {
+        x for each in words.values() for x, y in pairwise(each) if y.isdigit() and y not in shared
+    }
     short = {
-        name: " ".join(x for x in each if x and x not in shared) for name, each in words.items()
+        name: " ".join(x for x in each if x and x not in shared)
+        for name, each in words.items()
+        if shared.intersection(each)
     }
     uses = Counter([*names, *(text for name, text in short.items() if text != name)])
     return {name: text for name, text in short.items() if text and uses[text] == 1}

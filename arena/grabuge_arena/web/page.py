@@ -29,8 +29,8 @@ _TEMPLATES = Environment(
     auto_reload=False,
 )
 _TEMPLATES.globals |= {"counted": counted, "iso_date": iso_date}
-# A long name may be wrapped after its separators.
-_TEMPLATES.filters["wrappable"] = lambda name: Markup("<wbr>").join(re.split(r"(?<=[_.])", name))
+_BREAK = re.compile(r"(?<=_)|(?<=\.)(?!\d)")  # where a long name may be wrapped
+_TEMPLATES.filters["wrappable"] = lambda name: Markup("<wbr>").join(_BREAK.split(name))
 
 
 def render_page(

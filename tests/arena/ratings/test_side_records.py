@@ -23,6 +23,11 @@ def test_four_bots_have_records_and_best_partners_though_no_effects():
     assert "3 of the other 3" in sentence
 
 
+def test_a_best_partnership_that_others_equal_says_so():
+    games = match("ab", "cd", WW=2) + match("ac", "bd", WW=2) + match("ad", "bc", WL=2)
+    assert compute_standings("abcd", games).best_partnership.endswith("level with 1 more.")
+
+
 def test_on_larger_sides_a_pair_has_the_games_of_all_its_sides_and_ties_are_kept():
     games = match("abc", "def", WW=2) + match("abd", "cef", WL=2) + match("acd", "bef", WL=2)
     standings = compute_standings("abcdef", games)

@@ -9,6 +9,7 @@ import pytest
 
 from grabuge_arena import Results
 from grabuge_arena.store.games import GameFacts, Games
+from grabuge_arena.web.replays import replay_page
 from grabuge_protocol import Game
 from grabuge_protocol.record.reader import read_record
 from grabuge_protocol.record.replay import steps
@@ -106,7 +107,8 @@ def test_the_policy_stops_a_script_that_got_in(visit, played, tmp_path):
 def test_each_bot_has_its_time_and_its_faults_by_kind(visit, played):
     rows = visit(played.report).locator("#conduct tbody:not(#metrics) tr").all_inner_texts()
     cells = {row.split("\t")[0]: [x.strip() for x in row.split("\t") if x.strip()] for row in rows}
-    assert cells[MARKUP][3] == "1 crash 1 illegal"
+    assert cells[MARKUP][3] == "crash × 1 illegal × 1"  # noqa: RUF001
+    assert "2 forfeits" in visit(played.report).inner_text("#standings tbody")
     assert cells["book"][3] == "none"
     assert all(float(clock) > 0 and float(cpu) > 0 for _, clock, cpu, _ in cells.values())
 
@@ -196,14 +198,14 @@ def test_a_game_that_isnt_embedded_gives_the_command_for_it(visit, played, link,
 
 
 # The words that are broken between two lines.
-BROKEN = """() => [...document.querySelectorAll("#standings .name a")]
+BROKEN = """() => [...document.querySelectorAll("#standings .name a span")]
   .flatMap((x) => [...x.childNodes])
   .filter((node) => {
     const range = new Range();
     range.selectNodeContents(node);
     return node.length && range.getClientRects().length > 1;
   }).map((node) => node.data)"""
-LONG = [f"Surname{n * 7919 % 1000}_Firstname_{n:07}_assignsubmission_file_" for n in range(31)]
+LONG = [f"Spring_Surname{n * 7919 % 1000}_{n:07}_assignsubmission_file_" for n in range(31)]
 
 
 @pytest.fixture(scope="module")
@@ -224,13 +226,46 @@ def test_long_names_fit_a_phone_in_either_colour_scheme(visit, large):
 
 def test_a_large_league_shows_one_bots_opponents_at_a_time(visit, large):
     opponents = visit(large, f"bot={LONG[7]}").locator("#opponents th").all_inner_texts()
-    assert {name.lstrip("0123456789") for name in opponents} == {LONG[6], LONG[8]}
+    assert {name.split()[-1] for name in opponents} == {"0000006", "0000008"}
+
+
+def test_tables_drop_the_words_that_long_names_share_but_not_a_numbers_label(visit, tmp_path):
+    names = [f"my_mcts_depth_{n}_rollouts_{n}00_final" for n in range(1, 5)] + ["c_0.25"]
+    record = (RECORDS / "two-players.txt").read_bytes()
+    page = visit(report_of(make_store(tmp_path, names, 1, record, reach=4)), f"bot={names[0]}")
+    ranked = page.locator("#standings tbody a").all_inner_texts()
+    assert set(ranked) == {f"depth {n} rollouts {n}00" for n in range(1, 5)} | {"c_0.25"}
+    # Five bots with so few games share ranks, so only names tell the columns apart.
+    assert page.locator("#head-to-head [scope=col]").all_inner_texts() == ranked
+    assert "depth 1 rollouts 100" in page.inner_text("#game-rows")
+    assert names[0] in page.inner_text("#bot .status")
+    assert "c_<wbr>0.25" in page.inner_html("#standings")  # A number is never broken.
+
+
+STYLES = """() => [...document.querySelectorAll("#felt *, #log .move, .race *")].map((node) => {
+  const { font, color, margin, padding, fill } = getComputedStyle(node);
+  return [node.getAttribute("class"), font, color, margin, padding, fill];
+})"""
+
+
+def test_the_leagues_styles_leave_the_viewer_as_it_is_alone(visit, played, tmp_path):
+    game_id = next(game["id"] for game in played.games if game["offender"] is None)
+    (alone := tmp_path / "game.html").write_bytes(replay_page(record_of(played, game_id)))
+    wanted = visit(alone, "move=9").evaluate(STYLES)
+    assert visit(played.report, f"game={game_id}&move=9").evaluate(STYLES) == wanted
+
+
+def test_the_first_replay_is_of_a_game_that_was_played_out(visit, tmp_path):
+    path = make_store(tmp_path, ["one", "two"], 3, (RECORDS / "two-players.txt").read_bytes())
+    with closing(sqlite3.connect(Results.open(path).folder.database)) as store, store:
+        store.execute("UPDATE games SET reason = 'crash', offender = 0 WHERE number != 2")
+    assert "-2a" in visit(report_of(path)).inner_text("#game-id")
 
 
 def test_the_projector_shows_what_tells_long_names_apart_in_large_letters(visit, large):
     page = visit(large, "projector", width=1024, height=768)
     names = page.locator("#board .who").all_inner_texts()
-    assert sorted(names) == sorted(f"{x.split('_')[0]} {x.split('_')[2]}" for x in LONG)
+    assert sorted(names) == sorted(f"{x.split('_')[1]} {x.split('_')[2]}" for x in LONG)
     sizes = "nodes => nodes.map((x) => parseFloat(getComputedStyle(x).fontSize))"
     assert min(page.eval_on_selector_all("#board .who", sizes)) >= 20
     assert page.evaluate("document.documentElement.scrollHeight") == 768

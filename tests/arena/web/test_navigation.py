@@ -133,11 +133,11 @@ def test_a_bot_and_its_filters_outlast_a_reload_and_back(visit, report, tmp_path
         page.wait_for_function(f"(text) => ({state})() === text", arg=text)
 
     page = visit(report)
-    page.click("#standings a:text-is('a-student-3')")
-    settles("a-student-3, , 4 of its 4 games")
+    page.click("#standings a :text-is('a-student-3')")
+    settles("a-student-3, , 4 games")
     page.select_option("#list-bot", "a-student-12")
     page.select_option("#list-opponent", "a-student-13")
-    chosen = "a-student-12, a-student-13, 2 of its 4 games"
+    chosen = "a-student-12, a-student-13, 2 of 4 games match"
     settles(chosen)
     page.reload()
     settles(chosen)
@@ -146,7 +146,7 @@ def test_a_bot_and_its_filters_outlast_a_reload_and_back(visit, report, tmp_path
     page.go_back()
     settles(chosen)
     page.evaluate("history.go(-2)")
-    settles("a-student-3, , 4 of its 4 games")
+    settles("a-student-3, , 4 games")
 
 
 @pytest.mark.parametrize(

@@ -14,6 +14,7 @@ from grabuge_protocol.wire.replies import Replies
 from tests.arena.web.browsing import READ_TABLE, needs_chromium, table_of
 from tests.arena.web.moody import MARKUP
 from tests.arena.web.stores import RECORDS
+from tests.programs import command
 
 pytestmark = needs_chromium
 
@@ -258,13 +259,38 @@ def test_hands_piles_and_teams_are_labelled_in_words(watch, width):
     assert page.locator(".plate .team").all_inner_texts() == ["team 0", "team 1"] * 4
 
 
+def six_seats():
+    text = command("grabuge", "game", "greedy", "book", "--players", "6", "--record", "-").stdout
+    return read_record(text.encode())
+
+
+# The labels that are wider than the step from one pile to the next.
+CROWDED = """() => [...document.querySelectorAll(".pile:has(+ .pile)")].filter((pile) => {
+  const style = getComputedStyle(pile, "::before");
+  const pen = document.createElement("canvas").getContext("2d");
+  pen.font = `${style.fontSize} ${style.fontFamily}`;
+  const step = pile.nextSibling.offsetLeft - pile.offsetLeft;
+  return pen.measureText(JSON.parse(style.content)).width > step;
+}).length"""
+
+
+def test_no_label_runs_into_the_next_and_no_name_crowds_out_a_short_one(watch):
+    record = six_seats()
+    seats = (x._replace(name="ann" if n % 2 else "long" * 25) for n, x in enumerate(record.seats))
+    page = watch(record._replace(seats=tuple(seats)))
+    for width in (390, 700, 1024, 1366):
+        page.set_viewport_size({"width": width, "height": 700})
+        cut = page.eval_on_selector("#sides .team1", "x => x.scrollWidth > x.clientWidth")
+        assert (width, page.evaluate(CROWDED), cut) == (width, 0, False)
+
+
 def test_the_chance_of_winning_and_the_luck_are_shown_but_not_to_a_seat(watch):
     record = golden("two-players")
     luck = game_luck(record, quick=True)
     move, chance = luck.chances[len(luck.chances) // 2]
     page = watch(record, f"move={move}")
     assert page.inner_text("#chance0") == f"{round(100 * chance)}%"
-    told = re.findall(r"(.\d+) (?:points )?for", page.inner_text("#owed").replace("\u2212", "-"))
+    told = re.findall(r"(.\d+) for", page.inner_text("#owed").replace("\u2212", "-"))
     assert list(map(int, told)) == [round(100 * share) for share in luck.teams]
     page.keyboard.press("End")
     assert page.inner_text(f"#chance{record.result.winner}") == "100%"

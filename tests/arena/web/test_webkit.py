@@ -65,7 +65,7 @@ def test_keys_filters_and_back(browser, report):
     press(browser, "ARROW_RIGHT")
     wait(browser, "location.hash.endsWith('&move=71')", True)
     browser.find_element("css selector", "#list-bot [value=a]").click()
-    wait(browser, "byId('found').textContent", "2 of its 2 games")
+    wait(browser, "byId('found').textContent", "2 games")
     browser.execute_script("byId('viewer').scrollIntoView()")
     press(browser, "ARROW_RIGHT")
     wait(browser, "[byId('scrub').value, byId('list-bot').value]", ["1", "a"])

@@ -9,12 +9,12 @@ function copyOf(id) {
   return node ? [node] : [];
 }
 
-/** The latest moves, under their turns, each after what its bot wrote with it. */
+/** The latest moves, under their turns, each with what its bot wrote. */
 function drawLog(log, tape, viewer) {
   const { game, moves, at } = tape;
   const notes = tape.notesOf(viewer);
   const knows = (seat) => viewer === null || viewer === seat;
-  const notesAt = (number) => notes.filter((note) => note.at === number).map((note) => noteNode(note, game, number === at));
+  const notesAt = (number) => notes.filter((note) => note.at === number && (note.owner === note.seat || number === at)).map((note) => noteNode(note, game, number === at));
   const first = Math.max(0, at - MOVES_TOLD);
   const dealt = html("p", "aside", `Seat ${game.dealer} deals, and seat ${moves[0].seat} starts.`);
   const nodes = [...(at ? [] : copyOf("aim")), ...copyOf("no-info"), ...(first ? [] : [dealt])];
@@ -54,7 +54,7 @@ function faultNodes({ id, seats, offender, cause, times, wire }) {
   ];
 }
 
-/** A button for each moment, under its place in the chart. */
+/** A button for each moment, under its place on the slider. */
 function drawMarks(strip, tape, viewer) {
   const own = tape.notesOf(viewer).filter(({ owner, seat }) => owner === seat);
   const marks = own.map(({ at, seat, kind, title }) => {
@@ -97,10 +97,10 @@ function drawCharts({ frames, moves, game: { luck } }) {
   let latest = 50;
   const chances = frames.map((_, at) => (latest = known.get(at) ?? latest));
   // Each team's lead over an even chance is filled in its colour.
-  const leads = [Math.min, Math.max].map((side, team) => [`lead team${team}`, `M0 50${stepped(chances.map((x) => side(50, 100 - x)))}H1000V50`]);
+  const leads = [Math.min, Math.max].map((side, team) => [`ahead team${team}`, `M0 50${stepped(chances.map((x) => side(50, 100 - x)))}H1000V50`]);
   const cursors = [drawChart(byId("race"), [["floor", "M0 100H1000"], ...lines]), drawChart(byId("chances"), [["floor", "M0 50H1000"], ...leads])];
   const [even, odd] = (luck?.teams ?? []).map((points) => (points > 0 ? `+${points}` : `${points}`.replace("-", "−")));
-  byId("owed").textContent = `Owed to its own cards over the game: ${even} points for team 0, and ${odd} for team 1.`;
+  byId("owed").textContent = `Luck of the cards in the whole game, in percentage points: ${even} for team 0, ${odd} for team 1.`;
   return (at) => {
     for (const move of cursors) move(at / moves.length);
     byId("chance0").textContent = `${chances[at]}%`;

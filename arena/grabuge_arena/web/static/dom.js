@@ -22,7 +22,7 @@ function svg(tag, attributes, ...children) {
 }
 
 /** The children of a node that may be wrapped after a name's separators. */
-const wrappable = (name) => name.split(/(?<=[_.])/).flatMap((part) => [part, html("wbr", {})]);
+const wrappable = (name) => name.split(/(?<=_)|(?<=\.)(?!\d)/).flatMap((part) => [part, html("wbr", {})]);
 
 /** The names of one team's bots, each once. */
 function sideName(seats, team) {

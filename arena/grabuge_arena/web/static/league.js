@@ -11,6 +11,7 @@ const botOf = (name) => ladder.bots.find(([label]) => label === name) ?? [name, 
 
 async function loadLadder() {
   [ladder] = await loadData("ladder.js");
+  shortNames = new Map(Object.entries(ladder.short));
   keepingPlace(() => Object.entries(ladder.parts ?? {}).forEach(([id, markup]) => replacePart(id, markup)));
   fitBoard();
 }
@@ -42,12 +43,12 @@ async function showGame(id, isLatest) {
   byId("missing").hidden = !id || Boolean(found);
   byId("missing").querySelector("span").textContent = match ? id : "ID";
   if (!found) return viewer.close();
-  const short = new Map(Object.entries(ladder?.short ?? {}));
-  await viewer.open({ ...found[0][leg], ...found[1][leg], id, seats: found[0][leg].seats.map((name) => short.get(name) ?? name) }, linked());
+  await viewer.open({ ...found[0][leg], ...found[1][leg], id, seats: found[0][leg].seats.map(shortName) }, linked());
   byId("game-id").append(" · ", html("a", { href: `#game=${match}-${number}${"ba"[leg]}` }, "the same deal, sides swapped"));
 }
 
-/** Show what the address names, and if `reveal`, scroll to it. With no game named, the list's first is shown. */
+/** Show what the address names, and if `reveal`, scroll to it. With no game named, the list's first is shown,
+    and if it can be, one that was played to its end. */
 async function showAddress(reveal) {
   const [request, link] = [++requests, linked()];
   const isLatest = () => request === requests;
@@ -57,7 +58,7 @@ async function showAddress(reveal) {
   byId("no-list").hidden = true;
   await showList(isLatest).catch(() => isLatest() && (byId("no-list").hidden = false));
   const game = link.get("game")?.trim().toLowerCase();
-  if (isLatest()) await showGame(game || gameList.found[0]?.id, isLatest);
+  if (isLatest()) await showGame(game || (gameList.found.find(({ offender }) => offender === null) ?? gameList.found[0])?.id, isLatest);
   if (!reveal || !isLatest()) return;
   const replay = viewer.root.hidden ? byId("missing") : viewer.root;
   const node = byId(sectionOf(link)) ?? (game ? replay : link.has("bot") && byId("games"));

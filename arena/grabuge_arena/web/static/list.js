@@ -10,11 +10,14 @@ const RESULTS = {
   forfeited: (game, seat) => game.offender === seat,
 };
 
+let shortNames = new Map(); // from ladder.js
+const shortName = (name) => shortNames.get(name) ?? name;
+
 /** Give a menu these values after a first choice that has none, and choose one. Its nodes stay if they can. */
 function fillMenu(menu, none, values, chosen) {
   const all = ["", ...new Set([...values, chosen ?? ""].filter((value) => value !== "").map(String))];
   if (JSON.stringify([...menu.options].map((option) => option.value)) !== JSON.stringify(all)) {
-    menu.replaceChildren(...all.map((value) => new Option(value || none, value)));
+    menu.replaceChildren(...all.map((value) => new Option(shortName(value) || none, value)));
   }
   menu.value = chosen ?? "";
 }
@@ -70,8 +73,10 @@ class GameList {
     if (key !== this.key) byId("game-rows").replaceChildren(...shown.map(listRow));
     this.key = key;
     byId("more").hidden = this.found.length <= most;
-    const all = `${this.bot ? "its" : "the latest"} ${grouped(this.games.length)} games`;
-    byId("found").textContent = this.bot === undefined ? "" : this.games.length ? `${grouped(this.found.length)} of ${all}` : "No games here yet";
+    byId("listing").classList.toggle("empty", this.bot !== undefined && !this.games.length);
+    const all = `${grouped(this.games.length)} games`;
+    const some = this.found.length < this.games.length ? `${grouped(this.found.length)} of ${all} match` : all;
+    byId("found").textContent = this.bot === undefined ? "" : this.games.length ? some : "No games here yet";
     this.mark(this.current);
   }
 
@@ -83,9 +88,9 @@ class GameList {
 
 function listRow({ id, seats, versions, winner, reason, offender, magazines, turns, date }) {
   const link = html("a", { href: `#game=${id}`, "aria-label": `Game ${id}` }, html("span", "wide", id.split("-")[0] + "-"), id.split("-")[1]);
-  const names = seats.map((name, seat) => (versions[seat] > 1 ? `${name} (v${versions[seat]})` : name));
+  const names = seats.map((name, seat) => (versions[seat] > 1 ? `${shortName(name)} (v${versions[seat]})` : shortName(name)));
   const side = (team) => html("td", winner === team ? "name won" : "name lost", ...wrappable(sideName(names, team)));
-  const plain = reason === "limit" ? (winner === null ? "draw at the limit" : "turn limit") : "magazine";
+  const plain = reason === "limit" ? (winner === null ? "draw at the limit" : "turn limit") : "played out";
   return html(
     "tr",
     { "data-id": id },

@@ -1,7 +1,7 @@
 // Keeping an open page up to date, and the projector view. Nothing here touches the viewer.
 
 const POLL = 5000; // milliseconds
-const BOARD_ROWS = 16; // in one column of the projector view
+const BOARD_ROWS = 16; // in one column of the projector view, and twice that on an upright screen
 const shownMarkup = new Map();
 
 function localiseDates(root) {
@@ -58,7 +58,7 @@ function keepUp(stamp, update) {
 /** No name is cut short: one that is too long takes two lines, and then smaller letters. */
 function fitBoard() {
   const names = byId("board").querySelectorAll(".who");
-  const columns = Math.max(1, Math.ceil(names.length / BOARD_ROWS));
+  const columns = Math.max(1, Math.ceil(names.length / BOARD_ROWS / (innerHeight > innerWidth ? 2 : 1)));
   byId("board").style.setProperty("--columns", columns);
   byId("board").style.setProperty("--rows", Math.max(8, Math.ceil(names.length / columns)));
   for (const name of document.body.classList.contains("projector") ? names : []) {

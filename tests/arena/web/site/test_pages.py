@@ -169,6 +169,14 @@ def test_a_pack_gives_the_ladders_own_elo_beside_the_anchors(page, played_league
         page.goto((played_league.path / name / "index.html").as_uri())
         assert {elo, "anchor"} <= set(page.locator("#standings td.figure").all_inner_texts())
     assert page.locator("#analysis thead th").all_inner_texts()[1:] == ["This bot", "b"]
+    assert "Above next" not in page.inner_text("#standings")  # The next in rank isn't there.
+
+
+def test_the_pack_of_an_entry_that_never_played_has_no_empty_table(page, course):
+    page.goto((course.path / "packs/dan/index.html").as_uri())
+    page.wait_for_selector("text=No games here yet")
+    assert "It has no rank" in page.inner_text("#standings")
+    assert page.locator("#games :is(table, select):visible").count() == 0
 
 
 def test_the_projector_keeps_a_new_version_in_sight_and_gives_it_no_place_yet(page, played_league):
