@@ -1,7 +1,7 @@
 """How well does `tune` search, and how fast does it play? Prints the figures of docs/tuning.md.
 
     python -m benchmarks.tuning planner FOLDER     about 13 minutes of one core
-    python -m benchmarks.tuning luck FOLDER        about 4 minutes
+    python -m benchmarks.tuning luck FOLDER        about 5 minutes
     python -m benchmarks.tuning simulated          about 3 minutes
     python -m benchmarks.tuning speed              about 2 minutes
 
@@ -155,8 +155,8 @@ def luck(folder: Path, seeds: int) -> None:
     defaults = [float(declared[name].default) for name in WEAK]
     chosen = choose_parameters("planner", declared, WEAK, list(WEAK))
     parameters = [x for x in chosen if isinstance(x, NumberParameter)]
-    for label, deals, adjusts in ("raw", DEALS, False), ("without luck", DEALS // 2, True):
-        elos = []
+    for deals, adjusts in (DEALS, False), (DEALS // 2, False), (DEALS // 2, True):
+        label, elos = "without luck" if adjusts else "raw", []
         for seed in range(seeds):
             path = folder / f"{label} {deals} {seed}.json"
             if not path.exists():
