@@ -26,7 +26,7 @@ from grabuge_protocol.wire.options import OptionValue, format_value
 
 log = logging.getLogger(__name__)
 
-TRIAL_STREAK = 4  # forfeits in a row, which end a trial
+TRIAL_STREAK = 4  # forfeits in a row, which end a trial. A shorter one must forfeit every game.
 MATCH_STREAK = 20  # and the last match
 
 
@@ -134,7 +134,8 @@ class Tuning(Mode):
             match = match._replace(
                 key=f"{derive(base.seed, label, 56):014x}", seed=derive(base.seed, label, SEED_BITS)
             )
-            self.trials.append(Scorecard(match, deals, points, TRIAL_STREAK, turn))
+            patience = min(TRIAL_STREAK, len(LEGS) * deals)
+            self.trials.append(Scorecard(match, deals, points, patience, turn))
             yield from self._jobs_of(self.trials[-1], deals)
         while len(search.trials) < len(self.trials):
             yield None

@@ -14,12 +14,9 @@ _MOST_LABELS = 9  # beside a plot
 
 _AT_BOUND = "It matters, and its best value may lie beyond the range that was searched."
 _TAGS = {  # the style and the meaning of each
-    "matters": ("better", "The games are over three times as likely with an effect as without."),
+    "matters": ("better", "The results are better explained with an effect, by over 3 to 1."),
     "unclear": ("plain", "The games can't yet tell whether it has an effect. More deals would."),
-    "seems not to matter": (
-        "plain",
-        "No effect shows. The plot says how large one may be.",
-    ),
+    "seems not to matter": ("plain", "No effect shows. The plot says how large one may be."),
     "ran into its lower bound": ("bound", _AT_BOUND),
     "ran into its upper bound": ("bound", _AT_BOUND),
     FAILS: ("worse", "The bot forfeited or didn't start there, so the search kept away from them."),

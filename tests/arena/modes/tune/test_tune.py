@@ -159,6 +159,12 @@ def test_the_commands_that_it_suggests_run(league, monkeypatch):
     assert re.search("Aim +10 to 45 +30", command(league, *wider).stdout)
 
 
+def test_a_trial_of_one_deal_is_enough_to_blame_an_option_for_crashes(league):
+    result = quickly(tunable("go:Idle > 52"), league.results, deals=24)
+    assert [finding.fails for finding in result.findings] == [False, True]
+    assert "fails at some values" in result.page.read_text("utf-8")
+
+
 def test_a_bot_that_always_fails_gets_no_recommendation(league):
     said = command(league, "tune", tunable("go:1"), *FLAGS, "--deals=20", status=1).stdout
     assert "don't use them" in said

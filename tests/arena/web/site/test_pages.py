@@ -104,6 +104,14 @@ def test_a_bot_has_its_history_and_its_name_stays_text(page, course):
 def test_a_pack_replays_its_own_info_and_forfeit(page, course):
     page.goto((course.path / "packs/ann/index.html").as_uri())
     assert "MK_ann-traceback" in page.text_content("#forfeits")
+    below = """(node) => {
+      node.closest("details").open = true;
+      node.prepend("line\\n".repeat(99));
+      const range = new Range();
+      range.selectNodeContents(node);
+      return range.getBoundingClientRect().bottom - node.getBoundingClientRect().bottom;
+    }"""
+    assert page.eval_on_selector(".tail", below) <= 0  # A long traceback shows its last line.
     page.locator("#forfeits summary", has_text="crash").locator("a").click()
     page.wait_for_selector("#viewer:focus")
     assert "instead of answering" in page.inner_text(".cause")
