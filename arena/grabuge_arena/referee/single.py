@@ -5,8 +5,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
-from grabuge_arena.config.spec import BotSpec, GameSettings
-from grabuge_arena.config.spec import STDIO, with_distinct_names
+from grabuge_arena.config.spec import STDIO, BotSpec, GameSettings, with_distinct_names
 from grabuge_arena.process.launcher import BotLauncher
 from grabuge_arena.process.player import Player
 from grabuge_arena.referee.game import Evidence, GameSetup, referee_game

@@ -5,8 +5,7 @@ from typing import Any, NamedTuple
 
 from grabuge_arena.analysis.check.probe import Probe, StepFailedError
 from grabuge_arena.analysis.check.steps import STEPS
-from grabuge_arena.config.spec import BotSpec
-from grabuge_arena.config.spec import STDIO
+from grabuge_arena.config.spec import STDIO, BotSpec
 from grabuge_arena.process.launcher import BotLauncher
 from grabuge_arena.process.sandbox import Sandbox
 from grabuge_protocol import GrabugeError

@@ -115,7 +115,7 @@ def test_a_pack_has_the_facts_of_analyse(course):
     facts = analyse(Results.open(course.file), "ann")["ann"]
     page = (course.path / "packs" / "ann" / "index.html").read_text()
     counts = facts.counts
-    assert f"{counts['games']} games that count, in which it had {counts['turns']} turns" in page
+    assert f"{counts['games']} games of its current version, it had {counts['turns']} turns" in page
     cards = facts.rates["magazine_cards"]
     assert f'{cards.value:.2f}</b> <span class="soft error">({cards.low:.2f} to' in page
     results = Results.open(course.file)
