@@ -106,7 +106,7 @@ def test_movement_is_since_a_day_and_a_week_before_and_outlasts_a_hand_in(played
         publish_all(league, private=None)
         page = (league.path / "site/index.html").read_text().partition('id="notes"')[0]
         rows = re.findall(r'<tr><th scope="row".*?#bot=(\w+)(.*?)</tr>', page, re.DOTALL)
-        return {name: re.findall(r'class="moved[^>]*>([^<]*)', row) for name, row in rows}
+        return {name: re.findall(r'class="movement[^>]*>([^<]*)', row) for name, row in rows}
 
     def ranks():
         return {row.name: row.rank for row in Results.open(league.file).standings().rows}
