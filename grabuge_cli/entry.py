@@ -3,8 +3,6 @@
 Ctrl-C gives a traceback until this module has loaded, so it imports little.
 """
 
-import gc
-import io
 import os
 import re
 import signal

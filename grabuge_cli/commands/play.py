@@ -4,8 +4,7 @@ from typing import Any
 
 import click
 
-from grabuge_arena.config.spec import BotSpec
-from grabuge_arena.config.spec import STDIO, with_distinct_names
+from grabuge_arena.config.spec import STDIO, BotSpec, with_distinct_names
 from grabuge_arena.referee.human import HumanPlayer
 from grabuge_arena.referee.single import play_single, random_seed
 from grabuge_arena.referee.wording import evidence_lines, forfeit_line
