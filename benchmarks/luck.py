@@ -1,7 +1,7 @@
 """What does taking out the luck gain, and is it fair? The figures of docs/sequential-test.md.
 
     python -m benchmarks.luck variance FOLDER     about 3 minutes of one core
-    python -m benchmarks.luck sprt FOLDER         about 3 minutes more
+    python -m benchmarks.luck sprt FOLDER         about 4 minutes more
     python -m benchmarks.luck zero FOLDER         about 7 minutes
 
 Every part is seeded, and exits with status 1 if it misses what the docs promise. FOLDER keeps each
@@ -189,7 +189,7 @@ def sprt_cases(folder: Path) -> Iterator[tuple[str, list[Array], float, float, i
     usual = [deals for label in MATCHES for deals in found[label]]
     # Seen from both sides, a match is one between equals whose play differs by chance.
     equals = [np.concatenate([deals, [1, 0] - deals]) for deals in usual]
-    yield "equals and near equals", equals, 0, 20, 840
+    yield "equals and near equals", equals, 0, 20, 3500
     yield "short", equals, 0, 100, 2800
     yield "near twins", [np.concatenate([x, [1, 0] - x]) for x in found["near twins"]], 0, 20, 600
     yield "one-sided", found["one-sided"], 300, 400, 2000

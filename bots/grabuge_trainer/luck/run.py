@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from shutil import copyfile
 from typing import NamedTuple, Self
+from zlib import crc32
 
 import numpy as np
 
@@ -23,7 +24,7 @@ _REPLAYED = 25  # the latest generations, from which batches are drawn
 _PASSES = 2.5  # how often a lesson is drawn, on average
 _SETTLED = 0.02  # a chance so small that little luck is left to measure
 _BATCH = 2048
-_RATE = 8e-4
+_RATE, _REFINING_RATE = 8e-4, 2.4e-4
 
 
 class Lessons(NamedTuple):
@@ -49,10 +50,10 @@ class ChanceFit(Fit):
     format = 3
 
     @classmethod
-    def from_master(cls) -> Self:
-        """`master`'s weights, and zeros for the inputs that it lacks."""
+    def from_numbers(cls, network: bytes) -> Self:
+        """A network's weights, and zeros for the inputs that it lacks."""
         fit = cls.start(np.zeros((1, INPUTS_BY_FORMAT[3]), np.uint8), np.random.default_rng(0))
-        inputs, first, _, *numbers = np.frombuffer(shipped_numbers("master"), np.int16).tolist()
+        inputs, first, _, *numbers = np.frombuffer(network, np.int16).tolist()
         zeros = [0] * ((INPUTS_BY_FORMAT[3] - inputs) * first)
         numbers[inputs * first : inputs * first] = zeros
         fit.state["weights"][:] = fit.state["average"][:] = np.array(numbers) / 1024
@@ -72,15 +73,21 @@ class ChanceFit(Fit):
         return errors
 
 
-def train(folder: Path, settings: Settings) -> Iterator[str]:
+def train(folder: Path, settings: Settings, refine: Path | None = None) -> Iterator[str]:
     """Write `folder`/weights.npz, and yield a line of progress for each generation.
 
     The folder also keeps the latest lessons, so that a run goes on at once after a stop. No step
-    depends on the run's length, so it can be made longer.
+    depends on the run's length, so it can be made longer. It starts from `master`'s network, or
+    with smaller steps from the estimator in the file `refine`.
     """
-    store = Checkpoints(folder, f"luck --seed {settings.seed} --games {settings.games}")
+    run = f"luck --seed {settings.seed} --games {settings.games}"
+    start, top_rate = shipped_numbers("master"), _RATE
+    if refine:
+        start, top_rate = read_weights(refine, [ChanceFit.format]), _REFINING_RATE
+        run += f" --refine, from weights with the checksum {crc32(start):08x}"
+    store = Checkpoints(folder, run)
     done, stored = store.resume()
-    fit = ChanceFit(stored.state) if stored else ChanceFit.from_master()
+    fit = ChanceFit(stored.state) if stored else ChanceFit.from_numbers(start)
     fit.save(store.weights(done))
     earlier = range(max(1, done + 2 - _REPLAYED), done + 1)
     latest = deque([Lessons.load(folder, number) for number in earlier], maxlen=_REPLAYED)
@@ -93,7 +100,7 @@ def train(folder: Path, settings: Settings) -> Iterator[str]:
         latest[-1].save(folder, number)
         if number == 1:
             fit.centre(latest[0].inputs)
-        rate = _RATE * min(number / _REPLAYED, (_REPLAYED / number) ** 0.75)
+        rate = top_rate * min(number / _REPLAYED, (_REPLAYED / number) ** 0.75)
         _learn(fit, latest, rate, np.random.default_rng([settings.seed, number]))
         store.save(number, fit)
         yield f"generation {number} of {settings.generations}: error {np.mean(squares):.4f}"

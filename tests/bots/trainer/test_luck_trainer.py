@@ -26,6 +26,16 @@ def test_a_run_that_stops_and_goes_on_gives_the_weights_of_an_unbroken_one(tmp_p
     assert "holds another run" in train(tmp_path / "whole", 3, "--seed", 2).output
 
 
+def test_a_run_can_refine_the_weights_of_another(tmp_path):
+    train(tmp_path / "first", 2)
+    first, second = tmp_path / "first/weights.npz", tmp_path / "second"
+    assert train(second, 10, "--refine", first).exit_code == 0
+    start, end = (read_weights(second / f"weights-{number}.npz", [3]) for number in (0, 10))
+    assert read_weights(first, [3]) == start != end
+    assert "holds another run" in train(second, 11).output
+    assert "holds no weights" in train(second, 11, "--refine", tmp_path / "none.npz").output
+
+
 def test_luck_averages_zero_and_explains_most_of_the_results():
     games = [(seed, *play(seed)) for seed in range(400)]
     lucks = [script_luck(rules, seed, script, quick=True) for seed, rules, script, _ in games]
