@@ -40,7 +40,7 @@ def quickly(bot, out, **keywords):
 
 
 def test_it_finds_better_values_and_says_so_with_no_settings(league):
-    said = command(league, "tune", tunable(), *FLAGS, "--deals=120", "--option=style=wild")
+    said = command(league, "tune", tunable(), *FLAGS, "--deals=200", "--option=style=wild")
     options = yaml.safe_load(said.stdout[said.stdout.index("options:") :])["options"]
     assert list(options) == ["Style", "Aim", "Idle"]
     assert options["Style"] == "wild"
@@ -65,8 +65,8 @@ def test_it_finds_better_values_and_says_so_with_no_settings(league):
     }
     versions = json.loads(command(league, "history", folder, "--json").stdout)["versions"]
     assert [version["games"] for version in versions] == [100, 100]
-    assert league.stored(folder) == 340
-    assert len({read_record(text).seed for text in league.records(folder)}) == 170
+    assert league.stored(folder) == 500
+    assert len({read_record(text).seed for text in league.records(folder)}) == 250
 
 
 def test_failures_kills_and_concurrency_change_nothing(league):
