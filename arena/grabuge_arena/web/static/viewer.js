@@ -8,6 +8,7 @@ class Viewer {
     this.seat = null; // whose knowledge is shown; null for every hand
     this.timer = null;
     this.linkTimer = null;
+    this.linkFrom = "";
     this.pointed = false; // whether a pointer placed the focus, and not Tab
     const actions = {
       first: () => this.go(0),
@@ -177,12 +178,14 @@ class Viewer {
 
   /** Put the link in the address bar, soon: Safari limits how often. */
   remember() {
+    this.linkFrom = location.hash;
     this.linkTimer ??= setTimeout(() => this.writeLink(), 400);
   }
 
   writeLink() {
     clearTimeout(this.linkTimer);
     this.linkTimer = null;
+    if (location.hash !== this.linkFrom) return; // The reader has gone elsewhere, and its event is yet to come.
     history.replaceState(null, "", addressWith(null, { game: this.tape.game.id, move: this.tape.at, seat: this.seat }));
   }
 }
