@@ -7,11 +7,13 @@ import math
 import re
 import zlib
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from jinja2 import Environment, FileSystemBytecodeCache, FileSystemLoader, StrictUndefined
+from jinja2.bccache import Bucket
 from markupsafe import Markup
 
 from grabuge_arena.config.dates import iso_date
@@ -20,7 +22,21 @@ from grabuge_protocol import GrabugeError
 from grabuge_protocol.text import counted
 
 _HERE = Path(__file__).parent
+
+
+class _CompiledTemplates(FileSystemBytecodeCache):
+    """Kept beside Python's own bytecode and, like that, only where the folder can be written."""
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        with suppress(OSError):
+            super().dump_bytecode(bucket)
+
+
 _TEMPLATES = Environment(
+    # Jinja notices a change to a template. This file's date stands for the settings below.
+    bytecode_cache=_CompiledTemplates(
+        str(_HERE / "__pycache__"), f"%s.{Path(__file__).stat().st_mtime_ns}.jinja"
+    ),
     loader=FileSystemLoader(_HERE / "templates"),
     autoescape=True,
     undefined=StrictUndefined,

@@ -19,6 +19,7 @@ MAX_RECORD_LINE = 1_000_000
 # What lies between two lines that count. One match skips any number of blanks and comments.
 _FILLER = re.compile(r"\s*+(?:#.*+\s*+)*+")
 _TURNS_START = re.compile(r"\n(?:info|say|turn)\b")
+_RUN = re.compile(r"@(\d+) ?((?:[^@]*+@\1\b)*+[^@]*+)")  # requests in a row with one time
 
 
 def read_record(text: str | bytes, source: str = "record") -> Record:
@@ -52,11 +53,10 @@ def read_stored_record(data: bytes, source: str = "record") -> Record:
         for line in body:
             word, _, rest = line.partition(" ")
             if word == "turn":
-                head, *requests = rest.split(" @")
-                turn, seat = map(int, head.split(" seat "))
-                for request in requests:
-                    time, _, moves = request.partition(" ")
-                    replies.runs.append((turn, seat, int(time), [moves], tuple(info), say))
+                turn, _, seat, rest = rest.split(" ", 3)
+                for time, run in _RUN.findall(rest):
+                    answers = [*map(str.strip, run.split(f"@{time}"))]
+                    replies.runs.append((int(turn), int(seat), int(time), answers, (*info,), say))
                     info, say = [], None
             elif word == "info":
                 info.append(rest)
