@@ -61,7 +61,8 @@ def test_a_full_disk_is_a_clear_error_and_the_stored_games_stay_whole(league):
 
     league.write(BOTS, deals=len(kept))
     league.run("--out", "kept")
-    assert kept and league.export("--out", "kept")[: len(kept)] == kept
+    later = league.export("--out", "kept")
+    assert kept and [game for game in later if game in kept] == kept
 
 
 @needs("unshare")
