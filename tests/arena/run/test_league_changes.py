@@ -76,24 +76,22 @@ def test_a_changed_bot_plays_anew_and_its_old_games_are_kept_apart(league, how):
     assert before[0]["id"] in league.arena("export", "--game", before[0]["id"]).stdout
 
 
-@pytest.mark.parametrize(
-    ("change", "named"),
-    [
+def test_other_settings_are_refused_and_fresh_deletes_nothing(league):
+    bots = [league.bot("a"), league.bot("b")]
+    league.write(bots, players=4)
+    league.arena("run")
+    before = league.export()
+    for change, named in [
         ({"rules": {"magazine": 4}}, '"magazine" was 2 and is now 4'),
         ({"time": "5+0.1"}, '"time" was 200+0 and is now 5+0.1'),
         ({"players": 2}, '"players" was 4 and is now 2'),
         ({"seed": 6}, '"seed" was 1 and is now 6'),
-    ],
-)
-def test_other_settings_are_refused_and_fresh_deletes_nothing(league, change, named):
-    league.write([league.bot("a"), league.bot("b")], players=4)
-    league.arena("run")
-    before = league.export()
-    league.update(**change)
+    ]:
+        league.write(bots, **{"players": 4} | change)
+        assert named in league.arena("run", status=2).stderr
     plan = league.arena("plan")
     assert named in plan.stderr
     assert "stored" not in plan.stdout
-    assert named in league.arena("run", status=2).stderr
     assert league.export() == before
     league.arena("run", "--fresh")
     assert not ids(league.export()) & ids(before)

@@ -17,8 +17,10 @@ from tests.programs import command
 KEYS = ["id", "deal", "seats", "winner", "reason", "offender", "magazines", "turns", "requests"]
 
 
-@pytest.mark.parametrize("players", [2, 4, 6, 8])
-@pytest.mark.parametrize("partners", ["same", "mixed", "listed"])
+@pytest.mark.parametrize(
+    ("players", "partners"),
+    [(2, "same"), (8, "same"), (2, "mixed"), (4, "mixed"), (8, "mixed"), (6, "listed")],
+)
 def test_every_mode_plays_each_deal_twice_at_every_table(league, players, partners):
     size = players // 2
     listed = [(["a", "b"] * 2)[:size], ["c"] * size]

@@ -63,7 +63,8 @@ def test_a_replay_is_loaded_from_a_disk_only_when_it_is_asked_for(page, course):
         page.keyboard.press("ArrowRight")
     assert page.evaluate(READ_TABLE) == table_after(results.record(game.id), 5)
     assert all(url.startswith((site.as_uri(), "data:")) for url in asked)
-    page.evaluate("location.hash = 'game=../../x-1a'")
+    # The link to the last move is still due, and must not take the new address's place.
+    page.evaluate("viewer.remember(); location.hash = 'game=../../x-1a'; viewer.writeLink()")
     assert "No replay of game" in page.wait_for_selector("#missing").inner_text()
 
 
