@@ -37,10 +37,8 @@ def map_with_progress(
     for done, value in enumerate(values, 1):
         yield value
         if timer.seconds > _QUIET_SECONDS and (level := timer.due()):
-            state = progress.Progress(done, total, done / timer.seconds)
-            left = duration((total - done) / state.rate)
-            text = f"{words.format(f'{done:,}/{total:,}')}, {left} left"
-            progress.log.log(level, text, extra={"progress": state})
+            left = duration((total - done) * timer.seconds / done)
+            progress.log.log(level, f"{words.format(f'{done:,}/{total:,}')}, {left} left")
 
 
 def map_in_processes(

@@ -62,7 +62,8 @@ def read_entries(fields: Fields, folder: Path, listed: Sequence[BotSpec]) -> Ent
     names = Counter(name_key(x.name) for x in found.values())
     keys = {name_key(bot.name) for bot in listed}
     plain = {_real(x.folder) for x in found.values() if not x.root.is_symlink()}
-    sharing = Counter(x.folder for x in found.values() if fields.value("sandbox", True))
+    confined = bool(found) and fields.value("sandbox", True)
+    sharing = Counter(x.folder for x in found.values() if confined)
     bots, unreadable = [], {}
     for entry in sorted(found.values()):
         if names[key := name_key(entry.name)] > 1 or key in keys:

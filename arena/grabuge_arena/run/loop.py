@@ -124,7 +124,7 @@ class PlayLoop:
                 if level := timer.due():
                     rate = (missing_at_start - self.missing) / max(timer.seconds, 1e-3)
                     done = progress.Progress(self.total - self.missing, self.total, rate)
-                    progress.log.log(level, mode.describe(done), extra={"progress": done})
+                    progress.log.log(level, mode.describe(done))
         finally:
             self._save(workers.stop())
         if mode.open_ended:  # It is as long as it turned out to be.
