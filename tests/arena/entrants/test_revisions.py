@@ -180,11 +180,11 @@ def test_a_way_to_todays_code_is_refused_and_named(league, mine, monkeypatch, wa
 
 def test_links_submodules_line_ends_includes_and_odd_names_are_the_commits(league, mine, tmp_path):
     odd = os.fsdecode(b'-a "b"\n\t*\xc3\xa9')
-    shared = {"shared/lib.py": "shared", "common/names.py": "common", "mine/sub/part.py": "sub"}
+    shared = {"library/lib.py": "shared", "common/names.py": "common", "mine/sub/part.py": "sub"}
     write(league.path, {**shared, ".gitattributes": "*.dos text eol=crlf", "mine/a.dos": "a\n"})
     write(mine, {odd: "#!odd", "bot.yaml": "command: ./bot\ninclude: ../common", "gone/x": ""})
     write(tmp_path, {"far.bin": "far"})
-    links = {"near": "bot.py", "lib": "../shared", "far": "../../far.bin", "up": ".."}
+    links = {"near": "bot.py", "lib": "../library", "far": "../../far.bin", "up": ".."}
     for name, target in links.items():
         (mine / name).symlink_to(target)
     for name in "sub", "gone":

@@ -44,7 +44,7 @@ def test_it_finds_better_values_and_says_so_with_no_settings(league):
     options = yaml.safe_load(said.stdout[said.stdout.index("options:") :])["options"]
     assert list(options) == ["Style", "Aim", "Idle"]
     assert options["Style"] == "wild"
-    assert 45 <= options["Aim"] <= 95  # from 20, and the best is 70
+    assert 50 <= options["Aim"] <= 90  # from 20, and the best is 70
     assert "over 50 fresh deals" in said.stdout
     assert "The tuned values are stronger" in said.stdout
     (folder,) = (league.path / "tune.results").iterdir()
